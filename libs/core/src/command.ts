@@ -1,0 +1,24 @@
+import type { ProjectSelector } from './project.js';
+
+export const COMMAND_NAMES = ['plan', 'apply', 'approve', 'resolve', 'unlock', 'cancel'] as const;
+export type CommandName = (typeof COMMAND_NAMES)[number];
+
+/** Something that blocks an apply until an approver names it in `approve --accept`. */
+export type Acceptance = 'state-moved';
+
+export type Command =
+  | { name: 'plan'; selector: ProjectSelector; args: string[] }
+  | { name: 'approve'; selector: ProjectSelector; accept: Acceptance[] }
+  | { name: 'apply' | 'resolve' | 'unlock' | 'cancel'; selector: ProjectSelector };
+
+export type ParsedComment =
+  | { kind: 'ignored' }
+  | { kind: 'command'; command: Command }
+  /** `text` is finished Markdown, with the user's own words escaped. */
+  | { kind: 'help' | 'invalid'; text: string };
+
+export interface GrammarOptions {
+  executableName: string;
+  botUser: string;
+  allowedCommands: readonly CommandName[];
+}

@@ -1,0 +1,34 @@
+/** A directory and workspace in a repository, perhaps named. */
+export interface ProjectRef {
+  /** Normalised, relative to the repository root, `.` for the root itself. */
+  dir: string;
+  workspace: string;
+  name: string | null;
+}
+
+export const DEFAULT_WORKSPACE = 'default';
+
+/** What `-d`, `-w` and `-p` asked for. With none of them, every project is meant. */
+export interface ProjectSelector {
+  dir?: string;
+  workspace?: string;
+  name?: string;
+}
+
+/** The name in commit statuses, which is Atlantis's so that branch protection keeps working. */
+export function projectLabel(project: ProjectRef): string {
+  return project.name ?? `${project.dir}/${project.workspace}`;
+}
+
+export function selectsAll(selector: ProjectSelector): boolean {
+  return (selector.dir ?? selector.workspace ?? selector.name) === undefined;
+}
+
+export function matchesSelector(project: ProjectRef, selector: ProjectSelector): boolean {
+  if (selectsAll(selector)) return true;
+  if (selector.name !== undefined) return project.name === selector.name;
+  return (
+    project.dir === (selector.dir ?? '.') &&
+    project.workspace === (selector.workspace ?? DEFAULT_WORKSPACE)
+  );
+}

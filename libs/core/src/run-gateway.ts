@@ -1,0 +1,149 @@
+import type { Readable } from 'node:stream';
+import type { PlanReview } from './plan-review.js';
+import type { ProjectRef } from './project.js';
+import type { Credentials, EngineVersion, Phase, Workflow } from './workflow.js';
+
+/** Proof of a claim. It never enters a sandbox. */
+export interface Lease {
+  runId: string;
+  token: string;
+}
+
+/** A data key, and the authenticated data that ties a ciphertext to its owner. */
+export interface SealKey {
+  keyBase64: string;
+  context: string;
+}
+
+/** What Atlantis tells custom steps about the pull. */
+export interface PullContext {
+  number: number;
+  url: string;
+  author: string;
+  baseRepo: string;
+  baseBranch: string;
+  headRepo: string;
+  headBranch: string;
+  headSha: string;
+}
+
+/** The `http` backend that holds a managed state. A plan's password can only read. */
+export interface ManagedStateAccess {
+  address: string;
+  username: string;
+  password: string;
+}
+
+interface RunSpecBase {
+  lease: Lease;
+  project: ProjectRef;
+  pull: PullContext;
+  actor: string;
+  /** The commit that `readSource` delivers; an apply gets the one that was planned. */
+  commitSha: string;
+  /** Equal for a plan and its apply, and safe as a directory name. */
+  workspaceId: string;
+  /** The run fails if the worker's engine is not exactly this. */
+  engine: EngineVersion;
+  workflow: Workflow;
+  /** Lets a custom workflow apply without the saved plan. */
+  unverifiedApply: boolean;
+  /** This phase's credentials only. */
+  credentials: Credentials;
+  managedState: ManagedStateAccess | null;
+  timeoutMs: number | null;
+  bundleKey: SealKey;
+}
+
+export interface PlanRunSpec extends RunSpecBase {
+  phase: 'plan';
+  /** The words after `--`, already checked against the allow-list. */
+  args: string[];
+}
+
+export interface ApplyRunSpec extends RunSpecBase {
+  phase: 'apply';
+  rescuedStateKey: SealKey;
+}
+
+export type RunSpec = PlanRunSpec | ApplyRunSpec;
+
+/** Where a plan's state lives, as `init` resolved it. */
+export interface StateLocation {
+  /** The backend's type, or `managed`. */
+  backend: string;
+  /** A digest of what locates the state, workspace included and credentials left out. */
+  locationDigest: string;
+  /** The state would be written somewhere that is wiped after the run. */
+  throwAway: boolean;
+  /** Null while the state is empty. */
+  lineage: string | null;
+}
+
+export type PlanResult =
+  | {
+      outcome: 'changes' | 'no-changes';
+      review: PlanReview;
+      state: StateLocation;
+      /** The worker's part of the fingerprint: unmasked changes, modules, provider versions. */
+      contentDigest: string;
+      /** False when `unverifiedApply` let a workflow through that does not apply the saved plan. */
+      verified: boolean;
+    }
+  | { outcome: 'failed' | 'timed-out' | 'stopped'; output: string };
+
+export interface ApplyResult {
+  /**
+   * `not-started`: refused before any step ran. `stale-state`: the engine's own check refused the
+   * plan, and no other step ran. Both mean that nothing was written. `unknown`: the engine was
+   * killed, so changes may exist that no state records.
+   */
+  outcome:
+    'applied' | 'failed' | 'timed-out' | 'stopped' | 'not-started' | 'stale-state' | 'unknown';
+  output: string;
+  /** What the engine reported as done, in order. */
+  completed: { address: string; action: 'created' | 'updated' | 'destroyed' | 'imported' }[];
+  /** The engine could not save its state, and left `errored.tfstate`. */
+  stateRescued: boolean;
+  /** The state's lineage afterwards, if it could be read. */
+  lineage: string | null;
+}
+
+/** `log` is the whole redacted output, hidden steps and `init` included. */
+export type RunReport = { log: string } & (
+  { phase: 'plan'; result: PlanResult } | { phase: 'apply'; result: ApplyResult }
+);
+
+/** The lease is no longer this worker's. */
+export class LeaseLostError extends Error {}
+
+/**
+ * All that a worker can ask of the server. The order is `claim`, then `heartbeat` about once a
+ * second beside the transfers, then one `finish`. Transfers throw `LeaseLostError` once a plan
+ * run has been given to someone else; an apply's lease stays good until its report arrives.
+ */
+export abstract class RunGateway {
+  /** Null if the run is taken, withdrawn, refused by the gate, or not in `phase`. */
+  abstract claim(runId: string, phase: Phase): Promise<RunSpec | null>;
+
+  /** Renews the lease. After `stop`, interrupt the run and still report it. */
+  abstract heartbeat(lease: Lease): Promise<'continue' | 'stop'>;
+
+  /** A git pack that holds `commitSha` and its tree, without history. */
+  abstract readSource(lease: Lease): Promise<Readable>;
+
+  /** Apply runs: the bundle, sealed with `bundleKey`. */
+  abstract readBundle(lease: Lease): Promise<Readable>;
+
+  /** Plan runs with changes: the bundle, sealed with `bundleKey`. */
+  abstract writeBundle(lease: Lease, sealed: Readable): Promise<void>;
+
+  /** Apply runs: `errored.tfstate`, sealed with `rescuedStateKey`. */
+  abstract writeRescuedState(lease: Lease, sealed: Readable): Promise<void>;
+
+  /** Safe to repeat. A superseded plan's report is dropped; an apply's is always recorded. */
+  abstract finish(lease: Lease, report: RunReport): Promise<void>;
+
+  /** Gives a plan run back unfinished, so that it is run again. */
+  abstract release(lease: Lease): Promise<void>;
+}

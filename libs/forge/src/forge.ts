@@ -1,0 +1,156 @@
+import type { IncomingHttpHeaders } from 'node:http';
+
+export interface PullRef {
+  /** `owner/name`, spelled as the forge spells it. */
+  repo: string;
+  number: number;
+}
+
+export interface Pull extends PullRef {
+  url: string;
+  author: string;
+  state: 'open' | 'closed' | 'merged';
+  draft: boolean;
+  headSha: string;
+  headBranch: string;
+  headRepo: string;
+  /** Only a `branch` in the base repository shows that a writer pushed the head. */
+  origin: 'branch' | 'fork' | 'ref';
+  baseBranch: string;
+  defaultBranch: string;
+  /** Epoch milliseconds by the forge's clock; moves with pushes, comments and reviews. */
+  updatedAt: number;
+}
+
+export interface Push {
+  user: string;
+  sha: string;
+}
+
+export interface PullHistory {
+  /** Changes whenever the pull is closed or retargeted, even if that is undone at once. */
+  interruptionId: string;
+  /** The pushes to the head that the forge remembers, oldest first. May be incomplete. */
+  pushes: Push[];
+}
+
+export interface Comment {
+  /** A later comment on a pull has a higher id. */
+  id: number;
+  author: string;
+  body: string;
+  createdAt: number;
+  /** Others can edit a comment, so an edited body may not be its author's. */
+  edited: boolean;
+}
+
+/** A submitted review that gave a verdict. */
+export interface Review {
+  id: number;
+  author: string;
+  verdict: 'approved' | 'changes-requested' | 'unknown';
+  commitSha: string | null;
+  /** `superseded`: the same person gave a later verdict. */
+  standing: 'stands' | 'dismissed' | 'superseded';
+  byWriter: boolean;
+}
+
+export interface CommitStatus {
+  context: string;
+  state: 'pending' | 'success' | 'failure';
+  description: string;
+  targetUrl?: string;
+}
+
+export type MergeObstacle =
+  | { kind: 'draft' | 'conflict' | 'outdated' | 'changes-requested' | 'reviews-missing' }
+  | { kind: 'check'; context: string }
+  | { kind: 'forge-says'; state: string };
+
+/** What a webhook claims. Only who did it is believed; the rest is read again from the forge. */
+export type WebhookEvent = {
+  repo: string;
+  /** The host, without port, that the payload gives for the repository. */
+  host: string;
+} & (
+  | { kind: 'pull'; number: number; push: Push | null }
+  | {
+      kind: 'comment';
+      number: number;
+      comment: Comment;
+      /** Null if the payload does not say. */
+      authorCanWrite: boolean | null;
+    }
+  /** `push` is null when the branch was deleted. */
+  | { kind: 'branch'; branch: string; push: Push | null }
+);
+
+export interface WebhookRequest {
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+export type WebhookReading =
+  | { outcome: 'not-mine' | 'bad-signature' }
+  | { outcome: 'malformed' | 'ignored'; reason: string }
+  | { outcome: 'event'; event: WebhookEvent };
+
+export interface GitRemote {
+  /** Built from the configured address, never from a payload. Holds no credentials. */
+  url: string;
+  /** The value of the `Authorization` header. */
+  authorization: string;
+}
+
+/** The forge answered, and would answer the same again. */
+export class ForgeRefusedError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+/**
+ * One forge account. Every method may be called concurrently, reads all pages, makes one attempt,
+ * and throws `UnavailableError` (outage, time-out, rate limit, rejected token) or
+ * `ForgeRefusedError`. A write that throws `UnavailableError` may still have happened.
+ * No error holds the token.
+ */
+export interface Forge {
+  /** The first part of a repository id: lower case, without port. */
+  readonly host: string;
+  readonly botUser: string;
+  /** The longest comment, in characters. */
+  readonly commentLimit: number;
+
+  /** Checks the signature over the raw body before parsing it. Does no I/O. */
+  readWebhook(request: WebhookRequest): WebhookReading;
+  gitRemote(repo: string): Promise<GitRemote>;
+
+  getPull(pull: PullRef): Promise<Pull>;
+  listOpenPulls(repo: string): Promise<Pull[]>;
+  getHistory(pull: PullRef): Promise<PullHistory>;
+  /** The commit at the tip of the branch now. */
+  getBranchHead(repo: string, branch: string): Promise<string>;
+  /** Oldest first. */
+  listComments(pull: PullRef): Promise<Comment[]>;
+  /** Oldest first. */
+  listReviews(pull: PullRef): Promise<Review[]>;
+  /** What keeps the pull from merging, apart from the statuses that `isOwnStatus` picks out. */
+  findMergeObstacles(
+    pull: Pull,
+    isOwnStatus: (context: string) => boolean,
+  ): Promise<MergeObstacle[]>;
+
+  /** Null where the forge cannot reliably tell. */
+  canWrite(repo: string, user: string): Promise<boolean | null>;
+  /** `team` belongs to the repository's owner. Throws if the bot cannot see the team. */
+  isTeamMember(repo: string, team: string, user: string): Promise<boolean>;
+
+  /** Returns the new comment's id. */
+  createComment(pull: PullRef, body: string): Promise<number>;
+  /** Shortens the context and description to what the forge takes. */
+  setStatus(repo: string, sha: string, status: CommitStatus): Promise<void>;
+}
