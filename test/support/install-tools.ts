@@ -1,0 +1,26 @@
+import type { TestProject } from 'vitest/node';
+import { ensureTools, type Tools } from '#cli/demo/tools/ensure-tools';
+import { UserError } from '#core/errors';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    tools: Tools<'gitea' | 'tofu' | 'terraform', 'bwrap'>;
+  }
+}
+
+export default async function installTools(project: TestProject) {
+  const required = ['gitea', 'tofu', 'terraform'] as const;
+  const report = (line: string) => console.error(line);
+  try {
+    const tools = await ensureTools({
+      required: process.platform === 'linux' ? [...required, 'bwrap'] : required,
+      report,
+    });
+    project.provide('tools', tools);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    // Thrown on, the remedy would be buried under a stack and "No test files found".
+    report(error.message);
+    process.exit(1);
+  }
+}
