@@ -1,0 +1,20 @@
+import type { Phase } from '#core/workflow';
+
+export type RunHandler = (runId: string) => Promise<void>;
+
+export interface Consumer {
+  /** Takes no more ids, and resolves when the running handlers have ended. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Tells workers which runs to claim. The database is the truth and this is only a hint: a delivery
+ * may be lost or repeated, so waiting runs are added again and a handler must claim before it acts.
+ */
+export abstract class RunQueue {
+  /** Does nothing if the id is already waiting. */
+  abstract add(phase: Phase, runId: string): Promise<void>;
+
+  /** Delivers ids oldest first. A handler logs its own faults: a rejection is dropped, not retried. */
+  abstract consume(phase: Phase, concurrency: number, handler: RunHandler): Consumer;
+}
