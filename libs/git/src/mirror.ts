@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import type { Readable } from 'node:stream';
+import { UserError } from '#core/errors';
+import type { SourceTree } from '#core/source-tree';
+import { diffCommits, type FileChange } from './diff.js';
+import { CommitMissingError, fetchObjects, type Remote } from './fetch.js';
+import { keepCommits } from './kept-commits.js';
+import { commitMerge, findMergeBase, mergeTrees } from './merge.js';
+import { assertFullShas } from './object-id.js';
+import { readTree } from './read-tree.js';
+import { Repository } from './repository.js';
+
+export { CommitMissingError, type FileChange, type Remote };
+
+/**
+ * A bare copy of the commits of one repository. It never has a work tree, and takes full commit
+ * ids only. `fetch` a commit before using it; any calls may overlap, also from other processes.
+ */
+export class Mirror {
+  private readonly repository: Repository;
+  private readonly stallSeconds: number;
+  private lastDownload: Promise<unknown> = Promise.resolve();
+
+  constructor(dir: string, { stallSeconds = 60 } = {}) {
+    this.repository = new Repository(resolve(dir));
+    this.stallSeconds = stallSeconds;
+  }
+
+  /** Asks the remote only for what is missing. Throws `UnavailableError` or `CommitMissingError`. */
+  async fetch(remote: Remote, shas: string[]): Promise<void> {
+    assertFullShas(...shas);
+    const [first] = shas;
+    if (first === undefined) return;
+    await this.create(first);
+    const missing = await keepCommits(this.repository, [...new Set(shas)]);
+    if (missing.length === 0) return;
+    // One at a time, so that the pulls of a new repository do not each download all of it.
+    const download = this.lastDownload.then(() => this.download(remote, missing));
+    this.lastDownload = download.catch(() => {});
+    await download;
+  }
+
+  /** The same two commits always give the same merge commit. */
+  async merge(
+    baseSha: string,
+    headSha: string,
+  ): Promise<{ sha: string } | { conflicts: string[] }> {
+    await this.mergeBase(baseSha, headSha);
+    const merged = await mergeTrees(this.repository, baseSha, headSha);
+    if ('conflicts' in merged) return merged;
+    const sha = await commitMerge(this.repository, merged.tree, baseSha, headSha);
+    await keepCommits(this.repository, [sha]);
+    return { sha };
+  }
+
+  /** Throws `UserError` if the histories are unrelated. */
+  async mergeBase(a: string, b: string): Promise<string> {
+    assertFullShas(a, b);
+    const base = await findMergeBase(this.repository, a, b);
+    if (base !== null) return base;
+    throw new UserError(
+      `Commits ${a.slice(0, 7)} and ${b.slice(0, 7)} have no history in common. Start the branch from the base branch.`,
+    );
+  }
+
+  /** A renamed file is one removal and one addition. */
+  async diff(fromSha: string, toSha: string): Promise<FileChange[]> {
+    assertFullShas(fromSha, toSha);
+    return diffCommits(this.repository, fromSha, toSha);
+  }
+
+  async tree(sha: string): Promise<SourceTree> {
+    assertFullShas(sha);
+    return readTree(this.repository, sha);
+  }
+
+  /** The commits that the head has and the base lacks, parents first. */
+  async commitsBetween(baseSha: string, headSha: string): Promise<string[]> {
+    assertFullShas(baseSha, headSha);
+    const range = `${baseSha}..${headSha}`;
+    return this.repository.lines(['rev-list', '--topo-order', '--reverse', range]);
+  }
+
+  /** Whether a push was a clean "update branch", by merge or rebase, with no edit of its own. */
+  async onlyBringsInBase(push: {
+    previousSha: string;
+    pushedSha: string;
+    baseSha: string;
+  }): Promise<boolean> {
+    const { previousSha, pushedSha, baseSha } = push;
+    assertFullShas(previousSha, pushedSha, baseSha);
+    const broughtIn = await findMergeBase(this.repository, pushedSha, baseSha);
+    if (!broughtIn || !(await findMergeBase(this.repository, broughtIn, previousSha))) return false;
+    const merged = await mergeTrees(this.repository, broughtIn, previousSha);
+    const pushedTree = await this.repository.text(['rev-parse', '--verify', `${pushedSha}^{tree}`]);
+    return 'tree' in merged && merged.tree === pushedTree;
+  }
+
+  /** A pack of the commit and its files, without history, for `checkoutPack`. */
+  exportCommit(sha: string): Readable {
+    assertFullShas(sha);
+    return this.repository.stream(['pack-objects', '--revs', '--stdout', '--quiet'], {
+      input: `--shallow ${sha}\n${sha}\n`,
+    });
+  }
+
+  private async download(remote: Remote, shas: string[]): Promise<void> {
+    const missing = await keepCommits(this.repository, shas);
+    if (missing.length === 0) return;
+    await fetchObjects(this.repository, remote, missing, this.stallSeconds);
+    const notCommits = await keepCommits(this.repository, missing);
+    if (notCommits.length > 0) throw new CommitMissingError(notCommits);
+  }
+
+  /** Made aside and renamed, so that a mirror that exists is whole. */
+  private async create(sha: string): Promise<void> {
+    const { gitDir } = this.repository;
+    const exists = () => existsSync(join(gitDir, 'HEAD'));
+    if (exists()) return;
+    await mkdir(dirname(gitDir), { recursive: true, mode: 0o700 });
+    const draft = await mkdtemp(`${gitDir}.partial-`);
+    try {
+      await Repository.init(draft, sha, ['--bare']);
+      await rename(draft, gitDir);
+    } catch (error) {
+      await rm(draft, { recursive: true, force: true });
+      if (!exists()) throw error;
+    }
+  }
+}
