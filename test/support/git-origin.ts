@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { scratchDir } from './scratch-dir.js';
 
 export const GIT_ENV = {
   PATH: process.env.PATH,
@@ -22,8 +21,7 @@ export function gitIn(cwd: string, args: string[], input?: string | Buffer) {
 
 /** A repository to fetch from, in a directory `root` that lasts as long as the test. */
 export function createOrigin(...initOptions: string[]) {
-  const root = mkdtempSync(join(tmpdir(), 'planlock-git-'));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const root = scratchDir();
   const dir = join(root, 'origin');
   gitIn(root, ['init', '--initial-branch=main', ...initOptions, dir]);
   const git = (...args: string[]) => gitIn(dir, args);
