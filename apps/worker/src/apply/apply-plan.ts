@@ -1,0 +1,66 @@
+import { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
+import type { ApplyResult, ApplyRunSpec, RunGateway } from '#core/run-gateway';
+import { lineageOf } from '#engine/lineage';
+import { findCompleted } from '#review/apply-output';
+import { parseJson } from '#review/plan-json';
+import { sensitiveValuesOfState } from '#review/sensitive-values';
+import { openStream, sealStream } from '#seal/cipher';
+import { restoreBundle } from '../bundle/restore.js';
+import { retryUntilTaken } from '../retry.js';
+import { failureOutcome } from '../run/interruption.js';
+import { pullState } from '../run/query-engine.js';
+import type { Run } from '../run/run.js';
+import { runStage, shownOutput } from '../run/stage.js';
+import { applyOutcome } from './apply-outcome.js';
+import { ApplyRules } from './apply-rules.js';
+import { readErroredState, removeErroredStates } from './errored-state.js';
+
+export function notStarted(output: string): ApplyResult {
+  return { outcome: 'not-started', output, completed: [], stateRescued: false, lineage: null };
+}
+
+export async function applyPlan(
+  run: Run,
+  spec: ApplyRunSpec,
+  gateway: RunGateway,
+): Promise<ApplyResult> {
+  const { redactor } = run;
+  await run.prepare(gateway);
+  const bundle = openStream(await gateway.readBundle(spec.lease), spec.bundleKey);
+  const manifest = await restoreBundle(bundle, run.workspace);
+  redactor.learn(manifest.secrets);
+  await removeErroredStates(run);
+
+  const stage = await runStage(run, new ApplyRules(run, manifest));
+  const outcome = applyOutcome(stage, failureOutcome(run.stop));
+  const rescued = await rescueState(run, spec, gateway);
+
+  const mayHaveWritten = outcome !== 'not-started' && outcome !== 'stale-state';
+  const worthReading = manifest.lineage === null || manifest.expectsNewSecrets;
+  const state = mayHaveWritten && worthReading ? await pullState(run, stage.variables) : undefined;
+  redactor.learn(sensitiveValuesOfState(state));
+
+  const everyOutput = stage.executed.map(({ output }) => output).join('\n');
+  return {
+    outcome,
+    output: redactor.redact(stage.failure?.output ?? shownOutput(stage)).trim(),
+    completed: findCompleted(stripVTControlCharacters(everyOutput)).map(({ address, action }) => ({
+      address: redactor.redact(address),
+      action,
+    })),
+    stateRescued: rescued,
+    lineage: lineageOf(state) ?? manifest.lineage,
+  };
+}
+
+async function rescueState(run: Run, spec: ApplyRunSpec, gateway: RunGateway): Promise<boolean> {
+  const state = await readErroredState(run);
+  if (state === null) return false;
+  run.redactor.learn(sensitiveValuesOfState(parseJson(state.toString())));
+  const sealed = () => sealStream(Readable.from([state]), spec.rescuedStateKey);
+  const logger = run.host.logger.child({ runId: spec.lease.runId });
+  // This is the only record of what the apply made, and the wipe comes next.
+  await retryUntilTaken(() => gateway.writeRescuedState(spec.lease, sealed()), logger);
+  return true;
+}

@@ -1,0 +1,65 @@
+import type { FileHandle } from 'node:fs/promises';
+import { z } from 'zod';
+
+export const FORMAT_LINE = Buffer.from('planlock-bundle 1\n');
+
+/** What an apply must know of its plan. */
+export const manifestSchema = z.object({
+  /** Null for a workflow that `unverified_apply` let through. */
+  planDigest: z.string().nullable(),
+  lineage: z.string().nullable(),
+  secrets: z.array(z.string()),
+  expectsNewSecrets: z.boolean(),
+  variables: z.object({
+    options: z.array(z.object({ flag: z.enum(['var', 'var-file']), value: z.string() })),
+    env: z.record(z.string(), z.string().nullable()),
+  }),
+});
+
+const place = {
+  tree: z.enum(['repo', 'data']),
+  path: z.string().refine((path) => path.split('/').every((name) => !/^\.{0,2}$/.test(name))),
+};
+const mode = z.int().min(0).max(0o777);
+
+export const entrySchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('deleted'), ...place }),
+  z.object({ kind: z.literal('directory'), ...place, mode }),
+  z.object({ kind: z.literal('symlink'), ...place, target: z.string() }),
+  /** Followed by `size` bytes. */
+  z.object({ kind: z.literal('file'), ...place, mode, size: z.int().min(0), mtimeMs: z.number() }),
+  z.object({ kind: z.literal('end') }),
+]);
+
+export type Manifest = z.infer<typeof manifestSchema>;
+export type Entry = z.infer<typeof entrySchema>;
+
+export function encodeRecord(record: Manifest | Entry): Buffer {
+  const json = Buffer.from(JSON.stringify(record));
+  const length = Buffer.alloc(4);
+  length.writeUInt32BE(json.length);
+  return Buffer.concat([length, json]);
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+
+export class RecordReader {
+  constructor(private readonly file: FileHandle) {}
+
+  async bytes(count: number): Promise<Buffer> {
+    const { buffer, bytesRead } = await this.file.read(Buffer.alloc(count), 0, count, null);
+    if (bytesRead < count) throw new Error('the bundle ends early');
+    return buffer;
+  }
+
+  async record<T>(schema: z.ZodType<T>): Promise<T> {
+    const length = (await this.bytes(4)).readUInt32BE();
+    return schema.parse(JSON.parse((await this.bytes(length)).toString()));
+  }
+
+  async *content(size: number): AsyncGenerator<Buffer> {
+    for (let left = size; left > 0; left -= CHUNK_BYTES) {
+      yield await this.bytes(Math.min(left, CHUNK_BYTES));
+    }
+  }
+}

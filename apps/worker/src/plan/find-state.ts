@@ -1,0 +1,41 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { StateLocation } from '#core/run-gateway';
+import type { Backend } from '#engine/backend-locators';
+import { lineageOf, readStateOfPlan } from '#engine/lineage';
+import { BACKEND_RECORD_FILE, locateState, parseBackendRecord } from '#engine/state-location';
+import type { Env } from '../run/environment.js';
+import { pullState } from '../run/query-engine.js';
+import type { Run } from '../run/run.js';
+import { isLinkFree, readPlainFile } from '../workspace/plain-files.js';
+
+export async function findState(
+  run: Run,
+  variables: Env,
+  planFile: Buffer | null,
+): Promise<StateLocation> {
+  const { pull, project, managedState } = run.spec;
+  const forge = URL.canParse(pull.url) ? new URL(pull.url).hostname : '';
+  const location = locateState({
+    backend: await findBackend(run, planFile !== null),
+    env: { ...run.env, ...variables },
+    workspace: project.workspace,
+    owner: `${forge}/${pull.baseRepo}//${project.dir}`,
+    managedAddress: managedState?.address ?? null,
+    wipedDir: run.host.sandbox.confines ? null : run.host.workspaces.dir,
+  });
+  const state =
+    planFile && ((await readStateOfPlan(planFile)) ?? (await pullState(run, variables)));
+  return { ...location, lineage: lineageOf(state) };
+}
+
+async function findBackend(run: Run, hasPlan: boolean): Promise<Backend> {
+  const record = await readPlainFile(join(run.workspace.data, BACKEND_RECORD_FILE));
+  const backend = parseBackendRecord(record?.toString() ?? '');
+  if (backend) return backend;
+  // With no backend block `init` records nothing. A workflow that runs no engine has no state to lose.
+  const dir = run.onHost('.');
+  const names = (await isLinkFree(dir)) ? await readdir(dir) : [];
+  const usesEngine = hasPlan || names.some((name) => /\.(?:tf|tofu)(?:\.json)?$/.test(name));
+  return { type: usesEngine ? 'local' : 'none', config: {} };
+}

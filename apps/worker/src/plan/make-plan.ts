@@ -1,0 +1,111 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { sha256 } from '#core/digest';
+import { UserError } from '#core/errors';
+import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
+import { BACKEND_OVERRIDE, BACKEND_OVERRIDE_FILE } from '#engine/managed-state';
+import { inputsToRepeat } from '#engine/variables';
+import { hasChanges } from '#review/changes';
+import type { PlanJson } from '#review/plan-json';
+import { tidyPlanText } from '#review/plan-text';
+import { reviewPlan } from '#review/review-plan';
+import { hasUnknownSecrets } from '#review/sensitive-values';
+import { sealStream } from '#seal/cipher';
+import { freezeFiles, type FrozenFiles } from '../bundle/freeze.js';
+import { takeSnapshot, type Snapshot } from '../bundle/snapshot.js';
+import { failureOutcome, interruptionOf } from '../run/interruption.js';
+import type { Run } from '../run/run.js';
+import { runStage, shownOutput, type StageResult } from '../run/stage.js';
+import { checkWorkflow, UNVERIFIED_REMEDY } from '../run/workflow-checks.js';
+import { readPlainFile } from '../workspace/plain-files.js';
+import { contentDigestOf } from './content-digest.js';
+import { findState } from './find-state.js';
+import { PlanRules } from './plan-rules.js';
+import { refuseForeignProviders } from './provider-links.js';
+import { learnSecretsOfFailure, showPlan } from './show-plan.js';
+
+interface Frozen {
+  files: FrozenFiles;
+  /** Both are null for a workflow that saves no plan. */
+  planFile: Buffer | null;
+  plan: PlanJson | null;
+}
+
+export async function makePlan(
+  run: Run,
+  spec: PlanRunSpec,
+  gateway: RunGateway,
+): Promise<PlanResult> {
+  const appliesSavedPlan = checkWorkflow(spec.workflow, spec.unverifiedApply);
+  await run.prepare(gateway);
+  const rules = new PlanRules(run, spec);
+  await rules.refuseOutsideVarFiles(spec.args);
+  const before = await takeSnapshot(run.workspace);
+  await prepareProjectDir(run);
+
+  const stage = await runStage(run, rules);
+  if (stage.failure) return reportFailure(run, stage, stage.failure.output);
+
+  const { files, planFile, plan } = await freeze(run, before, stage).catch(async (error) => {
+    await learnSecretsOfFailure(run, stage);
+    throw error;
+  });
+  const verified = appliesSavedPlan && planFile !== null;
+  const state = await findState(run, stage.variables, planFile);
+  // Nothing tells what an unverified apply will do, so no two such plans are the same.
+  const contentDigest =
+    verified && plan ? await contentDigestOf(plan, run.workspace.data) : sha256(spec.lease.runId);
+  const review = reviewPlan(plan, shownOutput(stage), run.redactor);
+
+  const engineSawChanges = stage.executed.some(({ exitCode }) => exitCode === 2);
+  if (verified && plan && !engineSawChanges && !hasChanges(plan)) {
+    return { outcome: 'no-changes', review, state, contentDigest, verified };
+  }
+  const env = { ...run.env, ...stage.variables };
+  const bundle = files({
+    planDigest: verified ? sha256(planFile) : null,
+    lineage: state.lineage,
+    secrets: run.redactor.secrets,
+    expectsNewSecrets: !verified || !plan || hasUnknownSecrets(plan),
+    variables: plan
+      ? inputsToRepeat(spec.engine, plan, rules.planOptions, env)
+      : { options: [], env: {} },
+  });
+  await gateway.writeBundle(spec.lease, sealStream(bundle, spec.bundleKey));
+  return { outcome: 'changes', review, state, contentDigest, verified };
+}
+
+/** Whatever the repository has committed under these names is not ours. */
+async function prepareProjectDir(run: Run): Promise<void> {
+  const override = run.onHost(BACKEND_OVERRIDE_FILE);
+  await rm(run.planFileOnHost, { recursive: true, force: true });
+  if (run.spec.managedState === null) return;
+  await rm(override, { recursive: true, force: true });
+  await writeFile(override, BACKEND_OVERRIDE, { flag: 'wx' });
+}
+
+async function freeze(run: Run, before: Snapshot, stage: StageResult): Promise<Frozen> {
+  const planFile = await readPlainFile(run.planFileOnHost);
+  if (planFile === null && !run.spec.unverifiedApply) {
+    throw new UserError(
+      "The workflow's plan stage left no plan at $PLANFILE. Use the built-in plan step, or run " +
+        `"terraform plan -out $PLANFILE". ${UNVERIFIED_REMEDY}`,
+    );
+  }
+  const { providerMirror } = run.view;
+  if (providerMirror !== null) await refuseForeignProviders(run.workspace.data, providerMirror);
+  const files = await freezeFiles(run.workspace, before);
+  const plan = planFile && (await showPlan(run, stage.variables, run.stop));
+  if (plan?.errored) {
+    const output = tidyPlanText(shownOutput(stage));
+    throw new UserError(`${output}\n\nPlanning failed, and the saved plan is incomplete.`.trim());
+  }
+  return { files, planFile, plan };
+}
+
+async function reportFailure(run: Run, stage: StageResult, output: string): Promise<PlanResult> {
+  const outcome = failureOutcome(run.stop);
+  const interruption = interruptionOf(run.stop);
+  const willBeReported = interruption !== 'shutdown' && interruption !== 'lease-lost';
+  if (willBeReported) await learnSecretsOfFailure(run, stage);
+  return { outcome, output: tidyPlanText(run.redactor.redact(output)) };
+}

@@ -1,0 +1,39 @@
+import { UserError } from '#core/errors';
+import type { PlanRunSpec } from '#core/run-gateway';
+import { initArgs, planArgs } from '#engine/commands';
+import { findVariableOptions } from '#engine/variables';
+import type { Run } from '../run/run.js';
+import type { EngineStep, StageRules } from '../run/stage.js';
+import { isPlainFile } from '../workspace/plain-files.js';
+
+export class PlanRules implements StageRules {
+  /** What the last built-in `plan` step was given beside Planlock's own arguments. */
+  planOptions: string[] = [];
+
+  constructor(
+    private readonly run: Run,
+    private readonly spec: PlanRunSpec,
+  ) {}
+
+  async engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[]> {
+    if (step.kind === 'init') return initArgs(extraArgs);
+    this.planOptions = [...extraArgs, ...this.spec.args, ...(await this.workspaceVarFile())];
+    await this.refuseOutsideVarFiles(this.planOptions);
+    return planArgs(this.run.planFile, this.planOptions);
+  }
+
+  async refuseOutsideVarFiles(args: string[]): Promise<void> {
+    for (const { flag, value } of findVariableOptions(args)) {
+      if (flag === 'var-file' && (await this.run.locate(value)) === null) {
+        throw new UserError(`The var file ${value} leads outside the repository.`);
+      }
+    }
+  }
+
+  /** One that leads outside is named too, so that it is refused and not passed over. */
+  private async workspaceVarFile(): Promise<string[]> {
+    const file = `env/${this.spec.project.workspace}.tfvars`;
+    const onHost = await this.run.locate(file);
+    return onHost === null || (await isPlainFile(onHost)) ? [`-var-file=${file}`] : [];
+  }
+}

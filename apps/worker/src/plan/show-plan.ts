@@ -1,0 +1,40 @@
+import { UserError } from '#core/errors';
+import { showArgs } from '#engine/commands';
+import { parsePlanJson, type PlanJson } from '#review/plan-json';
+import { sensitiveValuesOfState } from '#review/sensitive-values';
+import type { Env } from '../run/environment.js';
+import { aftermathTimeout, pullState, queryEngine } from '../run/query-engine.js';
+import type { Run } from '../run/run.js';
+import type { StageResult } from '../run/stage.js';
+import { isPlainFile } from '../workspace/plain-files.js';
+
+/** Reads the saved plan, and teaches the run's redactor its secrets. */
+export async function showPlan(run: Run, variables: Env, stop: AbortSignal): Promise<PlanJson> {
+  // Of the steps' variables only those that open an encrypted plan: others could steer the engine.
+  const keys = Object.entries(variables).filter(([name]) => /^TF_(?:VAR_|ENCRYPTION$)/.test(name));
+  const env = { ...run.env, ...Object.fromEntries(keys) };
+  const { exitCode, output, captured } = await queryEngine(run, showArgs(run.planFile), env, stop);
+  const plan = exitCode === 0 ? parsePlanJson(captured ?? '') : null;
+  if (plan === null) {
+    throw new UserError(`${output.trim()}\n\nThe engine could not read the saved plan.`.trim());
+  }
+  run.redactor.learnFromPlan(plan);
+  return plan;
+}
+
+/** A failed stage has printed things too. Its secrets are in a partial plan, or else in the state. */
+export async function learnSecretsOfFailure(run: Run, stage: StageResult): Promise<void> {
+  const onlyInitRan = stage.executed.every(({ step }) => step.kind === 'init');
+  if (onlyInitRan) return;
+  const partialPlan = (await isPlainFile(run.planFileOnHost))
+    ? await showPlan(run, stage.variables, aftermathTimeout()).catch(() => null)
+    : null;
+  if (partialPlan && !partialPlan.errored) return;
+  run.redactor.learn(sensitiveValuesOfState(await pullState(run, stage.variables)));
+  if (partialPlan) return;
+  // Nothing says which variables are sensitive, so all that came from outside the repository are.
+  const given = Object.entries({ ...run.env, ...stage.variables });
+  run.redactor.learn(
+    given.filter(([name]) => name.startsWith('TF_VAR_')).map(([, value]) => value),
+  );
+}

@@ -1,0 +1,44 @@
+import { setMaxListeners } from 'node:events';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { messageOf } from '#core/errors';
+import type { Phase } from '#core/workflow';
+import { RunQueue, type Consumer } from '#queue/run-queue';
+import { RunExecutor } from './run-executor.js';
+import { RunHost } from './run-host.js';
+
+/** Takes runs from the queue. Each phase has a pool of its own, so plans never starve applies. */
+@Injectable()
+export class RunConsumer implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly shutdown = new AbortController();
+  private consumers: Consumer[] = [];
+
+  constructor(
+    private readonly host: RunHost,
+    private readonly queue: RunQueue,
+    private readonly executor: RunExecutor,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    setMaxListeners(0, this.shutdown.signal);
+    this.consumers = (['plan', 'apply'] as const).map((phase) =>
+      this.queue.consume(phase, this.host.settings.poolSize, (runId) => this.handle(runId, phase)),
+    );
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    const stopped = this.consumers.map((consumer) => consumer.stop());
+    this.shutdown.abort();
+    await Promise.all(stopped);
+  }
+
+  private async handle(runId: string, phase: Phase): Promise<void> {
+    try {
+      await this.executor.execute(runId, phase, this.shutdown.signal);
+    } catch (error) {
+      this.host.logger.error(
+        { runId, phase, error: messageOf(error) },
+        'A run was left unreported',
+      );
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { Injectable } from '@nestjs/common';
+import { messageOf } from '#core/errors';
+import { LeaseLostError, RunGateway, type RunReport, type RunSpec } from '#core/run-gateway';
+import type { Phase } from '#core/workflow';
+import { applyPlan, notStarted } from './apply/apply-plan.js';
+import { makePlan } from './plan/make-plan.js';
+import { retryUntilTaken } from './retry.js';
+import { RunHost } from './run-host.js';
+import { explainFault } from './run/faults.js';
+import { failureOutcome, interruptionOf, watchRun } from './run/interruption.js';
+import { Run } from './run/run.js';
+
+const PLAN_REPORT_ATTEMPTS = 5;
+
+/** Sees one run through, from `claim` to `finish`. */
+@Injectable()
+export class RunExecutor {
+  constructor(
+    private readonly host: RunHost,
+    private readonly gateway: RunGateway,
+  ) {}
+
+  async execute(runId: string, phase: Phase, shutdown: AbortSignal): Promise<void> {
+    if (shutdown.aborted) return;
+    const spec = await this.gateway.claim(runId, phase);
+    if (spec === null) return;
+    const logger = this.host.logger.child({ runId, phase, dir: spec.project.dir });
+    const watch = watchRun(spec, this.gateway, shutdown, logger);
+    try {
+      logger.info('Run started');
+      const report = await this.perform(spec, watch.stop);
+      if (interruptionOf(watch.stop) === 'lease-lost') throw new LeaseLostError();
+      if (interruptionOf(watch.stop) === 'shutdown') return await this.gateway.release(spec.lease);
+      // A plan that goes unreported is run again. An apply's report is the only one there will be.
+      const attempts = phase === 'apply' ? Infinity : PLAN_REPORT_ATTEMPTS;
+      await retryUntilTaken(() => this.gateway.finish(spec.lease, report), logger, attempts);
+      logger.info({ outcome: report.result.outcome }, 'Run finished');
+    } catch (error) {
+      if (!(error instanceof LeaseLostError)) throw error;
+      logger.info('Run dropped, because its lease was lost');
+    } finally {
+      watch.end();
+    }
+  }
+
+  private async perform(spec: RunSpec, stop: AbortSignal): Promise<RunReport> {
+    const { host, gateway } = this;
+    let run: Run | undefined;
+    try {
+      run = await Run.open(host, spec, stop);
+      if (spec.phase === 'plan') {
+        const result = await makePlan(run, spec, gateway);
+        return { phase: 'plan', result, log: run.log() };
+      }
+      const result = await applyPlan(run, spec, gateway);
+      return { phase: 'apply', result, log: run.log() };
+    } catch (error) {
+      return faultReport(spec, run, error, stop);
+    } finally {
+      await run?.close().catch((error: unknown) => {
+        const { runId } = spec.lease;
+        host.logger.error({ runId, error: messageOf(error) }, 'A workspace could not be wiped');
+      });
+    }
+  }
+}
+
+function faultReport(
+  spec: RunSpec,
+  run: Run | undefined,
+  error: unknown,
+  stop: AbortSignal,
+): RunReport {
+  if (spec.phase === 'plan' && error instanceof LeaseLostError) throw error;
+  const reason = explainFault(error, stop);
+  const output = run?.redactor.redact(reason) ?? reason;
+  const log = `${run?.log() ?? ''}${output}\n`;
+  if (spec.phase === 'apply') {
+    const outcome = run?.hasStartedSteps ? 'unknown' : 'not-started';
+    return { phase: 'apply', result: { ...notStarted(output), outcome }, log };
+  }
+  return { phase: 'plan', result: { outcome: failureOutcome(stop), output }, log };
+}

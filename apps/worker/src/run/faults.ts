@@ -1,0 +1,16 @@
+import { messageOf, UserError } from '#core/errors';
+import { SealBrokenError } from '#seal/cipher';
+import { failureOutcome } from './interruption.js';
+
+export function explainFault(error: unknown, stop: AbortSignal): string {
+  if (stop.aborted) return `The run ${howInterrupted(stop)}.`;
+  if (error instanceof UserError) return error.message;
+  if (error instanceof SealBrokenError) {
+    return 'The stored plan is not the one that was sealed: it was changed, damaged or swapped. Plan again.';
+  }
+  return `The worker could not carry out the run: ${messageOf(error)}`;
+}
+
+export function howInterrupted(stop: AbortSignal): string {
+  return failureOutcome(stop) === 'timed-out' ? 'timed out' : 'was stopped';
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from 'node:crypto';
+import { lstat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '#core/errors';
+import type { RunGateway, RunSpec } from '#core/run-gateway';
+import { checkoutPack } from '#git/checkout';
+import { Redactor } from '#review/redactor';
+import { secretsOfVariable } from '#review/secret-names';
+import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
+import type { RunHost } from '../run-host.js';
+import { resolveInCheckout } from '../workspace/resolve-in-checkout.js';
+import type { Workspace } from '../workspace/workspaces.js';
+import { credentialFiles, resolveCredentials, secretsAmong } from './credentials.js';
+import { baseEnvironment, passedVariables, planFileName, type Env } from './environment.js';
+import { chooseEngine, programDirsOf, writeTools } from './equip.js';
+
+type CommandOptions = Partial<Omit<SandboxCommand, 'argv' | 'cwd' | 'env'>>;
+
+/** One run's workspace, environment and output. */
+export class Run {
+  readonly redactor = new Redactor();
+  readonly view: RunView;
+  hasStartedSteps = false;
+  /** Before any `env` step. */
+  env: Env = {};
+  /** From the checkout's root, with links resolved. */
+  private realDir = '.';
+  private readonly transcript: string[] = [];
+
+  private constructor(
+    readonly host: RunHost,
+    readonly spec: RunSpec,
+    readonly stop: AbortSignal,
+    readonly workspace: Workspace,
+    private readonly request: SandboxRequest,
+  ) {
+    this.view = host.sandbox.view(request);
+  }
+
+  static async open(host: RunHost, spec: RunSpec, stop: AbortSignal): Promise<Run> {
+    const engineBinary = chooseEngine(host.engines, spec.engine).binary;
+    // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
+    const name = host.sandbox.confines ? randomUUID() : spec.workspaceId;
+    const workspace = await host.workspaces.take(name, stop);
+    const hiddenPaths = credentialFiles(spec.credentials);
+    return new Run(host, spec, stop, workspace, { host: workspace, engineBinary, hiddenPaths });
+  }
+
+  /** Reads the credentials and checks the source out. */
+  async prepare(gateway: RunGateway): Promise<void> {
+    const { spec, view, workspace } = this;
+    await this.buildEnvironment();
+    await writeTools(workspace.tools, spec.engine, view);
+    await checkoutPack(await gateway.readSource(spec.lease), spec.commitSha, workspace.repo);
+
+    const dir = await this.resolve(spec.project.dir);
+    if (dir === null || dir.split('/')[0] === '.git') {
+      throw new UserError(`The directory ${spec.project.dir} leads outside the repository.`);
+    }
+    if (!(await lstat(join(workspace.repo, dir)).catch(() => null))?.isDirectory()) {
+      throw new UserError(`The directory ${spec.project.dir} does not exist in this commit.`);
+    }
+    this.realDir = dir;
+    this.env['DIR'] = this.projectDir;
+  }
+
+  /** As the run sees it. */
+  get projectDir(): string {
+    return join(this.view.repo, this.realDir);
+  }
+
+  get planFile(): string {
+    return join(this.projectDir, planFileName(this.spec.project));
+  }
+
+  get planFileOnHost(): string {
+    return this.onHost(planFileName(this.spec.project));
+  }
+
+  onHost(nameInProject: string): string {
+    return join(this.workspace.repo, this.realDir, nameInProject);
+  }
+
+  /** The host path of a file that a step names, or null if it lies outside the checkout. */
+  async locate(path: string): Promise<string | null> {
+    const real = await this.resolve(path.startsWith('/') ? path : `${this.realDir}/${path}`);
+    return real === null ? null : join(this.workspace.repo, real);
+  }
+
+  exec(argv: SandboxCommand['argv'], env: Env, options: CommandOptions): Promise<CommandResult> {
+    const graceMs = this.host.graceMs[this.spec.phase];
+    const command = { argv, env, cwd: this.projectDir, graceMs, stop: this.stop, ...options };
+    return this.host.sandbox.run(this.request, command);
+  }
+
+  record(title: string, output: string): void {
+    this.transcript.push(`--- ${title}\n${output.trimEnd()}\n`);
+  }
+
+  log(): string {
+    return this.redactor.redact(this.transcript.join(''));
+  }
+
+  close(): Promise<void> {
+    return this.workspace.wipeAndFree();
+  }
+
+  private resolve(path: string): Promise<string | null> {
+    return resolveInCheckout({ onHost: this.workspace.repo, asRunSeesIt: this.view.repo }, path);
+  }
+
+  private async buildEnvironment(): Promise<void> {
+    const { host, spec, view, redactor } = this;
+    const passed = passedVariables(host.env, host.settings);
+    const credentials = await resolveCredentials(spec.credentials, host.env);
+    redactor.learn(Object.entries(passed).flatMap((entry) => secretsOfVariable(...entry)));
+    redactor.learn(secretsAmong(spec.credentials, credentials));
+    if (spec.managedState) redactor.learn([spec.managedState.password]);
+    const programDirs = await programDirsOf(host.settings.sandboxMounts);
+    this.env = baseEnvironment({ spec, view, programDirs, given: { ...passed, ...credentials } });
+  }
+}

@@ -1,0 +1,62 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import type { Logger } from 'pino';
+import type { ExecutionSettings } from '#config/settings';
+import type { RunGateway } from '#core/run-gateway';
+import type { Phase } from '#core/workflow';
+import type { InstalledEngine } from '#engine/find-engines';
+import type { RunQueue } from '#queue/run-queue';
+import { openSandbox } from '#sandbox/open-sandbox';
+import { RunHost } from './run-host.js';
+import { WorkerModule } from './worker.module.js';
+import { Workspaces } from './workspace/workspaces.js';
+
+/** A plan has nothing to lose. An apply may have to wait for a provider, then save its state. */
+const GRACE_MS: Record<Phase, number> = { plan: 10_000, apply: 300_000 };
+
+export interface WorkerOptions {
+  execution: ExecutionSettings;
+  /** This worker's alone: it is emptied at start. */
+  workDir: string;
+  engines: InstalledEngine[];
+  env: NodeJS.ProcessEnv;
+  /** Invisible to runs, even under a directory that they see. */
+  hiddenPaths: string[];
+  logger: Logger;
+  /** How long an interrupted step may take to end, before it is killed. */
+  graceMs?: Record<Phase, number>;
+}
+
+export interface RunningWorker {
+  /** Takes no new work, gives plan runs back, and waits until applies are finished and reported. */
+  stop(): Promise<void>;
+}
+
+export interface PreparedWorker {
+  start(gateway: RunGateway, queue: RunQueue): Promise<RunningWorker>;
+}
+
+/** Does all that can fail for a reason of set-up, so that it can come before a server listens. */
+export async function prepareWorker(options: WorkerOptions): Promise<PreparedWorker> {
+  const { execution, engines, env, logger, graceMs = GRACE_MS } = options;
+  const workspaces = await Workspaces.emptied(options.workDir);
+  const sandbox = await openSandbox({
+    kind: execution.sandbox,
+    mounts: execution.sandboxMounts,
+    providerMirror: execution.providerMirror,
+    hiddenPaths: [...options.hiddenPaths, workspaces.dir],
+    searchPath: env['PATH'] ?? '',
+    scratchDir: workspaces.dir,
+  });
+  const host = new RunHost(execution, engines, env, sandbox, workspaces, graceMs, logger);
+  return {
+    async start(gateway, queue) {
+      const app = await NestFactory.createApplicationContext(
+        WorkerModule.using(host, gateway, queue),
+        // oxlint-disable-next-line typescript/no-unsafe-class-instance-assignment -- Nest's options are a class
+        { logger: false, abortOnError: false },
+      );
+      return { stop: () => app.close() };
+    },
+  };
+}

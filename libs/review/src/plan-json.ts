@@ -1,0 +1,70 @@
+import { z } from 'zod';
+
+const change = z.looseObject({
+  actions: z.array(z.string()),
+  before: z.unknown().optional(),
+  after: z.unknown().optional(),
+  /** These three are `true`, or a tree in the shape of the value with `true` at some leaves. */
+  after_unknown: z.unknown().optional(),
+  before_sensitive: z.unknown().optional(),
+  after_sensitive: z.unknown().optional(),
+  importing: z.unknown().optional(),
+});
+
+const resourceChange = z.looseObject({
+  address: z.string(),
+  previous_address: z.string().optional(),
+  mode: z.string().optional(),
+  type: z.string().optional(),
+  change,
+});
+
+const declaredVariable = z.looseObject({
+  sensitive: z.boolean().optional(),
+  /** Only OpenTofu says so. */
+  ephemeral: z.boolean().optional(),
+});
+
+const planJson = z.object({
+  format_version: z.string(),
+  errored: z.boolean().default(false),
+  variables: z.record(z.string(), z.object({ value: z.unknown().optional() })).default({}),
+  resource_changes: z.array(resourceChange).default([]),
+  resource_drift: z.array(resourceChange).default([]),
+  output_changes: z.record(z.string(), change).default({}),
+  prior_state: z.unknown().optional(),
+  configuration: z
+    .looseObject({
+      root_module: z
+        .looseObject({ variables: z.record(z.string(), declaredVariable).optional() })
+        .optional(),
+    })
+    .default({}),
+});
+
+/** The output of `show -json`. It masks nothing, so it must not leave the worker. */
+export type PlanJson = z.infer<typeof planJson>;
+export type ResourceChangeJson = z.infer<typeof resourceChange>;
+export type ChangeJson = z.infer<typeof change>;
+
+/** Null if `text` is not a plan. The parsers' own errors would quote it, secrets and all. */
+export function parsePlanJson(text: string): PlanJson | null {
+  return planJson.safeParse(parseJson(text)).data ?? null;
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isTree(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}
+
+/** A member of an object or array; undefined for any other value. */
+export function memberOf(value: unknown, key: string | number): unknown {
+  return isTree(value) ? value[key] : undefined;
+}
