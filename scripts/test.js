@@ -1,0 +1,13 @@
+// Everything that CI checks, from a fresh clone. Arguments go on to vitest.
+import { compile } from './lib/compile.js';
+import { installDependencies } from './lib/install.js';
+import { npmScript, step } from './lib/steps.js';
+
+installDependencies();
+step('Linting', npmScript('lint'));
+step('Checking formatting', npmScript('check:format'), {
+  remedy: 'Some files are not formatted. Run: npm run format',
+});
+step('Checking import rules', npmScript('check:imports'));
+compile();
+step('Testing', ['vitest', 'run', ...process.argv.slice(2)]);
