@@ -14,7 +14,7 @@ const SERVER_LAYERS = {
     'projects',
     'repositories',
   ],
-  ground: ['auth', 'audit', 'outbox', 'database', 'vault', 'health', 'common'],
+  ground: ['auth', 'audit', 'inbox', 'outbox', 'database', 'vault', 'health', 'common'],
 };
 
 const SERVER_ROOT_FILE = '^apps/server/src/[^/]+$';
