@@ -1,5 +1,6 @@
 import type { CommandName } from '#core/command';
 import type { Credentials, EngineName, Phase, Workflow } from '#core/workflow';
+import type { Glob } from './glob.js';
 
 export interface ForgeSettings {
   kind: 'gitea' | 'github';
@@ -34,6 +35,8 @@ export interface ServerSettings {
   host: string | null;
   /** Zero picks a free port. */
   port: number;
+  /** Where the forge reaches this server, without a trailing slash. Only shown, never called. */
+  publicUrl: string | null;
   logLevel: 'debug' | 'info' | 'warn' | 'error';
   apiSecret: string | null;
   storage: StorageSettings;
@@ -59,12 +62,40 @@ export interface ServerSettings {
 
 /** A valid `repos.yaml`. Read it through `resolveRepo` and `resolveProject`. */
 export interface ServerRepoConfig {
-  repos: unknown[];
+  repos: RepoEntry[];
+  /** `workflows.default`, if the file replaces the built-in one. */
+  defaultWorkflow?: Workflow;
+}
+
+/** A regular expression in RE2's syntax, which matches in linear time. */
+export interface Pattern {
+  readonly source: string;
+  test(text: string): boolean;
+}
+
+export type ApplyRequirement = 'approved' | 'mergeable' | 'undiverged';
+
+/** A key that is undefined leaves the value of an earlier matching entry in place. */
+export interface RepoEntry {
+  id: string | Pattern;
+  branch?: Pattern;
+  applyRequirements?: ApplyRequirement[];
+  workflow?: Workflow;
+  managedState?: boolean;
+  rules: Rule[];
+}
+
+export interface Rule {
+  dir: Glob;
+  workspace?: Glob;
+  credentials: Record<Phase, Credentials>;
+  approvals: Partial<ApprovalRule>;
+  unverifiedApply?: boolean;
 }
 
 export interface RepoSettings {
   /** Pulls into other branches are ignored. Null: all are planned, the default branch's applied. */
-  branch: RegExp | null;
+  branch: Pattern | null;
 }
 
 export interface ApprovalRule {

@@ -1,0 +1,2 @@
+export { parseFlagArguments } from './flags/flag-arguments.js';
+export { type Flag, SERVER_FLAGS, STORAGE_FLAGS } from './flags/flag-table.js';

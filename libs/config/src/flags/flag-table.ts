@@ -1,0 +1,146 @@
+export interface Flag {
+  name: string;
+  description: string;
+  /** Takes no value, or `=true` or `=false`. */
+  boolean?: boolean;
+  /** Takes values separated by commas, and may be repeated. */
+  list?: boolean;
+  /** The default, as `--help` shows it. */
+  defaultText?: string;
+  /** `defaultText` describes what happens without the flag, and is not a value for it. */
+  defaultIsProse?: boolean;
+}
+
+const TABLE = [
+  { name: 'config', description: 'YAML file whose keys are flag names' },
+  { name: 'repo-config', description: 'path of repos.yaml' },
+  { name: 'repo-config-json', description: 'the contents of repos.yaml, as JSON' },
+  {
+    name: 'repo-allowlist',
+    description: 'repositories to serve, such as github.com/acme/* (required)',
+    list: true,
+  },
+  { name: 'atlantis-url', description: 'address at which the forge reaches this server' },
+  {
+    name: 'host',
+    description: 'address to listen on',
+    defaultText: 'all interfaces',
+    defaultIsProse: true,
+  },
+  { name: 'port', description: 'port to listen on; 0 picks a free one', defaultText: '4141' },
+  {
+    name: 'data-dir',
+    description: 'directory for the database, mirrors and sealed plans',
+    defaultText: '~/.planlock',
+  },
+  {
+    name: 'encryption-key-file',
+    description: '32-byte keys in base64, one a line, newest first',
+    defaultText: 'made in the data dir',
+    defaultIsProse: true,
+  },
+  { name: 'log-level', description: 'debug, info, warn or error', defaultText: 'info' },
+  { name: 'api-secret', description: 'value of the X-Atlantis-Token header that may read /api/v1' },
+  { name: 'gh-user', description: 'GitHub login of the bot' },
+  { name: 'gh-token', description: "the GitHub bot's token" },
+  { name: 'gh-token-file', description: "file that holds the GitHub bot's token" },
+  { name: 'gh-webhook-secret', description: "secret of GitHub's webhooks" },
+  {
+    name: 'gh-hostname',
+    description: 'host name or URL of GitHub Enterprise',
+    defaultText: 'github.com',
+  },
+  { name: 'gitea-user', description: 'Gitea or Forgejo login of the bot' },
+  { name: 'gitea-token', description: "the Gitea bot's token" },
+  { name: 'gitea-webhook-secret', description: "secret of Gitea's webhooks" },
+  {
+    name: 'gitea-base-url',
+    description: 'URL of Gitea or Forgejo',
+    defaultText: 'https://gitea.com',
+  },
+  {
+    name: 'executable-name',
+    description: 'word that starts a command in a comment',
+    defaultText: 'atlantis',
+  },
+  {
+    name: 'vcs-status-name',
+    description: 'first part of commit status names',
+    defaultText: 'atlantis',
+  },
+  {
+    name: 'allow-commands',
+    description: 'commands that comments may give, or all',
+    list: true,
+    defaultText: 'plan,apply,unlock,cancel',
+  },
+  {
+    name: 'allow-fork-prs',
+    description: 'let a writer plan pull requests from forks',
+    boolean: true,
+    defaultText: 'false',
+  },
+  {
+    name: 'allow-draft-prs',
+    description: 'plan draft pull requests automatically',
+    boolean: true,
+    defaultText: 'false',
+  },
+  {
+    name: 'disable-autoplan',
+    description: 'plan only when a comment asks',
+    boolean: true,
+    defaultText: 'false',
+  },
+  {
+    name: 'autoplan-modules',
+    description: 'plan every user of a changed local module',
+    boolean: true,
+    defaultText: 'true',
+  },
+  {
+    name: 'checkout-strategy',
+    description: 'merge plans the head merged into the base; branch plans the head alone',
+    defaultText: 'merge',
+  },
+  {
+    name: 'default-tf-distribution',
+    description: 'terraform or opentofu',
+    defaultText: 'whichever is installed, Terraform if both',
+    defaultIsProse: true,
+  },
+  { name: 'parallel-pool-size', description: 'number of runs at once', defaultText: '15' },
+  {
+    name: 'provider-mirror',
+    description: 'unpacked filesystem mirror, then the only source of providers',
+  },
+  { name: 'plan-ttl', description: 'how long a plan can be applied', defaultText: '24h' },
+  {
+    name: 'run-timeout',
+    description: 'one duration for both phases, or plan=30m,apply=2h',
+    list: true,
+    defaultText: 'plan=1h,apply=none',
+  },
+  { name: 'sandbox', description: 'bubblewrap or none', defaultText: 'bubblewrap' },
+  { name: 'sandbox-mount', description: 'paths that runs may read', list: true },
+  { name: 'pass-env', description: 'globs of server variables that both phases get', list: true },
+  {
+    name: 'lease-timeout',
+    description: 'silence after which a worker counts as lost',
+    defaultText: '60s',
+  },
+  {
+    name: 'reconcile-interval',
+    description: 'how often to look for missed webhooks and lost work',
+    defaultText: '60s',
+  },
+] as const satisfies readonly Flag[];
+
+export type FlagName = (typeof TABLE)[number]['name'];
+
+export const SERVER_FLAGS: readonly Flag[] = TABLE;
+
+/** Enough to open the stored data. */
+export const STORAGE_FLAGS = SERVER_FLAGS.filter(({ name }) =>
+  ['config', 'data-dir', 'encryption-key-file'].includes(name),
+);

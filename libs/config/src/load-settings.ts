@@ -1,0 +1,118 @@
+import { inlineCode } from '#core/comment/inline-code';
+import type { EngineName } from '#core/workflow';
+import { readAllowedCommands } from './flags/allowed-commands.js';
+import { readExecution } from './flags/execution-settings.js';
+import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.js';
+import { FlagValues } from './flags/flag-values.js';
+import { readForges } from './flags/forge-settings.js';
+import { readTimes } from './flags/time-settings.js';
+import { matchesWildcard } from './glob.js';
+import { Problems } from './problems.js';
+import { repoIdProblem } from './repo-allowlist.js';
+import { readRepoConfig } from './repos/repo-config.js';
+import type {
+  ExecutionSettings,
+  ServerRepoConfig,
+  ServerSettings,
+  StorageSettings,
+} from './settings.js';
+
+type GivenFlags = Record<string, string | boolean>;
+
+function readStorage(values: FlagValues): StorageSettings {
+  return {
+    dataDir: values.absolute(values.text('data-dir')),
+    encryptionKeyFile: values.path('encryption-key-file'),
+  };
+}
+
+function readAllowlist(values: FlagValues): string[] {
+  const entries = values.list('repo-allowlist');
+  if (entries.every((entry) => entry.startsWith('!'))) {
+    values.refuse('repo-allowlist', 'must name what to serve, such as `github.com/acme/*`.');
+  }
+  for (const entry of entries) {
+    const problem = repoIdProblem(entry.replace(/^!/, ''));
+    // A pasted clone URL may hold a token.
+    const shown = inlineCode(entry.replace(/[^/]*@/, ''));
+    if (problem !== null) values.refuse('repo-allowlist', `entry ${shown} ${problem}.`);
+  }
+  return entries;
+}
+
+async function loadRepoConfig(values: FlagValues): Promise<ServerRepoConfig> {
+  if (values.isGiven('repo-config-json')) {
+    if (values.isGiven('repo-config')) {
+      values.refuse('repo-config', 'and `--repo-config-json`: give only one.');
+    }
+    return readRepoConfig(values.text('repo-config-json'), '--repo-config-json', values.problems);
+  }
+  const file = await values.file('repo-config');
+  return file ? readRepoConfig(file.text, file.path, values.problems) : { repos: [] };
+}
+
+function readExecutableName(values: FlagValues): string {
+  const name = values.text('executable-name');
+  if (!/^[\w./@!-]+$/.test(name)) values.refuse('executable-name', 'must be one plain word.');
+  return name;
+}
+
+function warnOfEnvironment(env: Environment, execution: ExecutionSettings, problems: Problems) {
+  const { reservedEnv, passEnv } = execution;
+  const isUsedOtherwise = (variable: string) =>
+    reservedEnv.includes(variable) || passEnv.some((glob) => matchesWildcard(glob, variable));
+  warnOfUnknownVariables(env, isUsedOtherwise, problems);
+  for (const variable of reservedEnv.filter((name) => env[name] === undefined)) {
+    problems.warn(variable, 'A `from_env` names this, but it is not set. Its runs will fail.');
+  }
+}
+
+/** `given` is the command line, keyed by flag name. Throws one `UserError` for all problems. */
+export async function loadServerSettings(
+  given: GivenFlags,
+  env: Environment,
+): Promise<{ settings: ServerSettings; warnings: string[] }> {
+  const problems = new Problems();
+  const values = await FlagValues.collect(given, env, problems);
+  values.reportUnimplemented();
+  const storage = readStorage(values);
+  const repoConfig = await loadRepoConfig(values);
+  const settings: ServerSettings = {
+    host: values.text('host') || null,
+    port: values.integer('port', 0, 65_535),
+    publicUrl: values.isGiven('atlantis-url') ? values.url('atlantis-url') : null,
+    logLevel: values.oneOf('log-level', ['debug', 'info', 'warn', 'error']),
+    apiSecret: values.text('api-secret') || null,
+    storage,
+    execution: await readExecution(values, storage, repoConfig),
+    forges: await readForges(values),
+    repoAllowlist: readAllowlist(values),
+    repoConfig,
+    executableName: readExecutableName(values),
+    statusName: values.text('vcs-status-name'),
+    allowedCommands: readAllowedCommands(values),
+    allowForkPulls: values.boolean('allow-fork-prs'),
+    allowDraftPulls: values.boolean('allow-draft-prs'),
+    autoplan: !values.boolean('disable-autoplan'),
+    autoplanModules: values.boolean('autoplan-modules'),
+    checkoutStrategy: values.oneOf('checkout-strategy', ['merge', 'branch']),
+    defaultEngine: values.isGiven('default-tf-distribution')
+      ? values.oneOf<EngineName>('default-tf-distribution', ['terraform', 'opentofu'])
+      : null,
+    ...readTimes(values),
+  };
+  warnOfEnvironment(env, settings.execution, problems);
+  problems.throwIfAny();
+  return { settings, warnings: problems.warnings };
+}
+
+/** Finds the data as the server would, from the same variables and `--config` file. */
+export async function loadStorageSettings(
+  given: GivenFlags,
+  env: Environment,
+): Promise<StorageSettings> {
+  const problems = new Problems();
+  const storage = readStorage(await FlagValues.collect(given, env, problems));
+  problems.throwIfAny();
+  return storage;
+}

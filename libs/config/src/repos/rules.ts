@@ -1,0 +1,45 @@
+import { UserError } from '#core/errors';
+import { Glob } from '../glob.js';
+import type { Rule } from '../settings.js';
+import { unimplementedTable } from '../unimplemented.js';
+import type { YamlValue } from '../yaml/yaml-value.js';
+import { readCredentials } from './credentials.js';
+
+const LATER_KEYS = unimplementedTable([
+  ['hazards network drift', {}],
+  ['verify_before_apply', { harmless: ['false'] }],
+  ['apply_when', { harmless: ['before_merge'] }],
+]);
+
+/** A rule that can match nothing would silently leave its projects without it. */
+function parseRuleGlob(text: string): Glob {
+  if (text === '' || text.startsWith('!') || text.split('/').includes('..')) {
+    throw new UserError('must be a glob such as `prod/**`, without `..` or a leading `!`');
+  }
+  return new Glob(text);
+}
+
+function readApprovals(value: YamlValue): Rule['approvals'] {
+  const field = value.fields(['count', 'on_destroy', 'teams', 'allow_self']);
+  return {
+    count: field('count').count(),
+    onDestroy: field('on_destroy').count(),
+    teams: field('teams').list((team) => team.text()),
+    allowSelf: field('allow_self').boolean(),
+  };
+}
+
+export function readRule(value: YamlValue): Rule | undefined {
+  const field = value.fields(
+    ['dir', 'workspace', 'credentials', 'approvals', 'unverified_apply'],
+    LATER_KEYS,
+  );
+  const dir = field('dir').required('dir: "**"').parsed(parseRuleGlob);
+  const rest = {
+    workspace: field('workspace').parsed(parseRuleGlob),
+    credentials: readCredentials(field('credentials')),
+    approvals: readApprovals(field('approvals')),
+    unverifiedApply: field('unverified_apply').boolean(),
+  };
+  return dir && { dir, ...rest };
+}
