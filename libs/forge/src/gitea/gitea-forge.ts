@@ -1,0 +1,104 @@
+import type { ForgeSettings } from '#config/settings';
+import { checkSha, remoteOf } from '../common/names.js';
+import { commentReply, oldestFirst, withId } from '../common/replies.js';
+import { statusBody } from '../common/status-body.js';
+import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forge.js';
+import { canWrite, isTeamMember } from './access.js';
+import { GiteaClient, listOf, repoPath } from './client.js';
+import { toHistory, toPull, toReviews } from './convert.js';
+import { findObstacles } from './merge-obstacles.js';
+import * as replies from './replies.js';
+import { readWebhook } from './webhook.js';
+
+const DESCRIPTION_LIMIT = 255;
+
+/** Gitea and Forgejo. */
+export class GiteaForge implements Forge {
+  readonly host: string;
+  readonly botUser: string;
+  /** Gitea sets none, but it slows down on long comments and sends each back as a webhook. */
+  readonly commentLimit = 65_536;
+  private readonly client: GiteaClient;
+
+  constructor(
+    private readonly settings: ForgeSettings,
+    timeoutMs: number,
+  ) {
+    this.host = new URL(settings.baseUrl).hostname;
+    this.botUser = settings.user;
+    this.client = new GiteaClient(settings, timeoutMs);
+  }
+
+  readWebhook(request: WebhookRequest) {
+    return readWebhook(request, this.settings.webhookSecret);
+  }
+
+  async gitRemote(repo: string) {
+    return remoteOf(this.settings.baseUrl, repo, this.settings.user, this.settings.token);
+  }
+
+  async getPull({ repo, number }: PullRef) {
+    return toPull(await this.client.get(repoPath(repo, 'pulls', number), replies.pullReply));
+  }
+
+  async listOpenPulls(repo: string) {
+    const query = { state: 'open', sort: 'oldest' };
+    const schema = listOf(replies.listedPullReply);
+    const pulls = await this.client.getPages(repoPath(repo, 'pulls'), schema, query);
+    return pulls.filter((pull) => pull !== null).map(toPull);
+  }
+
+  async getHistory({ repo, number }: PullRef) {
+    // Without `page` the whole timeline comes back. With it, a page in the middle can be empty
+    // and `X-Total-Count` counts only that page, so the end could not be found.
+    const path = repoPath(repo, 'issues', number, 'timeline');
+    return toHistory(await this.client.get(path, listOf(replies.timelineReply)));
+  }
+
+  async getBranchHead(repo: string, branch: string) {
+    return (await this.getBranch(repo, branch)).commit.id;
+  }
+
+  async listComments({ repo, number }: PullRef) {
+    // This list ignores paging.
+    const path = repoPath(repo, 'issues', number, 'comments');
+    return oldestFirst(await this.client.get(path, listOf(commentReply)));
+  }
+
+  async listReviews({ repo, number }: PullRef) {
+    const path = repoPath(repo, 'pulls', number, 'reviews');
+    return toReviews(await this.client.getPages(path, listOf(replies.reviewReply)));
+  }
+
+  async findMergeObstacles(pull: Pull, isOwnStatus: (context: string) => boolean) {
+    const statusPath = repoPath(pull.repo, 'commits', checkSha(pull.headSha), 'status');
+    const [base, reviews, statuses] = await Promise.all([
+      this.getBranch(pull.repo, pull.baseBranch),
+      this.listReviews(pull),
+      this.client.getPages(statusPath, replies.statusPageReply),
+    ]);
+    return findObstacles({ draft: pull.draft, base, reviews, statuses, isOwnStatus });
+  }
+
+  canWrite(repo: string, user: string) {
+    return canWrite(this.client, repo, user);
+  }
+
+  isTeamMember(repo: string, team: string, user: string) {
+    return isTeamMember(this.client, repo, team, user);
+  }
+
+  async createComment({ repo, number }: PullRef, body: string) {
+    const path = repoPath(repo, 'issues', number, 'comments');
+    return (await this.client.post(path, { body }, withId)).id;
+  }
+
+  async setStatus(repo: string, sha: string, status: CommitStatus) {
+    const path = repoPath(repo, 'statuses', checkSha(sha));
+    await this.client.post(path, statusBody(status, DESCRIPTION_LIMIT), withId);
+  }
+
+  private async getBranch(repo: string, branch: string) {
+    return this.client.get(repoPath(repo, 'branches', branch), replies.branchReply);
+  }
+}

@@ -1,0 +1,127 @@
+import type { ForgeSettings } from '#config/settings';
+import { unseenTeam, whenRefused } from '../common/failures.js';
+import { checkName, checkSha, remoteOf, splitRepo } from '../common/names.js';
+import { commentReply, oldestFirst, withId } from '../common/replies.js';
+import { statusBody } from '../common/status-body.js';
+import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forge.js';
+import { GithubClient } from './client.js';
+import { givesVerdict, toHistory, toObstacles, toPull, toReviews } from './convert.js';
+import * as replies from './replies.js';
+import { readWebhook } from './webhook.js';
+
+const DESCRIPTION_LIMIT = 140;
+const REPO = '/repos/{owner}/{repo}';
+const PULL = `${REPO}/pulls/{number}`;
+const ISSUE = `${REPO}/issues/{number}`;
+const TEAM = '/orgs/{org}/teams/{team}';
+
+/** github.com and GitHub Enterprise Server, with a token. */
+export class GithubForge implements Forge {
+  readonly host: string;
+  readonly botUser: string;
+  readonly commentLimit = 65_536;
+  private readonly client: GithubClient;
+
+  constructor(
+    private readonly settings: ForgeSettings,
+    timeoutMs: number,
+  ) {
+    this.host = new URL(settings.baseUrl).hostname;
+    this.botUser = settings.user;
+    this.client = new GithubClient(settings, timeoutMs);
+  }
+
+  readWebhook(request: WebhookRequest) {
+    return readWebhook(request, this.settings.webhookSecret);
+  }
+
+  async gitRemote(repo: string) {
+    return remoteOf(this.settings.baseUrl, repo, 'x-access-token', this.settings.token);
+  }
+
+  async getPull(pull: PullRef) {
+    return toPull(await this.client.call(`GET ${PULL}`, paramsOf(pull), replies.pullReply));
+  }
+
+  async listOpenPulls(repo: string) {
+    const params = { ...splitRepo(repo), state: 'open', sort: 'created', direction: 'asc' };
+    return (await this.client.getPages(`GET ${REPO}/pulls`, params, replies.pullReply)).map(toPull);
+  }
+
+  async getHistory(pull: PullRef) {
+    const route = `GET ${ISSUE}/events`;
+    return toHistory(await this.client.getPages(route, paramsOf(pull), replies.eventReply));
+  }
+
+  async getBranchHead(repo: string, branch: string) {
+    const params = { ...splitRepo(repo), branch: checkName(branch) };
+    const route = `GET ${REPO}/branches/{branch}`;
+    return (await this.client.call(route, params, replies.branchReply)).commit.sha;
+  }
+
+  async listComments(pull: PullRef) {
+    const route = `GET ${ISSUE}/comments`;
+    return oldestFirst(await this.client.getPages(route, paramsOf(pull), commentReply));
+  }
+
+  async listReviews(pull: PullRef) {
+    const route = `GET ${PULL}/reviews`;
+    const reviews = await this.client.getPages(route, paramsOf(pull), replies.reviewReply);
+    const verdicts = reviews.filter(givesVerdict);
+    const writers = new Set<string>();
+    // One at a time, because GitHub limits concurrent requests.
+    for (const user of new Set(verdicts.map((review) => review.user))) {
+      if (await this.canWrite(pull.repo, user)) writers.add(user);
+    }
+    return toReviews(verdicts, writers);
+  }
+
+  /** `blocked` does not say what blocks, so a required status of ours cannot be left out. */
+  async findMergeObstacles(pull: Pull) {
+    return toObstacles(
+      await this.client.call(`GET ${PULL}`, paramsOf(pull), replies.mergeStateReply),
+    );
+  }
+
+  async canWrite(repo: string, user: string) {
+    const params = { ...splitRepo(repo), user: checkName(user) };
+    const reply = await this.client
+      .call(`GET ${REPO}/collaborators/{user}/permission`, params, replies.permissionReply)
+      .catch(whenRefused([404], null));
+    // The maintain role reads as `write` here, and triage as `read`.
+    return reply?.permission === 'write' || reply?.permission === 'admin';
+  }
+
+  async isTeamMember(repo: string, team: string, user: string) {
+    const params = { org: splitRepo(repo).owner, team: checkName(team) };
+    const membership = await this.client
+      .call(
+        `GET ${TEAM}/memberships/{user}`,
+        { ...params, user: checkName(user) },
+        replies.membershipReply,
+      )
+      .catch(whenRefused([404], null));
+    if (membership) return membership.state === 'active';
+    // A team that the bot cannot see gives the same 404.
+    const seen = await this.client
+      .call(`GET ${TEAM}`, params, withId)
+      .catch(whenRefused([404], null));
+    if (!seen) throw unseenTeam(params.org, team);
+    return false;
+  }
+
+  async createComment(pull: PullRef, body: string) {
+    const params = { ...paramsOf(pull), body };
+    return (await this.client.call(`POST ${ISSUE}/comments`, params, withId)).id;
+  }
+
+  async setStatus(repo: string, sha: string, status: CommitStatus) {
+    const body = statusBody(status, DESCRIPTION_LIMIT);
+    const params = { ...splitRepo(repo), sha: checkSha(sha), ...body };
+    await this.client.call(`POST ${REPO}/statuses/{sha}`, params, withId);
+  }
+}
+
+function paramsOf({ repo, number }: PullRef) {
+  return { ...splitRepo(repo), number };
+}

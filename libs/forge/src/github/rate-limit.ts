@@ -1,0 +1,25 @@
+import { parseRetryAfter } from '../common/failures.js';
+
+const DEFAULT_WAIT_MS = 60_000;
+const SHORTEST_WAIT_MS = 1000;
+
+/** How long a failed reply asks us to wait, if it does. GitHub limits with 403 as well as 429. */
+export function findRateLimitWait(
+  status: number,
+  headers: Record<string, string>,
+  message: string,
+): number | undefined {
+  const asked = parseRetryAfter(headers['retry-after']);
+  if (asked !== undefined || (status !== 403 && status !== 429)) return asked;
+
+  if (headers['x-ratelimit-remaining'] === '0') {
+    // The reset time is by GitHub's clock, so it is compared with the reply's own date.
+    const now = Date.parse(headers.date ?? '') || Date.now();
+    const wait = Number(headers['x-ratelimit-reset']) * 1000 - now;
+    return Number.isNaN(wait) ? DEFAULT_WAIT_MS : Math.max(wait, SHORTEST_WAIT_MS);
+  }
+  // A secondary limit may come with no header, and then only its words tell it from a refusal.
+  return status === 429 || /rate limit|abuse detection/i.test(message)
+    ? DEFAULT_WAIT_MS
+    : undefined;
+}
