@@ -6,16 +6,10 @@ import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.j
 import { FlagValues } from './flags/flag-values.js';
 import { readForges } from './flags/forge-settings.js';
 import { readTimes } from './flags/time-settings.js';
-import { matchesWildcard } from './glob.js';
 import { Problems } from './problems.js';
 import { repoIdProblem } from './repo-allowlist.js';
 import { readRepoConfig } from './repos/repo-config.js';
-import type {
-  ExecutionSettings,
-  ServerRepoConfig,
-  ServerSettings,
-  StorageSettings,
-} from './settings.js';
+import type { ServerRepoConfig, ServerSettings, StorageSettings } from './settings.js';
 
 type GivenFlags = Record<string, string | boolean>;
 
@@ -57,11 +51,8 @@ function readExecutableName(values: FlagValues): string {
   return name;
 }
 
-function warnOfEnvironment(env: Environment, execution: ExecutionSettings, problems: Problems) {
-  const { reservedEnv, passEnv } = execution;
-  const isUsedOtherwise = (variable: string) =>
-    reservedEnv.includes(variable) || passEnv.some((glob) => matchesWildcard(glob, variable));
-  warnOfUnknownVariables(env, isUsedOtherwise, problems);
+function warnOfEnvironment(env: Environment, reservedEnv: string[], problems: Problems): void {
+  warnOfUnknownVariables(env, reservedEnv, problems);
   for (const variable of reservedEnv.filter((name) => env[name] === undefined)) {
     problems.warn(variable, 'A `from_env` names this, but it is not set. Its runs will fail.');
   }
@@ -101,7 +92,7 @@ export async function loadServerSettings(
       : null,
     ...readTimes(values),
   };
-  warnOfEnvironment(env, settings.execution, problems);
+  warnOfEnvironment(env, settings.execution.reservedEnv, problems);
   problems.throwIfAny();
   return { settings, warnings: problems.warnings };
 }

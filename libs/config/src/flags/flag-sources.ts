@@ -54,14 +54,14 @@ export function fromEnvironment(env: Environment, prefix: string): FlagSource {
 
 export function warnOfUnknownVariables(
   env: Environment,
-  isUsedOtherwise: (variable: string) => boolean,
+  usedOtherwise: readonly string[],
   problems: Problems,
 ): void {
   for (const prefix of ENV_PREFIXES) {
     const known = ALL_NAMES.map((name) => variableOf(prefix, name));
     for (const [variable, value = ''] of Object.entries(env)) {
       if (!variable.startsWith(prefix) || known.includes(variable)) continue;
-      if (isServiceLink(variable, value) || isUsedOtherwise(variable)) continue;
+      if (isServiceLink(variable, value) || usedOtherwise.includes(variable)) continue;
       const remedy = didYouMean(variable, known, 'Remove it.');
       problems.warn(variable, `This variable matches no flag, and has no effect. ${remedy}`);
     }

@@ -65,9 +65,7 @@ function readStage(stage: YamlValue, phase: Phase): Step[] {
       return value.refuse('would apply before any approval. Move it to the `apply` stage');
     }
     if (phase === 'apply' && (step?.kind === 'init' || step?.kind === 'plan')) {
-      return value.refuse(
-        `runs \`${step.kind}\`, but an apply uses exactly what the \`plan\` stage left. Remove it`,
-      );
+      value.warn('is skipped whenever the `plan` stage leaves a plan. Remove it.');
     }
     return step;
   };

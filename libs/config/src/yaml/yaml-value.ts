@@ -59,6 +59,10 @@ export class YamlValue {
     return undefined;
   }
 
+  warn(predicate: string): void {
+    this.file.problems.warn(this.where, `${this.label} ${predicate}`);
+  }
+
   required(example: string): this {
     if (this.node === null) this.refuse(`is missing. Add it, such as \`${example}\``);
     return this;
