@@ -11,7 +11,7 @@ export function findInterruptTargets(
   table: ProcessEntry[],
   rootPid: number,
   engineProgram: string,
-): number[] {
+): { pids: number[]; areEngines: boolean } {
   const engines: number[] = [];
   const others: number[] = [];
   const pending = table.filter((entry) => entry.pid === rootPid);
@@ -23,5 +23,6 @@ export function findInterruptTargets(
       pending.push(...table.filter((entry) => entry.parent === pid));
     }
   }
-  return engines.length > 0 ? engines : others;
+  const areEngines = engines.length > 0;
+  return { pids: areEngines ? engines : others, areEngines };
 }

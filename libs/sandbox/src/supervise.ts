@@ -95,9 +95,13 @@ async function interruptUntil(
   if (child.pid === undefined) return;
   const deadline = performance.now() + graceMs;
   const spared = new Set(launch.wrapper ? [child.pid] : []);
+  let hasSeenEngine = false;
   while (!exited.aborted && performance.now() < deadline) {
     const table = await listProcesses().catch(() => []);
-    for (const pid of findInterruptTargets(table, child.pid, launch.engineProgram)) {
+    const { pids, areEngines } = findInterruptTargets(table, child.pid, launch.engineProgram);
+    hasSeenEngine ||= areEngines;
+    // The script around an interrupted engine is left to tidy up.
+    for (const pid of areEngines || !hasSeenEngine ? pids : []) {
       if (!spared.has(pid) && !exited.aborted) sendSignal(pid, 'SIGINT');
       spared.add(pid);
     }

@@ -70,7 +70,8 @@ export async function makePlan(
       ? inputsToRepeat(spec.engine, plan, rules.planOptions, env)
       : { options: [], env: {} },
   });
-  await gateway.writeBundle(spec.lease, sealStream(bundle, spec.bundleKey));
+  const sealed = sealStream(bundle, spec.bundleKey);
+  await gateway.writeBundle(spec.lease, sealed).finally(() => sealed.destroy());
   return { outcome: 'changes', review, state, contentDigest, verified };
 }
 

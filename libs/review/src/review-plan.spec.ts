@@ -1,0 +1,91 @@
+import { expect, it } from 'vitest';
+import { hasChanges } from './changes.js';
+import { parsePlanJson } from './plan-json.js';
+import { Redactor } from './redactor.js';
+import { reviewPlan } from './review-plan.js';
+
+const planOf = (parts) => parsePlanJson(JSON.stringify({ format_version: '1.2', ...parts }));
+const resource = (address, actions, change = {}, rest = {}) => ({
+  address,
+  mode: 'managed',
+  change: { actions, ...change },
+  ...rest,
+});
+
+function review(parts, output = '') {
+  const plan = planOf(parts);
+  const redactor = new Redactor();
+  redactor.learnFromPlan(plan);
+  return reviewPlan(plan, output, redactor);
+}
+
+it('counts as the engines do, and keeps an action that it does not know', () => {
+  const { counts, resources } = review({
+    resource_changes: [
+      resource('a.replaced', ['create', 'delete']),
+      resource('a.imported', ['update'], { importing: { id: '1' } }),
+      resource('a.moved', ['no-op'], {}, { previous_address: 'a.old' }),
+      resource('a.forgotten', ['forget']),
+      resource('a.untouched', ['no-op']),
+      resource('data.a.b', ['read'], {}, { mode: 'data' }),
+      resource('ephemeral.a.b', ['open'], {}, { mode: 'ephemeral' }),
+      resource('a.novel', ['transmute']),
+    ],
+  });
+
+  expect(counts).toEqual({ add: 1, change: 1, destroy: 1, import: 1, forget: 1 });
+  expect(resources.map(({ action }) => action).join()).toBe(
+    'replace,update,move,forget,read,unknown',
+  );
+});
+
+it('takes a new output for a change, and drift for none', () => {
+  expect(hasChanges(planOf({ output_changes: { id: { actions: ['create'] } } }))).toBe(true);
+  expect(hasChanges(planOf({ resource_drift: [resource('a.b', ['update'])] }))).toBe(false);
+});
+
+it('scrubs marked values from text and addresses, wherever the plan holds them', () => {
+  const change = {
+    before: { keys: ['old-secret', 'public-value'] },
+    before_sensitive: { keys: [true, false] },
+    after: { nested: { key: 'new-secret' } },
+    after_sensitive: true,
+  };
+  const read = { values: { key: 'read-secret' }, sensitive_values: { key: true } };
+
+  const { text, resources } = review(
+    {
+      resource_changes: [resource('a.b["new-secret"]', ['update'], change)],
+      prior_state: { values: { root_module: { child_modules: [{ resources: [read] }] } } },
+    },
+    'old-secret public-value new-secret read-secret',
+  );
+
+  expect(text).toBe('(redacted) public-value (redacted) (redacted)');
+  expect(resources[0].address).toBe('a.b["(redacted)"]');
+});
+
+it('cuts progress and the trailer, and keeps warnings', () => {
+  const output = `data.a.b["x: y"]: Reading...
+a.b: Refreshing state... [id=1]
+
+Plan: 1 to add, 0 to change, 0 to destroy.
+
+Warning: Deprecated
+
+─────────────
+
+Saved the plan to: /planlock/repo/default.tfplan
+
+To perform exactly these actions, run the following command to apply:
+    tofu apply "/planlock/repo/default.tfplan"
+`;
+
+  expect(review({}, output).text).toBe(
+    'Plan: 1 to add, 0 to change, 0 to destroy.\n\nWarning: Deprecated',
+  );
+});
+
+it('takes a cut-off answer for no plan', () => {
+  expect(parsePlanJson('{"format_version":"1.2","variables":{')).toBeNull();
+});
