@@ -1,0 +1,39 @@
+import { type Comment, type Pull, type Repo, type Review, type Site, tipOf } from './model.js';
+
+export function repoJson(site: Site, repo: Repo) {
+  return {
+    id: repo.id,
+    full_name: repo.name,
+    private: true,
+    html_url: `${site.url}/${repo.name}`,
+    clone_url: `${site.url}/${repo.name}.git`,
+    default_branch: 'main',
+  };
+}
+
+/** As in a list, which has neither `merged` nor `mergeable_state`. */
+export function pullJson(site: Site, pull: Pull) {
+  return {
+    number: pull.number,
+    html_url: `${site.url}/${pull.repo.name}/pull/${pull.number}`,
+    user: { login: pull.author },
+    state: pull.state === 'open' ? 'open' : 'closed',
+    draft: pull.draft,
+    updated_at: pull.updatedAt,
+    merged_at: pull.state === 'merged' ? pull.updatedAt : null,
+    head: { ref: pull.branch, sha: pull.headSha, repo: repoJson(site, pull.headRepo) },
+    base: { ref: pull.base, sha: tipOf(pull.repo, pull.base), repo: repoJson(site, pull.repo) },
+  };
+}
+
+export function commentJson({ id, author, body, createdAt, updatedAt }: Comment) {
+  return { id, user: { login: author }, body, created_at: createdAt, updated_at: updatedAt };
+}
+
+export function reviewJson({ id, author, state, commitId }: Review) {
+  return { id, user: { login: author }, state, commit_id: commitId };
+}
+
+export function eventJson({ id, event, actor, commitId }: Pull['events'][number]) {
+  return { id, event, actor: { login: actor }, commit_id: commitId };
+}

@@ -1,0 +1,70 @@
+import type { Access, Protection, SeenStatus } from '../driver.js';
+
+export interface Site {
+  url: string;
+  /** By user. */
+  tokens: Map<string, string>;
+  /** By `owner/name`. */
+  repos: Map<string, Repo>;
+  /** Members, by team. */
+  teams: Map<string, string[]>;
+  nextId(): number;
+}
+
+export interface Repo {
+  id: number;
+  name: string;
+  dir: string;
+  hasWebhook: boolean;
+  access: Map<string, Access>;
+  /** Branches and tags by full name, as of the last push. */
+  refs: Map<string, string>;
+  protections: Map<string, Protection>;
+  /** By commit, then by context. */
+  statuses: Map<string, Map<string, SeenStatus>>;
+  pulls: Pull[];
+}
+
+export interface Pull {
+  repo: Repo;
+  number: number;
+  author: string;
+  state: 'open' | 'closed' | 'merged';
+  draft: boolean;
+  headRepo: Repo;
+  branch: string;
+  headSha: string;
+  base: string;
+  updatedAt: string;
+  comments: Comment[];
+  reviews: Review[];
+  events: { id: number; event: string; actor: string; commitId: string | null }[];
+}
+
+export interface Comment {
+  id: number;
+  author: string;
+  body: string;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export interface Review {
+  id: number;
+  author: string;
+  state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'DISMISSED';
+  commitId: string;
+}
+
+/** GitHub's times have whole seconds. */
+export function now(): string {
+  return new Date().toISOString().replace(/\.\d+/, '');
+}
+
+export function tipOf(repo: Repo, branch: string): string | undefined {
+  return repo.refs.get(`refs/heads/${branch}`);
+}
+
+export function userWithToken(site: Site, token: string | undefined): string | undefined {
+  return [...site.tokens].find(([, candidate]) => candidate === token)?.[0];
+}

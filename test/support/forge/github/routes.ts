@@ -1,0 +1,99 @@
+import { git } from '../git.js';
+import type { Activity } from './activity.js';
+import { commentJson, eventJson, pullJson, reviewJson } from './json.js';
+import { mergeableState } from './merging.js';
+import { type Site, tipOf } from './model.js';
+
+interface Call {
+  site: Site;
+  activity: Activity;
+  user: string;
+  params: Record<string, string>;
+  query: URLSearchParams;
+  input: any;
+}
+
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function notFound(): never {
+  throw new ApiError(404, 'Not Found');
+}
+
+const REPO = '/repos/:owner/:repo';
+
+/** The part of GitHub's REST API that Planlock uses. A list is paged by the caller. */
+export const ROUTES: Record<string, (call: Call) => unknown> = {
+  [`GET ${REPO}/pulls`]: (call) => {
+    const state = call.query.get('state') ?? 'open';
+    const pulls = repoOf(call)
+      .pulls.map((pull) => pullJson(call.site, pull))
+      .filter((pull) => state === 'all' || pull.state === state);
+    return call.query.get('direction') === 'asc' ? pulls : pulls.toReversed();
+  },
+  [`GET ${REPO}/pulls/:number`]: async (call) => ({
+    ...pullJson(call.site, pullOf(call)),
+    merged: pullOf(call).state === 'merged',
+    mergeable_state: await mergeableState(pullOf(call)),
+  }),
+  [`GET ${REPO}/pulls/:number/reviews`]: (call) => pullOf(call).reviews.map(reviewJson),
+  [`GET ${REPO}/issues/:number/events`]: (call) => pullOf(call).events.map(eventJson),
+  [`GET ${REPO}/issues/:number/comments`]: (call) => pullOf(call).comments.map(commentJson),
+  [`POST ${REPO}/issues/:number/comments`]: async (call) => {
+    checkLength('body', call.input.body, 65_536);
+    return commentJson(await call.activity.comment(pullOf(call), call.input.body, call.user));
+  },
+  [`GET ${REPO}/branches/:branch`]: (call) => ({
+    name: call.params.branch,
+    commit: { sha: tipOf(repoOf(call), call.params.branch) ?? notFound() },
+  }),
+  [`POST ${REPO}/statuses/:sha`]: createStatus,
+  [`GET ${REPO}/collaborators/:user/permission`]: (call) => {
+    if (!call.site.tokens.has(call.params.user)) notFound();
+    return { permission: repoOf(call).access.get(call.params.user) ?? 'none' };
+  },
+  'GET /orgs/:org/teams/:team': ({ site, params }) =>
+    site.teams.has(params.team) ? { id: 1, slug: params.team } : notFound(),
+  'GET /orgs/:org/teams/:team/memberships/:user': ({ site, params }) =>
+    site.teams.get(params.team)?.includes(params.user) ? { state: 'active' } : notFound(),
+};
+
+function repoOf({ site, params, user }: Call) {
+  const repo = site.repos.get(`${params.owner}/${params.repo}`.toLowerCase());
+  return repo?.access.has(user) ? repo : notFound();
+}
+
+function pullOf(call: Call) {
+  return repoOf(call).pulls[Number(call.params.number) - 1] ?? notFound();
+}
+
+async function createStatus(call: Call) {
+  const repo = repoOf(call);
+  const { sha } = call.params;
+  const { context, state, description = '' } = call.input;
+  if (repo.access.get(call.user) !== 'write') notFound();
+  checkLength('context', context, 255);
+  checkLength('description', description, 140);
+  if (!['error', 'failure', 'pending', 'success'].includes(state)) {
+    throw new ApiError(422, 'Validation Failed: state is not included in the list');
+  }
+  if (!repo.statuses.has(sha)) {
+    await git(repo.dir, ['cat-file', '-e', `${sha}^{commit}`]).catch(() => {
+      throw new ApiError(422, `No commit found for SHA: ${sha}`);
+    });
+  }
+  const statuses = repo.statuses.get(sha) ?? new Map();
+  repo.statuses.set(sha, statuses.set(context, { context, state, description }));
+  return { id: call.site.nextId(), context, state, description };
+}
+
+function checkLength(field: string, text: string, limit: number): void {
+  if (Array.from(text).length <= limit) return;
+  throw new ApiError(422, `Validation Failed: ${field} is too long (maximum is ${limit})`);
+}

@@ -1,0 +1,20 @@
+import { startRig } from './forge-rig.js';
+import { GiteaDriver } from './gitea/gitea-driver.js';
+import { GithubDriver } from './github/github-driver.js';
+
+export { BOT, type User } from './driver.js';
+export type { Files } from './files.js';
+export type { ForgeRig } from './forge-rig.js';
+export type { RigPull } from './rig-pull.js';
+export type { RigRepo } from './rig-repo.js';
+export type { Delivery } from './webhook-relay.js';
+
+/** A real Gitea. */
+export function startGiteaRig() {
+  return startRig('gitea', (hook) => GiteaDriver.start(hook));
+}
+
+/** A stand-in for GitHub Enterprise Server, with real git repositories. */
+export function startGithubRig() {
+  return startRig('github', (hook) => GithubDriver.start(hook));
+}
