@@ -123,7 +123,7 @@ it('verifies a custom workflow that saves and applies $PLANFILE, and never inits
 
 it('does not apply a plan file that the apply stage has rewritten', async () => {
   const rig = await startRig();
-  const replan = sh('tofu plan -out default.tfplan');
+  const replan = sh('tofu plan -destroy -out default.tfplan');
 
   const { result } = await rig.apply(await rig.plan(MAIN, workflow([INIT, PLAN], [replan, APPLY])));
 
