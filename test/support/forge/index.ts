@@ -10,11 +10,11 @@ export type { RigRepo } from './rig-repo.js';
 export type { Delivery } from './webhook-relay.js';
 
 /** A real Gitea. */
-export function startGiteaRig() {
-  return startRig('gitea', (hook) => GiteaDriver.start(hook));
+export function startGiteaRig({ pageSize = 50 } = {}) {
+  return startRig('gitea', (hook) => GiteaDriver.start(hook, pageSize));
 }
 
 /** A stand-in for GitHub Enterprise Server, with real git repositories. */
-export function startGithubRig() {
-  return startRig('github', (hook) => GithubDriver.start(hook));
+export function startGithubRig({ pageSize = 100 } = {}) {
+  return startRig('github', (hook) => GithubDriver.start(hook, pageSize));
 }

@@ -137,8 +137,10 @@ export class RigRepo {
     const moved = await this.findMovedPulls(repo, branch, sha);
     if (!(await this.work.push(repo, sha, ref, user, options))) return;
     if (repo === this.name) {
-      const after = sha ?? '0'.repeat(40);
-      await this.arrival(({ payload }) => payload.ref === ref && payload.after === after, since);
+      await this.arrival(({ event, payload }) => {
+        if (event === 'delete') return sha === null && payload.ref === branch;
+        return payload.ref === ref && payload.after === (sha ?? '0'.repeat(40));
+      }, since);
     }
     for (const pull of moved) {
       await this.arrival((delivery) => pull.isEvent(delivery, sha ? /^synchro/ : /^closed/), since);

@@ -86,13 +86,18 @@ export class WebhookRelay {
       const found = this.deliveries.slice(since).find(match);
       if (found) return found;
       await once(this.arrivals, 'delivery', { signal }).catch(() => {
-        throw new Error(`The forge sent no webhook that matches ${match}`);
+        throw new Error(`The expected webhook did not come. These did: ${this.describe(since)}`);
       });
     }
   }
 
   close(): Promise<void> {
     return this.server.close();
+  }
+
+  private describe(since: number): string {
+    const names = this.deliveries.slice(since).map(({ event, payload }) => [event, payload.action]);
+    return JSON.stringify(names);
   }
 
   private receive(headers: IncomingHttpHeaders, body: Buffer): void {

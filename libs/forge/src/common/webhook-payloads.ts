@@ -17,6 +17,7 @@ const repository = z
   .transform(({ full_name, html_url }) => ({ repo: full_name, host: new URL(html_url).hostname }));
 
 const pushPayload = z.object({ repository, sender: login, ref: z.string(), after: fullSha });
+const deletePayload = z.object({ repository, ref: z.string(), ref_type: z.string() });
 const pullPayload = z.object({
   repository,
   sender: login,
@@ -42,6 +43,7 @@ export function readPayload(
 ): WebhookReading {
   try {
     if (name === 'push') return readPush(payload);
+    if (name === 'delete') return readDelete(payload);
     if (name === 'issue_comment') return readComment(payload, dialect);
     if (name.startsWith('pull_request')) return readPull(payload, dialect);
     return { outcome: 'ignored', reason: 'the event is not about a pull or a branch' };
@@ -56,6 +58,12 @@ function readPush(payload: unknown): WebhookReading {
   if (!ref.startsWith(BRANCH_PREFIX)) return { outcome: 'ignored', reason: 'not a branch' };
   const push = /^0+$/.test(after) ? null : { user: sender, sha: after };
   return found({ ...source, kind: 'branch', branch: ref.slice(BRANCH_PREFIX.length), push });
+}
+
+function readDelete(payload: unknown): WebhookReading {
+  const { repository: source, ref, ref_type } = deletePayload.parse(payload);
+  if (ref_type !== 'branch') return { outcome: 'ignored', reason: 'not a branch' };
+  return found({ ...source, kind: 'branch', branch: ref, push: null });
 }
 
 function readPull(payload: unknown, dialect: PayloadDialect): WebhookReading {

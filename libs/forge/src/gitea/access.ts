@@ -36,9 +36,7 @@ export async function canWrite(
 
 async function teamsShowWriter(client: GiteaClient, teams: readonly TeamReply[], assignee: string) {
   const memberships = (some: TeamReply[]) =>
-    Promise.all(
-      some.map((team) => isMember(client, team, assignee).catch(whenRefused([403], null))),
-    );
+    Promise.all(some.map((team) => isMember(client, team, assignee)));
 
   // Every repository has the owners' team, so a list without it has been filtered.
   const isWholeList = teams.some(({ permission }) => permission === 'owner');
@@ -62,13 +60,22 @@ export async function isTeamMember(
     .getPages(pathOf('orgs', owner, 'teams'), listOf(teamReply))
     .catch(whenRefused([403, 404], []));
   const team = teams.find(({ name }) => name.toLowerCase() === teamName.toLowerCase());
-  const member = team ? await isMember(client, team, user).catch(whenRefused([403], null)) : null;
+  const member = team ? await isMember(client, team, user) : null;
   if (member === null) throw unseenTeam(owner, teamName);
   return member;
 }
 
-/** Refused with 403 unless the bot is in the team. */
-function isMember(client: GiteaClient, team: TeamReply, user: string): Promise<boolean> {
+/** Null if the bot cannot see into the team. */
+async function isMember(
+  client: GiteaClient,
+  team: TeamReply,
+  user: string,
+): Promise<boolean | null> {
+  // To a bot outside the organisation, a member gives the same 404 as anyone else.
+  const seen = await client
+    .get(pathOf('teams', team.id), withId)
+    .catch(whenRefused([403, 404], null));
+  if (!seen) return null;
   return client
     .get(pathOf('teams', team.id, 'members', user), withId)
     .then(() => true, whenRefused([404], false));

@@ -24,6 +24,14 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
     .transform((items) => items ?? []);
 }
 
+/** Gitea's JSON reader garbles a multibyte character that falls across two of its reads. */
+function toAsciiJson(body: object): string {
+  return JSON.stringify(body).replace(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 export class GiteaClient {
   private readonly failures: Failures;
 
@@ -84,7 +92,7 @@ export class GiteaClient {
         'content-type': 'application/json',
         'user-agent': 'planlock',
       },
-      ...(body && { body: JSON.stringify(body) }),
+      ...(body && { body: toAsciiJson(body) }),
       redirect: 'manual',
       signal: AbortSignal.timeout(this.timeoutMs),
     });

@@ -29,9 +29,10 @@ export class GiteaDriver implements ForgeDriver {
     this.admin = gitea.admin;
   }
 
-  static async start(hook: WebhookTarget): Promise<GiteaDriver> {
+  static async start(hook: WebhookTarget, pageSize: number): Promise<GiteaDriver> {
     const dir = await mkdtemp(join(tmpdir(), 'planlock-gitea-'));
-    const driver = new GiteaDriver(await startLocalGitea({ binary: tools.gitea, dir }), dir, hook);
+    const gitea = await startLocalGitea({ binary: tools.gitea, dir, pageSize });
+    const driver = new GiteaDriver(gitea, dir, hook);
     await driver.admin.createOrg(OWNER);
     for (const name of Object.keys(ACCESS)) {
       const options = name === BOT ? { scopes: BOT_SCOPES } : {};

@@ -27,13 +27,14 @@ export class GithubDriver implements ForgeDriver {
     private readonly dir: string,
   ) {}
 
-  static async start(hook: WebhookTarget): Promise<GithubDriver> {
+  static async start(hook: WebhookTarget, pageSize: number): Promise<GithubDriver> {
     // GitHub's ids have outgrown 32 bits.
     let lastId = 2 ** 32;
     const tokens = new Map<string, string>();
     for (const user of Object.keys(ACCESS)) tokens.set(user, randomBytes(20).toString('hex'));
     const site: Site = {
       url: '',
+      pageSize,
       tokens,
       repos: new Map(),
       teams: new Map(),

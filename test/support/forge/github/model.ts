@@ -2,6 +2,7 @@ import type { Access, Protection, SeenStatus } from '../driver.js';
 
 export interface Site {
   url: string;
+  pageSize: number;
   /** By user. */
   tokens: Map<string, string>;
   /** By `owner/name`. */

@@ -19,7 +19,7 @@ export async function serveApi(
     const [params, handle] = findRoute(line);
     const input = body.length > 0 ? JSON.parse(body.toString()) : {};
     const result = await handle({ site, activity, user, params, query: url.searchParams, input });
-    if (Array.isArray(result)) return sendPage(response, url, result);
+    if (Array.isArray(result)) return sendPage(response, url, result, site.pageSize);
     return sendJson(response, request.method === 'POST' ? 201 : 200, result);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
@@ -37,8 +37,8 @@ function findRoute(line: string) {
   return notFound();
 }
 
-function sendPage(response: ServerResponse, url: URL, items: unknown[]) {
-  const size = Math.min(Number(url.searchParams.get('per_page') ?? 30), 100);
+function sendPage(response: ServerResponse, url: URL, items: unknown[], maxSize: number) {
+  const size = Math.min(Number(url.searchParams.get('per_page') ?? 30), maxSize);
   const page = Number(url.searchParams.get('page') ?? 1);
   const last = Math.ceil(items.length / size);
   const targets = {

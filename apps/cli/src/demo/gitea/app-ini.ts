@@ -1,5 +1,5 @@
 /** Settings for a throw-away Gitea: loopback only, offline, and as quick as it can be made. */
-export function renderAppIni(port: number): string {
+export function renderAppIni(port: number, pageSize: number): string {
   return `RUN_MODE = prod
 
 [server]
@@ -18,6 +18,10 @@ SQLITE_TIMEOUT = 20000
 INSTALL_LOCK = true
 ; The default takes 50,000 rounds, for every account made and every sign-in.
 PASSWORD_HASH_ALGO = pbkdf2$1$32
+
+[api]
+MAX_RESPONSE_ITEMS = ${pageSize}
+DEFAULT_PAGING_NUM = ${pageSize}
 
 [service]
 DISABLE_REGISTRATION = true

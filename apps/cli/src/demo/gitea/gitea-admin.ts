@@ -61,7 +61,7 @@ export class GiteaAdmin extends GiteaApi {
     await this.call('POST', `/repos/${repo}/hooks`, {
       type: 'gitea',
       active: true,
-      events: ['push', 'pull_request'],
+      events: ['push', 'delete', 'pull_request'],
       config: { url, secret, content_type: 'json' },
     });
   }

@@ -2,7 +2,6 @@ import type { SpawnOptions } from 'node:child_process';
 import { chown, copyFile, link, mkdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UserError } from '#core/errors';
-import { renderAppIni } from './app-ini.js';
 
 const NOBODY = 65534;
 
@@ -13,10 +12,10 @@ export interface GiteaHome {
   options: Pick<SpawnOptions, 'cwd' | 'env' | 'uid' | 'gid'>;
 }
 
-export async function prepareHome(binary: string, dir: string, port: number): Promise<GiteaHome> {
+export async function prepareHome(binary: string, dir: string, appIni: string): Promise<GiteaHome> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   const config = join(dir, 'app.ini');
-  await writeFile(config, renderAppIni(port), { mode: 0o600 });
+  await writeFile(config, appIni, { mode: 0o600 });
   const args = ['--work-path', dir, '--config', config];
   const env = { PATH: process.env.PATH, HOME: dir, USER: process.env.USER };
   if (process.getuid?.() !== 0) return { program: binary, args, options: { cwd: dir, env } };

@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { GiteaApi, GiteaApiError } from './gitea-api.js';
 
 const MERGE_PATIENCE_MS = 30_000;
-const PAGE_SIZE = 50;
 
 const created = z.object({ id: z.number() });
 const pullReply = z
@@ -107,10 +106,10 @@ export class GiteaUser extends GiteaApi {
     const combined = z.object({ statuses: z.array(statusReply).nullish() });
     const all: GiteaStatus[] = [];
     for (let page = 1; ; page++) {
-      const path = `/repos/${repo}/commits/${sha}/status?limit=${PAGE_SIZE}&page=${page}`;
+      const path = `/repos/${repo}/commits/${sha}/status?page=${page}`;
       const statuses = combined.parse(await this.call('GET', path)).statuses ?? [];
       all.push(...statuses);
-      if (statuses.length < PAGE_SIZE) return all;
+      if (statuses.length === 0) return all;
     }
   }
 

@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { messageOf, UserError } from '#core/errors';
+import { renderAppIni } from './app-ini.js';
 import { GiteaAdmin } from './gitea-admin.js';
 import { type GiteaHome, prepareHome } from './gitea-home.js';
 
@@ -18,6 +19,8 @@ export interface LocalGiteaOptions {
   dir: string;
   /** A free one if left out. */
   port?: number;
+  /** The most items that the API gives at once. */
+  pageSize?: number;
 }
 
 export interface LocalGitea {
@@ -32,7 +35,7 @@ export async function startLocalGitea(options: LocalGiteaOptions): Promise<Local
   const dir = resolve(options.dir);
   const port = await checkPort(options.port ?? 0);
   const baseUrl = `http://127.0.0.1:${port}`;
-  const home = await prepareHome(options.binary, dir, port);
+  const home = await prepareHome(options.binary, dir, renderAppIni(port, options.pageSize ?? 50));
   const logFile = join(dir, 'gitea.log');
   const web = await spawnWeb(home, logFile);
   try {

@@ -1,0 +1,32 @@
+import { afterAll, afterEach, beforeAll, describe } from 'vitest';
+import { createForge } from '#forge/create-forge';
+import { startGiteaRig, startGithubRig } from '../support/forge/index.js';
+import { describeFailures } from './contract/failures.js';
+import { describeOutput } from './contract/output.js';
+import { describePaging } from './contract/paging.js';
+import { describePulls } from './contract/pulls.js';
+import { describeReviews } from './contract/reviews.js';
+import { PAGE_SIZE, type Subject } from './contract/subject.js';
+import { describeWebhooks } from './contract/webhooks.js';
+
+describe.each([
+  ['Gitea', startGiteaRig],
+  ['GitHub', startGithubRig],
+])('%s', (_name, startRig) => {
+  const subject = {} as Subject;
+
+  beforeAll(async () => {
+    subject.rig = await startRig({ pageSize: PAGE_SIZE });
+    subject.forge = createForge(subject.rig.settings);
+    subject.repo = await subject.rig.createRepo();
+  });
+  afterEach(() => subject.rig.api.clear());
+  afterAll(() => subject.rig?.stop());
+
+  describePulls(subject);
+  describeReviews(subject);
+  describeOutput(subject);
+  describeWebhooks(subject);
+  describePaging(subject);
+  describeFailures(subject);
+});

@@ -1,0 +1,13 @@
+import type { Forge } from '#forge/forge';
+import type { ForgeRig, RigRepo } from '../../support/forge/index.js';
+
+/** Far below what the adapters ask for, so that nearly every list has several pages. */
+export const PAGE_SIZE = 2;
+
+/** Filled in before the first test runs. */
+export interface Subject {
+  rig: ForgeRig;
+  forge: Forge;
+  /** Shared by the tests that leave its settings alone. */
+  repo: RigRepo;
+}
