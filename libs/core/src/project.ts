@@ -32,3 +32,8 @@ export function matchesSelector(project: ProjectRef, selector: ProjectSelector):
     project.workspace === (selector.workspace ?? DEFAULT_WORKSPACE)
   );
 }
+
+/** Copies only what names the project, so that nothing else of a record is stored or sent. */
+export function refOf({ dir, workspace, name }: ProjectRef): ProjectRef {
+  return { dir, workspace, name };
+}

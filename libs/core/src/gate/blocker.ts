@@ -1,0 +1,36 @@
+import type { ApplySummary, UnresolvedCause, VoidReason } from '../states.js';
+import type { ApprovalTally } from './approvals.js';
+import type { Staleness } from './staleness.js';
+import type { StateRisk } from './state-safety.js';
+
+/** Why nothing in a pull can be planned or applied. */
+export type PullProblem =
+  | { kind: 'conflict'; files: string[] }
+  /** `message` is safe Markdown, one problem a line. */
+  | { kind: 'bad-config'; message: string }
+  | { kind: 'fork' | 'ignored-branch' };
+
+export interface Unresolved {
+  cause: UnresolvedCause;
+  pullNumber: number;
+}
+
+export type Blocker =
+  | Staleness
+  | StateRisk
+  | { kind: 'actor-not-allowed' }
+  | { kind: 'branch-not-allowed'; baseBranch: string }
+  | ({ kind: 'not-approved'; required: number } & Omit<ApprovalTally, 'accepted'>)
+  | { kind: 'dependency-pending'; project: string }
+  | { kind: 'pull-closed' }
+  | { kind: 'pull-problem'; problem: PullProblem }
+  | { kind: 'not-mergeable'; obstacles: string[] }
+  | { kind: 'no-plan' | 'planning' | 'plan-failed' | 'plan-expired' | 'no-changes' }
+  | { kind: 'plan-void'; reason: Exclude<VoidReason, 'expired'> }
+  | { kind: 'plan-after-command' | 'preview' | 'apply-queued' }
+  /** `apply` is null while it runs. */
+  | { kind: 'plan-spent'; apply: ApplySummary | null }
+  | { kind: 'others-not-ready'; projects: string[] }
+  | { kind: 'lock-not-held'; holder: number | null }
+  | ({ kind: 'unresolved' } & Unresolved)
+  | { kind: 'unreadable'; message: string };

@@ -1,0 +1,128 @@
+import type { StateLocation } from '../run-gateway.js';
+import type { ApplySummary, PlanStatus, VoidReason } from '../states.js';
+import type { ApprovalTally } from './approvals.js';
+import type { Blocker, PullProblem, Unresolved } from './blocker.js';
+import { findStaleness, type PlanBasis } from './staleness.js';
+import { findStateRisk, type StateHistory } from './state-safety.js';
+
+export interface GatePlan {
+  status: PlanStatus;
+  voidedBy: VoidReason | null;
+  preview: boolean;
+  basis: PlanBasis;
+  /** The comment that published it. */
+  commentId: number | null;
+  expiresAt: number | null;
+  state: StateLocation | null;
+  apply: ApplySummary | null;
+}
+
+export interface GateFacts {
+  now: number;
+  request: {
+    actorCanWrite: boolean;
+    commentId: number;
+    /** Another request for this plan is waiting for a worker. */
+    alreadyQueued: boolean;
+    /** When everything is to be applied: the other projects that have no usable plan. */
+    othersNotReady: string[];
+  };
+  pull: {
+    open: boolean;
+    baseBranch: string;
+    baseMayBeApplied: boolean;
+    problem: PullProblem | null;
+    /** Empty unless the project has to be mergeable. */
+    mergeObstacles: string[];
+  };
+  plan: GatePlan | null;
+  /** What a plan made now would rest on; null if the pull is closed or has a problem. */
+  current: PlanBasis | null;
+  requiredApprovals: number;
+  approvals: ApprovalTally;
+  lock: { held: boolean; holder: number | null };
+  pendingDependencies: string[];
+  unresolved: Unresolved | null;
+  stateHistory: StateHistory;
+}
+
+/** The one decision on whether a write may start: it may if this returns nothing. */
+export function findBlockers(facts: GateFacts): Blocker[] {
+  const blockers = [...requestBlockers(facts), ...pullBlockers(facts)];
+  if (facts.unresolved) blockers.push({ kind: 'unresolved', ...facts.unresolved });
+  const { plan } = facts;
+  if (!plan) return [...blockers, { kind: 'no-plan' }];
+  // Nothing else can make such a plan usable, so its approvals and locks would only be noise.
+  const unusable = whyUnusable(plan);
+  if (unusable) return [...blockers, unusable];
+  return [...blockers, ...readinessBlockers(facts, plan), ...trustBlockers(facts, plan)];
+}
+
+function requestBlockers({ request }: GateFacts): Blocker[] {
+  const blockers: Blocker[] = [];
+  if (!request.actorCanWrite) blockers.push({ kind: 'actor-not-allowed' });
+  if (request.alreadyQueued) blockers.push({ kind: 'apply-queued' });
+  if (request.othersNotReady.length > 0) {
+    blockers.push({ kind: 'others-not-ready', projects: request.othersNotReady });
+  }
+  return blockers;
+}
+
+function pullBlockers({ pull, current }: GateFacts): Blocker[] {
+  const blockers: Blocker[] = [];
+  if (!pull.open) blockers.push({ kind: 'pull-closed' });
+  else if (pull.problem) blockers.push({ kind: 'pull-problem', problem: pull.problem });
+  else if (!current) blockers.push({ kind: 'unreadable', message: "the project's inputs" });
+  if (!pull.baseMayBeApplied) {
+    blockers.push({ kind: 'branch-not-allowed', baseBranch: pull.baseBranch });
+  }
+  if (pull.mergeObstacles.length > 0) {
+    blockers.push({ kind: 'not-mergeable', obstacles: pull.mergeObstacles });
+  }
+  return blockers;
+}
+
+function whyUnusable(plan: GatePlan): Blocker | null {
+  if (plan.voidedBy && plan.voidedBy !== 'expired') {
+    return { kind: 'plan-void', reason: plan.voidedBy };
+  }
+  if (plan.status === 'spent') return { kind: 'plan-spent', apply: plan.apply };
+  if (plan.status === 'failed' || plan.status === 'cancelled') return { kind: 'plan-failed' };
+  if (plan.status === 'no-changes') return { kind: 'no-changes' };
+  return plan.status === 'planning' || plan.commentId === null ? { kind: 'planning' } : null;
+}
+
+function readinessBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {
+  const blockers: Blocker[] = facts.current ? findStaleness(plan.basis, facts.current) : [];
+  if (plan.voidedBy === 'expired' || facts.now >= (plan.expiresAt ?? 0)) {
+    blockers.push({ kind: 'plan-expired' });
+  }
+  // Whoever asked cannot have seen a plan that was published after their comment.
+  if (facts.request.commentId < (plan.commentId ?? Infinity)) {
+    blockers.push({ kind: 'plan-after-command' });
+  }
+  if (!facts.lock.held) blockers.push({ kind: 'lock-not-held', holder: facts.lock.holder });
+  if (plan.preview) blockers.push({ kind: 'preview' });
+  for (const project of facts.pendingDependencies) {
+    blockers.push({ kind: 'dependency-pending', project });
+  }
+  return blockers;
+}
+
+function trustBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {
+  const blockers: Blocker[] = [];
+  const { approvers, accepted, discounted } = facts.approvals;
+  if (approvers.length < facts.requiredApprovals) {
+    blockers.push({
+      kind: 'not-approved',
+      required: facts.requiredApprovals,
+      approvers,
+      discounted,
+    });
+  }
+  if (!plan.state) return [...blockers, { kind: 'unreadable', message: "the plan's backend" }];
+  const risk = findStateRisk(plan.state, facts.stateHistory);
+  const riskAccepted = risk?.kind === 'state-moved' && accepted.includes('state-moved');
+  if (risk && !riskAccepted) blockers.push(risk);
+  return blockers;
+}

@@ -1,0 +1,25 @@
+import type { StateLocation } from '../run-gateway.js';
+
+export interface StateHistory {
+  /** Where the state was when this project was last applied here. */
+  lastApplied: Pick<StateLocation, 'locationDigest' | 'lineage'> | null;
+  /** Another project was last applied to the same location or lineage. */
+  usedByAnother: boolean;
+}
+
+export type StateRisk =
+  { kind: 'state-throw-away' } | { kind: 'state-moved'; how: 'backend' | 'lineage' | 'shared' };
+
+export function findStateRisk(planned: StateLocation, history: StateHistory): StateRisk | null {
+  if (planned.throwAway) return { kind: 'state-throw-away' };
+  const { lastApplied } = history;
+  if (history.usedByAnother) return { kind: 'state-moved', how: 'shared' };
+  if (!lastApplied) return null;
+  if (lastApplied.locationDigest !== planned.locationDigest) {
+    return { kind: 'state-moved', how: 'backend' };
+  }
+  if (lastApplied.lineage !== null && lastApplied.lineage !== planned.lineage) {
+    return { kind: 'state-moved', how: 'lineage' };
+  }
+  return null;
+}

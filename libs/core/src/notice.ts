@@ -1,0 +1,33 @@
+import type { Acceptance, CommandName } from './command.js';
+import type { Discount } from './gate/approvals.js';
+import type { PullProblem } from './gate/blocker.js';
+import type { ProjectRef } from './project.js';
+
+export type ApprovalAnswer = { project: ProjectRef } & (
+  | { outcome: 'approved'; required: number; accepted: Acceptance[] }
+  | { outcome: 'no-plan' | 'plan-after-command' }
+  | { outcome: 'ineligible'; why: Discount }
+);
+
+/** Something to say on a pull, other than the result of a plan or an apply. */
+export type Notice =
+  | { kind: 'text'; markdown: string }
+  | { kind: 'problem'; problem: PullProblem }
+  | { kind: 'needs-writer'; headSha: string }
+  | { kind: 'head-moved'; headSha: string }
+  | { kind: 'no-write-access' | 'write-access-unknown'; user: string; command: CommandName }
+  | { kind: 'pull-closed'; command: CommandName }
+  | { kind: 'nothing-to-do'; command: CommandName; selected: boolean }
+  /** `message` is safe Markdown. */
+  | { kind: 'command-failed'; command: CommandName; message: string }
+  | { kind: 'forge-refused'; command: CommandName; message: string }
+  | { kind: 'approval'; user: string; answers: ApprovalAnswer[] }
+  | { kind: 'cancelled'; plans: ProjectRef[]; applies: ProjectRef[]; interrupted: ProjectRef[] }
+  | { kind: 'resolved'; user: string; projects: ProjectRef[] }
+  | {
+      kind: 'released';
+      by: 'unlock' | 'close' | 'merge';
+      projects: ProjectRef[];
+      appliedNotMerged: ProjectRef[];
+    }
+  | { kind: 'deadlock'; withPull: number };
