@@ -33,8 +33,8 @@ it("shows a plan-time program nothing of the worker's, and nothing of another ru
       sandboxMounts: [mount],
       passEnv: ['*_TOKEN', 'STATE_*'],
       reservedEnv: ['STATE_WRITE'],
+      hiddenPaths: ['data', 'data/key', 'repos.yaml', 'absent'].map((name) => join(mount, name)),
     },
-    hiddenPaths: ['data', 'data/key', 'repos.yaml', 'absent'].map((name) => join(mount, name)),
   });
   rig.startPlan({}, workflow([sh('echo canary | tee /tmp/note ~/note; sleep 600')]));
   await rig.reached('note');

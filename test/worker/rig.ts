@@ -31,6 +31,7 @@ export const EXECUTION = {
   providerMirror: tools.providerMirror,
   passEnv: [],
   reservedEnv: [],
+  hiddenPaths: [],
   poolSize: 2,
 };
 
@@ -58,7 +59,6 @@ export async function startRig({ engine = 'opentofu', execution = {}, env = {}, 
     workDir,
     engines,
     env: { PATH: tools.path, STATE_WRITE: backend.writer.password, ...env },
-    hiddenPaths: [],
     logger: pino({ level: 'silent' }),
     ...options,
   });

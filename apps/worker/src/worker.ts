@@ -20,8 +20,6 @@ export interface WorkerOptions {
   workDir: string;
   engines: InstalledEngine[];
   env: NodeJS.ProcessEnv;
-  /** Invisible to runs, even under a directory that they see. */
-  hiddenPaths: string[];
   logger: Logger;
   /** How long an interrupted step may take to end, before it is killed. */
   graceMs?: Record<Phase, number>;
@@ -44,7 +42,7 @@ export async function prepareWorker(options: WorkerOptions): Promise<PreparedWor
     kind: execution.sandbox,
     mounts: execution.sandboxMounts,
     providerMirror: execution.providerMirror,
-    hiddenPaths: [...options.hiddenPaths, workspaces.dir],
+    hiddenPaths: [...execution.hiddenPaths, workspaces.dir],
     searchPath: env['PATH'] ?? '',
     scratchDir: workspaces.dir,
   });
@@ -53,7 +51,6 @@ export async function prepareWorker(options: WorkerOptions): Promise<PreparedWor
     async start(gateway, queue) {
       const app = await NestFactory.createApplicationContext(
         WorkerModule.using(host, gateway, queue),
-        // oxlint-disable-next-line typescript/no-unsafe-class-instance-assignment -- Nest's options are a class
         { logger: false, abortOnError: false },
       );
       return { stop: () => app.close() };

@@ -27,6 +27,8 @@ export interface ExecutionSettings {
   passEnv: string[];
   /** Variables that `passEnv` never hands on, because a credentials rule reads them. */
   reservedEnv: string[];
+  /** Invisible to runs, even under a directory that they see. */
+  hiddenPaths: string[];
   poolSize: number;
 }
 

@@ -82,6 +82,7 @@ export async function readExecution(
     providerMirror,
     passEnv,
     reservedEnv: [...new Set(sources.flatMap((it) => ('fromEnv' in it ? [it.fromEnv] : [])))],
+    hiddenPaths: secrets.flatMap(([, path]) => path ?? []),
     poolSize: values.integer('parallel-pool-size', 1, MAX_POOL_SIZE),
   };
 }
