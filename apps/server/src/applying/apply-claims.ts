@@ -1,0 +1,176 @@
+import { Injectable } from '@nestjs/common';
+import { messageOf, UnavailableError, UserError } from '#core/errors';
+import type { Blocker } from '#core/gate/blocker';
+import { refOf } from '#core/project';
+import type { ApplyRunSpec } from '#core/run-gateway';
+import { Approvals } from '../approvals/approvals.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Locks } from '../locks/locks.js';
+import { Outbox } from '../outbox/outbox.js';
+import { RunSpecs } from '../planning/run-specs.js';
+import { Surveyor } from '../planning/surveyor.js';
+import { bundleOf, planSubject } from '../plans/plan-rules.js';
+import { Plan } from '../plans/plan.entity.js';
+import { Plans } from '../plans/plans.js';
+import { ProjectRecords } from '../projects/project-records.js';
+import { PullReader } from '../proposals/pull-reader.js';
+import { Repositories } from '../repositories/repositories.js';
+import { Batch } from '../runs/batch.entity.js';
+import { Leases } from '../runs/leases.js';
+import { rescuedStateOf } from '../runs/run-artifacts.js';
+import { Run } from '../runs/run.entity.js';
+import { Runs } from '../runs/runs.js';
+import { Vault } from '../vault/vault.js';
+import { GateKeeper, type Evidence, type Verdict } from './gate-keeper.js';
+
+interface Claim {
+  run: Run;
+  plan: Plan;
+  batch: Batch;
+}
+
+/** The only place where a plan is spent and apply credentials are handed out. */
+@Injectable()
+export class ApplyClaims {
+  constructor(
+    private readonly database: Database,
+    private readonly repositories: Repositories,
+    private readonly reader: PullReader,
+    private readonly surveyor: Surveyor,
+    private readonly gate: GateKeeper,
+    private readonly plans: Plans,
+    private readonly runs: Runs,
+    private readonly leases: Leases,
+    private readonly specs: RunSpecs,
+    private readonly approvals: Approvals,
+    private readonly locks: Locks,
+    private readonly projects: ProjectRecords,
+    private readonly vault: Vault,
+    private readonly audit: AuditLog,
+    private readonly outbox: Outbox,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  async claim(run: Run): Promise<ApplyRunSpec | null> {
+    const claim = await this.database.transaction(async (tx) => ({
+      run,
+      plan: await this.plans.get(tx, run.planId),
+      batch: await tx.findOneByOrFail(Batch, { id: run.batchId }),
+    }));
+    let facts: { evidence: Evidence; actorCanWrite: boolean };
+    try {
+      facts = await this.readFacts(claim);
+    } catch (error) {
+      return this.database.transaction((tx) => this.cannotRead(tx, claim, error));
+    }
+    return this.database.transaction(async (tx) => {
+      if (!(await this.runs.findClaimable(tx, run.id))) return null;
+      const verdict = await this.gate.check(tx, facts.evidence, {
+        actorCanWrite: facts.actorCanWrite,
+        commentId: claim.batch.commentId ?? 0,
+        alreadyQueued: false,
+        othersNotReady: [],
+      });
+      if (verdict.blockers.length > 0) return this.refuse(tx, claim, verdict.blockers);
+      return this.spend(tx, claim, facts.evidence, verdict);
+    });
+  }
+
+  private async readFacts({ plan, batch }: Claim) {
+    const repository = this.repositories.find(plan.repoId);
+    if (!repository) throw new UserError(`${plan.repoId} is no longer on --repo-allowlist`);
+    const view = await this.surveyor.survey(await this.reader.read(repository, plan.number));
+    return {
+      evidence: await this.gate.gather(view, plan, plan),
+      // Write access was shown when the apply was asked for; this catches its loss since.
+      actorCanWrite:
+        (await repository.forge.canWrite(repository.name, batch.origin.actor)) !== false,
+    };
+  }
+
+  /** An outage only delays the apply. Anything else that cannot be read refuses it. */
+  private async cannotRead(tx: Transaction, claim: Claim, error: unknown): Promise<null> {
+    const { run } = claim;
+    this.runtime.logger.warn(
+      { run: run.id },
+      `The gate could not read its facts: ${messageOf(error)}`,
+    );
+    if (!(await this.runs.findClaimable(tx, run.id))) return null;
+    if (!(error instanceof UnavailableError)) {
+      return this.refuse(tx, claim, [{ kind: 'unreadable', message: messageOf(error) }]);
+    }
+    await tx.update(Run, run.id, { notBefore: this.runtime.now() + (error.retryAfterMs ?? 0) });
+    return null;
+  }
+
+  private async refuse(
+    tx: Transaction,
+    { run, plan, batch }: Claim,
+    blockers: Blocker[],
+  ): Promise<null> {
+    const { refusals } = await tx.findOneByOrFail(Batch, { id: batch.id });
+    await tx.update(Batch, batch.id, {
+      refusals: [...refusals, { project: refOf(plan), blockers }],
+    });
+    await this.audit.record(tx, {
+      ...batch.origin,
+      action: 'apply.start',
+      outcome: 'refused',
+      subject: planSubject(plan, run.id),
+      details: { blockers },
+    });
+    await this.runs.end(tx, run, 'refused');
+    // The gate may have seen a push or a close that no webhook has told us of.
+    await this.outbox.sync(tx, plan);
+    return null;
+  }
+
+  private async spend(
+    tx: Transaction,
+    claim: Claim,
+    evidence: Evidence,
+    verdict: Verdict,
+  ): Promise<ApplyRunSpec | null> {
+    const { run, plan, batch } = claim;
+    const bundleKey = await this.vault.findKey(tx, bundleOf(plan)).catch(() => null);
+    if (!bundleKey) {
+      return this.refuse(tx, claim, [
+        { kind: 'unreadable', message: "the saved plan's key is missing or is not its own" },
+      ]);
+    }
+    const lease = await this.leases.take(tx, run);
+    if (!lease) return null;
+    const { affected } = await tx.update(
+      Plan,
+      { id: plan.id, status: 'ready' },
+      { status: 'spent' },
+    );
+    if (affected !== 1) throw new Error(`Plan ${plan.id} was spent by someone else.`);
+    await this.approvals.spend(tx, plan);
+    await this.locks.markAppliedUnder(tx, plan.projectKey);
+    await this.projects.recordApplyStart(tx, plan, run.id);
+    await this.audit.record(tx, {
+      ...batch.origin,
+      action: 'apply.start',
+      outcome: 'ok',
+      subject: planSubject(plan, run.id),
+      details: {
+        author: evidence.view.pull.author,
+        approvers: verdict.approvals.approvers,
+        accepted: verdict.approvals.accepted,
+        fingerprint: plan.fingerprint,
+        counts: plan.counts,
+        verified: plan.verified,
+      },
+    });
+    await this.outbox.refreshStatuses(tx, plan);
+    return {
+      ...(await this.specs.build(tx, { run, plan, lease }, evidence.settings)),
+      phase: 'apply',
+      bundleKey,
+      rescuedStateKey: await this.vault.createKey(tx, rescuedStateOf(run.id)),
+    };
+  }
+}

@@ -1,0 +1,103 @@
+import { Injectable } from '@nestjs/common';
+import { isDestroyPlan, isPartialPlan } from '#core/comment/plan-args';
+import type { ApplyResult } from '#core/run-gateway';
+import { mayHaveWritten, type ApplySummary } from '#core/states';
+import { SYSTEM, WORKER, type Origin } from '../audit/audit-event.js';
+import { AuditLog } from '../audit/audit-log.js';
+import type { Transaction } from '../database/database.js';
+import { Outbox } from '../outbox/outbox.js';
+import { bundleOf, planSubject } from '../plans/plan-rules.js';
+import { Plan } from '../plans/plan.entity.js';
+import { Plans } from '../plans/plans.js';
+import { ProjectRecords } from '../projects/project-records.js';
+import { Proposals } from '../proposals/proposals.js';
+import { PullProject } from '../proposals/pull-project.entity.js';
+import { rescuedStateOf } from '../runs/run-artifacts.js';
+import { Run } from '../runs/run.entity.js';
+import { Runs } from '../runs/runs.js';
+import { ManagedStates } from '../state/managed-states.js';
+import { Vault } from '../vault/vault.js';
+
+const SILENCE: ApplyResult = {
+  outcome: 'unknown',
+  output: '',
+  completed: [],
+  stateRescued: false,
+  lineage: null,
+};
+
+/** Records how an apply ended. It is never run again. */
+@Injectable()
+export class ApplyResults {
+  constructor(
+    private readonly plans: Plans,
+    private readonly runs: Runs,
+    private readonly proposals: Proposals,
+    private readonly projects: ProjectRecords,
+    private readonly states: ManagedStates,
+    private readonly vault: Vault,
+    private readonly audit: AuditLog,
+    private readonly outbox: Outbox,
+  ) {}
+
+  async finish(tx: Transaction, run: Run, result: ApplyResult): Promise<void> {
+    await this.states.endAccess(tx, run.id);
+    if (!result.stateRescued) await this.vault.destroy(tx, rescuedStateOf(run.id).id);
+    await this.record(tx, run, result, WORKER);
+  }
+
+  /** The worker may be alive, so it keeps its access to state, and its result is still taken. */
+  async lose(tx: Transaction, run: Run): Promise<void> {
+    await this.record(tx, run, SILENCE, SYSTEM);
+  }
+
+  /** Has every open pull whose plans rest on this project's state look at them again. */
+  async announceStateChange(tx: Transaction, repoId: string, projectKey: string): Promise<void> {
+    for (const proposal of await this.proposals.listOpen(tx, repoId)) {
+      const members = await this.proposals.members(tx, proposal);
+      const affected = members.some(
+        ({ project, plan }) =>
+          project.projectKey === projectKey || plan?.dependencyKeys.includes(projectKey),
+      );
+      if (affected) await this.outbox.sync(tx, proposal);
+    }
+  }
+
+  private async record(
+    tx: Transaction,
+    run: Run,
+    result: ApplyResult,
+    origin: Origin,
+  ): Promise<void> {
+    const plan = await this.plans.get(tx, run.planId);
+    if (!plan.state) throw new Error(`Plan ${plan.id} was applied without a known backend.`);
+    const { outcome, completed, stateRescued } = result;
+    const apply: ApplySummary = { outcome, completed, stateRescued };
+    await tx.update(Plan, plan.id, { apply });
+    await tx.update(Run, run.id, { output: result.output });
+    await this.vault.destroy(tx, bundleOf(plan).id);
+    if (mayHaveWritten(outcome)) {
+      const destroyed =
+        outcome === 'applied' && isDestroyPlan(plan.args) && !isPartialPlan(plan.args);
+      await tx.update(
+        PullProject,
+        { planId: plan.id },
+        { applied: destroyed ? 'destroyed' : 'yes' },
+      );
+    }
+    const state = { ...plan.state, lineage: result.lineage ?? plan.state.lineage };
+    await this.projects.recordApplyEnd(tx, plan, { runId: run.id, apply, state });
+
+    const lost = result === SILENCE;
+    await this.audit.record(tx, {
+      ...origin,
+      action: lost ? 'run.lose' : 'apply.finish',
+      outcome,
+      subject: planSubject(plan, run.id),
+      details: { completed: completed.length, stateRescued, verified: plan.verified },
+    });
+    await this.audit.checkpoint(tx);
+    await this.runs.end(tx, run, lost ? 'lost' : 'finished');
+    await this.announceStateChange(tx, plan.repoId, plan.projectKey);
+  }
+}

@@ -1,0 +1,32 @@
+import { Module } from '@nestjs/common';
+import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { LocksModule } from '../locks/locks.module.js';
+import { PlanningModule } from '../planning/planning.module.js';
+import { PlansModule } from '../plans/plans.module.js';
+import { ProjectsModule } from '../projects/projects.module.js';
+import { ProposalsModule } from '../proposals/proposals.module.js';
+import { RepositoriesModule } from '../repositories/repositories.module.js';
+import { RunsModule } from '../runs/runs.module.js';
+import { StateModule } from '../state/state.module.js';
+import { VaultModule } from '../vault/vault.module.js';
+import { ApplyClaims } from './apply-claims.js';
+import { ApplyResults } from './apply-results.js';
+import { GateKeeper } from './gate-keeper.js';
+
+@Module({
+  imports: [
+    ApprovalsModule,
+    LocksModule,
+    PlanningModule,
+    PlansModule,
+    ProjectsModule,
+    ProposalsModule,
+    RepositoriesModule,
+    RunsModule,
+    StateModule,
+    VaultModule,
+  ],
+  providers: [GateKeeper, ApplyClaims, ApplyResults],
+  exports: [GateKeeper, ApplyClaims, ApplyResults],
+})
+export class ApplyingModule {}

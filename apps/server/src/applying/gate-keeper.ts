@@ -1,0 +1,156 @@
+import { Injectable } from '@nestjs/common';
+import { resolveRepo } from '#config/resolve';
+import type { ProjectSettings } from '#config/settings';
+import { tallyApprovals, type ApprovalTally, type Approver } from '#core/gate/approvals';
+import type { Blocker } from '#core/gate/blocker';
+import { findBlockers, type GateFacts } from '#core/gate/gate';
+import { Approvals } from '../approvals/approvals.js';
+import { ApproverReader } from '../approvals/approver-reader.js';
+import {
+  approvalPolicyOf,
+  givenApprovals,
+  usersWhoApproved,
+} from '../approvals/given-approvals.js';
+import { proposalIdOf } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Locks } from '../locks/locks.js';
+import { Planner } from '../planning/planner.js';
+import { ProjectConfig } from '../planning/project-config.js';
+import type { Target } from '../planning/survey.js';
+import type { Surveyed } from '../planning/surveyor.js';
+import { isSettled } from '../plans/plan-rules.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { Plans } from '../plans/plans.js';
+import { ProjectRecords, type KeyedProject } from '../projects/project-records.js';
+import { Proposals } from '../proposals/proposals.js';
+import { readMergeObstacles } from './merge-obstacles.js';
+
+/** The facts for one project that come from the forge and from git. */
+export interface Evidence {
+  view: Surveyed;
+  project: KeyedProject;
+  planId: string | null;
+  settings: ProjectSettings;
+  target: Target | null;
+  approvers: Map<string, Approver>;
+  mergeObstacles: string[];
+}
+
+export interface Verdict {
+  plan: Plan | null;
+  blockers: Blocker[];
+  approvals: ApprovalTally;
+}
+
+/**
+ * Collects the gate's facts in two steps: `gather` does the slow I/O, and `check` reads our own
+ * records inside the transaction that acts on its verdict.
+ */
+@Injectable()
+export class GateKeeper {
+  constructor(
+    private readonly database: Database,
+    private readonly config: ProjectConfig,
+    private readonly planner: Planner,
+    private readonly plans: Plans,
+    private readonly proposals: Proposals,
+    private readonly projects: ProjectRecords,
+    private readonly approvals: Approvals,
+    private readonly approverReader: ApproverReader,
+    private readonly locks: Locks,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  async gather(view: Surveyed, project: KeyedProject, plan: Plan | null): Promise<Evidence> {
+    const settings = this.config.settingsOf(view.repoId, project);
+    const known = { view, project, planId: plan?.id ?? null, settings };
+    const { survey } = view;
+    if (!survey || !plan)
+      return { ...known, target: null, approvers: new Map(), mergeObstacles: [] };
+    const recorded = await this.database.transaction((tx) => this.approvals.listFor(tx, plan));
+    const approvers = new Map<string, Approver>();
+    for (const user of usersWhoApproved(recorded, view.reviews)) {
+      approvers.set(
+        user,
+        await this.approverReader.read(view, survey.found.baseSha, user, settings.approvals.teams),
+      );
+    }
+    return {
+      ...known,
+      target: await survey.target(project, plan.args),
+      approvers,
+      mergeObstacles: settings.requireMergeable
+        ? await readMergeObstacles(view, this.runtime.settings.statusName)
+        : [],
+    };
+  }
+
+  async check(
+    tx: Transaction,
+    evidence: Evidence,
+    request: GateFacts['request'],
+  ): Promise<Verdict> {
+    const { view, project, target } = evidence;
+    const plan = evidence.planId === null ? null : await this.plans.get(tx, evidence.planId);
+    const policy = approvalPolicyOf(evidence.settings.approvals, plan);
+    const given = plan
+      ? givenApprovals(
+          plan,
+          await this.approvals.listFor(tx, plan),
+          view.reviews,
+          evidence.approvers,
+        )
+      : [];
+    const approvals = tallyApprovals(given, policy);
+    const lock = await this.locks.find(tx, project.projectKey);
+    const blockers = findBlockers({
+      now: this.runtime.now(),
+      request,
+      pull: {
+        open: view.pull.state === 'open',
+        baseBranch: view.pull.baseBranch,
+        baseMayBeApplied: this.mayApplyTo(view),
+        problem: view.problem,
+        mergeObstacles: evidence.mergeObstacles,
+      },
+      plan,
+      // Under `branch` checkout the plan has not seen the base, but the base still outdates it.
+      current:
+        target &&
+        (await this.planner.basisOf(tx, view, {
+          ...target,
+          inputsDigest: target.mergedInputsDigest,
+        })),
+      requiredApprovals: policy.required,
+      approvals,
+      lock: { held: lock?.proposalId === proposalIdOf(view), holder: lock?.number ?? null },
+      pendingDependencies: target ? await this.pendingDependencies(tx, view, target) : [],
+      unresolved: await this.projects.findUnresolved(tx, view.repoId, project),
+      stateHistory: await this.projects.stateHistory(tx, project.projectKey, plan?.state ?? null),
+    });
+    return { plan, blockers, approvals };
+  }
+
+  private mayApplyTo({ repoId, pull }: Surveyed): boolean {
+    const { branch } = resolveRepo(this.runtime.settings.repoConfig, repoId);
+    return branch ? branch.test(pull.baseBranch) : pull.baseBranch === pull.defaultBranch;
+  }
+
+  private async pendingDependencies(
+    tx: Transaction,
+    view: Surveyed,
+    { dependencies }: Target,
+  ): Promise<string[]> {
+    if (dependencies.length === 0) return [];
+    const members = await this.proposals.members(tx, view);
+    const pending = new Set([
+      ...members.filter(({ plan }) => !isSettled(plan)).map(({ project }) => project.projectKey),
+      ...(await this.projects.withOpenApply(
+        tx,
+        dependencies.map(({ projectKey }) => projectKey),
+      )),
+    ]);
+    return dependencies.filter(({ projectKey }) => pending.has(projectKey)).map(({ name }) => name);
+  }
+}

@@ -1,0 +1,11 @@
+import { Module } from '@nestjs/common';
+import { ProposalsModule } from '../proposals/proposals.module.js';
+import { Approvals } from './approvals.js';
+import { ApproverReader } from './approver-reader.js';
+
+@Module({
+  imports: [ProposalsModule],
+  providers: [Approvals, ApproverReader],
+  exports: [Approvals, ApproverReader],
+})
+export class ApprovalsModule {}

@@ -1,0 +1,69 @@
+export type AuditAction =
+  | 'server.start'
+  | 'pull.open'
+  | 'pull.push'
+  | 'pull.retarget'
+  | 'pull.close'
+  | 'pull.merge'
+  | 'pull.problem'
+  | 'command'
+  | 'plan.request'
+  | 'plan.finish'
+  | 'plan.publish'
+  | 'plan.void'
+  | 'approval.give'
+  | 'approval.carry-over'
+  | 'approval.end'
+  | 'lock.take'
+  | 'lock.wait'
+  | 'lock.release'
+  | 'apply.request'
+  | 'apply.start'
+  | 'apply.finish'
+  | 'run.cancel'
+  | 'run.lose'
+  | 'project.resolve'
+  | 'state.write';
+
+/** Who acted, and by which way in. */
+export interface Origin {
+  actor: string;
+  source: 'comment' | 'forge' | 'worker' | 'system';
+}
+
+export const SYSTEM: Origin = { actor: 'planlock', source: 'system' };
+export const WORKER: Origin = { actor: 'planlock', source: 'worker' };
+
+export interface AuditSubject {
+  repo?: string;
+  pull?: number;
+  dir?: string;
+  workspace?: string;
+  project?: string;
+  commit?: string;
+  plan?: string;
+  run?: string;
+}
+
+export interface AuditEntry extends Origin {
+  action: AuditAction;
+  /** `ok`, `refused`, or how the run ended. */
+  outcome: string;
+  subject: AuditSubject;
+  details?: object;
+}
+
+export interface AuditEvent extends AuditEntry {
+  /** Counts from 1 without gaps. */
+  seq: number;
+  time: string;
+  /** The hash of the event before. */
+  previous: string;
+}
+
+export interface ChainHead {
+  seq: number;
+  hash: string;
+}
+
+export const EMPTY_CHAIN: ChainHead = { seq: 0, hash: '0'.repeat(64) };

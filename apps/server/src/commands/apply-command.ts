@@ -1,0 +1,92 @@
+import { Injectable } from '@nestjs/common';
+import { matchesSelector, projectLabel, refOf, selectsAll } from '#core/project';
+import { GateKeeper, type Evidence } from '../applying/gate-keeper.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { projectSubject } from '../audit/subjects.js';
+import { Database, type Transaction } from '../database/database.js';
+import { planSubject, stands } from '../plans/plan-rules.js';
+import { Proposals, type Member } from '../proposals/proposals.js';
+import type { Refusal } from '../runs/batch.entity.js';
+import { Runs } from '../runs/runs.js';
+import { reply, type CommandRequest, type Effect } from './command-handler.js';
+
+const isDone = ({ plan }: Member) =>
+  plan !== null &&
+  stands(plan) &&
+  !plan.preview &&
+  (plan.status === 'no-changes' || plan.apply?.outcome === 'applied');
+
+const isUnready = ({ plan }: Member) =>
+  plan?.voidedBy === null && ['planning', 'failed'].includes(plan.status);
+
+@Injectable()
+export class ApplyCommand {
+  constructor(
+    private readonly database: Database,
+    private readonly proposals: Proposals,
+    private readonly gate: GateKeeper,
+    private readonly runs: Runs,
+    private readonly audit: AuditLog,
+  ) {}
+
+  async prepare(request: CommandRequest): Promise<Effect> {
+    const { view, command } = request;
+    const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
+    const everything = selectsAll(command.selector);
+    const chosen = members.filter((member) =>
+      everything ? !isDone(member) : matchesSelector(member.project, command.selector),
+    );
+    if (view.pull.state !== 'open') return reply({ kind: 'pull-closed', command: 'apply' });
+    if (view.problem) return reply({ kind: 'problem', problem: view.problem });
+    if (chosen.length === 0)
+      return reply({ kind: 'nothing-to-do', command: 'apply', selected: !everything });
+
+    const evidence: Evidence[] = [];
+    for (const { project, plan } of chosen)
+      evidence.push(await this.gate.gather(view, plan ?? project, plan));
+    // Someone who asks for everything does not expect to get half of it.
+    const unready = everything
+      ? members.filter(isUnready).map(({ project }) => projectLabel(project))
+      : [];
+    return (tx) => this.queueWhatPasses(tx, request, evidence, unready);
+  }
+
+  private async queueWhatPasses(
+    tx: Transaction,
+    request: CommandRequest,
+    evidence: Evidence[],
+    unready: string[],
+  ) {
+    const { view, origin, commentId } = request;
+    const waiting = (await this.runs.listUnfinished(tx, view)).filter(
+      ({ phase, status }) => phase === 'apply' && status === 'queued',
+    );
+    const passed: string[] = [];
+    const refusals: Refusal[] = [];
+    for (const facts of evidence) {
+      const { plan, blockers } = await this.gate.check(tx, facts, {
+        actorCanWrite: true,
+        commentId,
+        alreadyQueued: waiting.some(({ planId }) => planId === facts.planId),
+        othersNotReady: unready.includes(projectLabel(facts.project)) ? [] : unready,
+      });
+      if (plan && blockers.length === 0) passed.push(plan.id);
+      else refusals.push({ project: refOf(facts.project), blockers });
+      await this.audit.record(tx, {
+        ...origin,
+        action: 'apply.request',
+        outcome: blockers.length === 0 ? 'ok' : 'refused',
+        subject: plan ? planSubject(plan) : projectSubject(view, facts.project),
+        details: { blockers },
+      });
+    }
+    const batch = await this.runs.createBatch(tx, view, {
+      phase: 'apply',
+      origin,
+      commentId,
+      refusals,
+    });
+    await this.runs.startBatch(tx, batch, passed);
+    return null;
+  }
+}

@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import type { Notice } from '#core/notice';
+import { matchesSelector, refOf, selectsAll, type ProjectRef } from '#core/project';
+import { AuditLog } from '../audit/audit-log.js';
+import type { Transaction } from '../database/database.js';
+import { Planner } from '../planning/planner.js';
+import { planSubject } from '../plans/plan-rules.js';
+import { Plans } from '../plans/plans.js';
+import { Run } from '../runs/run.entity.js';
+import { Runs } from '../runs/runs.js';
+import type { CommandRequest } from './command-handler.js';
+
+@Injectable()
+export class CancelCommand {
+  constructor(
+    private readonly plans: Plans,
+    private readonly runs: Runs,
+    private readonly planner: Planner,
+    private readonly audit: AuditLog,
+  ) {}
+
+  async run(tx: Transaction, { view, command, origin }: CommandRequest): Promise<Notice> {
+    const cancelled: Record<'plans' | 'applies' | 'interrupted', ProjectRef[]> = {
+      plans: [],
+      applies: [],
+      interrupted: [],
+    };
+    for (const run of await this.runs.listUnfinished(tx, view)) {
+      const plan = await this.plans.get(tx, run.planId);
+      if (!matchesSelector(plan, command.selector)) continue;
+      if (run.phase === 'plan') {
+        await this.plans.cancel(tx, plan);
+        cancelled.plans.push(refOf(plan));
+      } else if (run.status === 'queued') {
+        await this.runs.end(tx, run, 'withdrawn');
+        cancelled.applies.push(refOf(plan));
+      } else {
+        await tx.update(Run, run.id, { stopRequested: true });
+        cancelled.interrupted.push(refOf(plan));
+      }
+      const subject = planSubject(plan, run.id);
+      await this.audit.record(tx, {
+        ...origin,
+        action: 'run.cancel',
+        outcome: 'ok',
+        subject,
+        details: { phase: run.phase },
+      });
+    }
+    if (Object.values(cancelled).flat().length === 0) {
+      return { kind: 'nothing-to-do', command: 'cancel', selected: !selectsAll(command.selector) };
+    }
+    await this.planner.settleLocks(tx, view);
+    return { kind: 'cancelled', ...cancelled };
+  }
+}

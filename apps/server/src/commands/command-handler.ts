@@ -1,0 +1,27 @@
+import type { Command } from '#core/command';
+import type { Notice } from '#core/notice';
+import type { Origin } from '../audit/audit-event.js';
+import type { Transaction } from '../database/database.js';
+import type { Surveyed } from '../planning/surveyor.js';
+
+export interface CommandRequest<C = Command> {
+  view: Surveyed;
+  command: C;
+  /** Someone with write access. */
+  origin: Origin;
+  commentId: number;
+}
+
+/** Changes our records. Returns the reply, or null if a batch's report will be the reply. */
+export type Effect = (tx: Transaction) => Promise<Notice | null>;
+
+/** Replies that mean that the command was not carried out. */
+export function isRefusal(notice: Notice): boolean {
+  if (notice.kind === 'approval')
+    return notice.answers.every(({ outcome }) => outcome !== 'approved');
+  return !['cancelled', 'resolved', 'released'].includes(notice.kind);
+}
+
+export function reply(notice: Notice): Effect {
+  return () => Promise.resolve(notice);
+}

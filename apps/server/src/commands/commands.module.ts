@@ -1,0 +1,47 @@
+import { Module } from '@nestjs/common';
+import { ApplyingModule } from '../applying/applying.module.js';
+import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { InboxModule } from '../inbox/inbox.module.js';
+import { LocksModule } from '../locks/locks.module.js';
+import { PlanningModule } from '../planning/planning.module.js';
+import { PlansModule } from '../plans/plans.module.js';
+import { ProjectsModule } from '../projects/projects.module.js';
+import { ProposalsModule } from '../proposals/proposals.module.js';
+import { RepositoriesModule } from '../repositories/repositories.module.js';
+import { RunsModule } from '../runs/runs.module.js';
+import { StateModule } from '../state/state.module.js';
+import { ApplyCommand } from './apply-command.js';
+import { ApproveCommand } from './approve-command.js';
+import { CancelCommand } from './cancel-command.js';
+import { CommandRunner } from './command-runner.js';
+import { PlanCommand } from './plan-command.js';
+import { PullSync } from './pull-sync.js';
+import { ResolveCommand } from './resolve-command.js';
+import { UnlockCommand } from './unlock-command.js';
+
+@Module({
+  imports: [
+    ApplyingModule,
+    ApprovalsModule,
+    InboxModule,
+    LocksModule,
+    PlanningModule,
+    PlansModule,
+    ProjectsModule,
+    ProposalsModule,
+    RepositoriesModule,
+    RunsModule,
+    StateModule,
+  ],
+  providers: [
+    PullSync,
+    CommandRunner,
+    PlanCommand,
+    ApplyCommand,
+    ApproveCommand,
+    UnlockCommand,
+    CancelCommand,
+    ResolveCommand,
+  ],
+})
+export class CommandsModule {}

@@ -1,0 +1,91 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database } from '../database/database.js';
+import { Inbox } from '../inbox/inbox.js';
+import { Dispatcher } from '../outbox/dispatcher.js';
+import { Outbox } from '../outbox/outbox.js';
+import { PullFollower } from '../planning/pull-follower.js';
+import { Surveyor } from '../planning/surveyor.js';
+import { Proposals } from '../proposals/proposals.js';
+import { PullReader } from '../proposals/pull-reader.js';
+import { Repositories, type Repository } from '../repositories/repositories.js';
+import { Installation } from '../vault/installation.js';
+import { CommandRunner } from './command-runner.js';
+import { grammarOptions } from './grammar-options.js';
+import { HandledComment } from './handled-comment.entity.js';
+import { findPendingComments, WEBHOOK_GRACE_MS, type PendingComment } from './pending-comments.js';
+
+/** What every webhook comes down to: read the pull again, follow it, and answer its new commands. */
+@Injectable()
+export class PullSync implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly dispatcher: Dispatcher,
+    private readonly outbox: Outbox,
+    private readonly inbox: Inbox,
+    private readonly installation: Installation,
+    private readonly repositories: Repositories,
+    private readonly proposals: Proposals,
+    private readonly reader: PullReader,
+    private readonly surveyor: Surveyor,
+    private readonly follower: PullFollower,
+    private readonly runner: CommandRunner,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  onModuleInit(): void {
+    this.dispatcher.handle('pull.sync', (pull) => this.sync(pull));
+    this.dispatcher.handle('pull.sync-later', (pull) =>
+      this.database.transaction((tx) => this.outbox.sync(tx, pull)),
+    );
+  }
+
+  private async sync(pull: PullAddress): Promise<void> {
+    const repository = this.repositories.find(pull.repoId);
+    if (!repository) return;
+    // Comments first, so that the pull is at least as new as any command about it.
+    const pending = await this.readPending(repository, pull);
+    const seen = await this.reader.read(repository, pull.number);
+    // Another server may be looking after that branch.
+    if (
+      this.surveyor.ignores(seen) &&
+      !(await this.database.transaction((tx) => this.proposals.find(tx, pull)))
+    )
+      return;
+    const view = await this.surveyor.survey(seen);
+    const followed = await this.follower.follow(view);
+
+    if (pending.some(({ awaitsWebhook }) => awaitsWebhook)) {
+      await this.database.transaction((tx) => this.outbox.syncLater(tx, pull, WEBHOOK_GRACE_MS));
+    }
+    let heldUp = false;
+    for (const comment of pending) {
+      // Commands keep their order, but `cancel` is how people end the wait.
+      if (heldUp && !isCancel(comment)) continue;
+      if (comment.awaitsWebhook || !(await this.runner.run(view, comment, followed))) heldUp = true;
+    }
+  }
+
+  private async readPending(
+    { forge, name }: Repository,
+    pull: PullAddress,
+  ): Promise<PendingComment[]> {
+    const proposalId = proposalIdOf(pull);
+    const listed = await forge.listComments({ repo: name, number: pull.number });
+    const stored = await this.database.transaction(async (tx) => ({
+      delivered: await this.inbox.commentsOn(tx, proposalId),
+      handledIds: new Set(
+        (await tx.findBy(HandledComment, { proposalId })).map(({ commentId }) => commentId),
+      ),
+    }));
+    return findPendingComments(
+      { ...stored, listed, installedAt: this.installation.installedAt, now: this.runtime.now() },
+      grammarOptions(this.runtime.settings, forge),
+    );
+  }
+}
+
+function isCancel({ parsed }: PendingComment): boolean {
+  return parsed.kind === 'command' && parsed.command.name === 'cancel';
+}

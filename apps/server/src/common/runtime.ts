@@ -1,0 +1,18 @@
+import { Inject } from '@nestjs/common';
+import type { Logger } from 'pino';
+import type { ServerSettings } from '#config/settings';
+import type { EngineVersion } from '#core/workflow';
+
+/** What the server is given from outside. */
+export interface Runtime {
+  settings: ServerSettings;
+  /** The engines that workers can run. */
+  engines: readonly EngineVersion[];
+  logger: Logger;
+  /** Epoch milliseconds. */
+  now: () => number;
+}
+
+export const RUNTIME = Symbol('Runtime');
+
+export const InjectRuntime = () => Inject(RUNTIME);

@@ -1,0 +1,24 @@
+import { Column, type ColumnOptions } from 'typeorm';
+
+// Only column types that SQLite and PostgreSQL both have.
+
+type Options = Pick<ColumnOptions, 'nullable' | 'primary' | 'select'>;
+
+export const TextColumn = (options: Options = {}) => Column('text', options);
+
+export const IntegerColumn = (options: Options = {}) => Column('integer', options);
+
+export const BooleanColumn = () => Column('boolean');
+
+/** Also for free text: JSON escapes the NUL that PostgreSQL refuses. */
+export const JsonColumn = (options: Options = {}) => Column('simple-json', options);
+
+/** For epoch milliseconds and forge ids. PostgreSQL returns these as strings. */
+export const BigIntegerColumn = (options: Options = {}) =>
+  Column('bigint', {
+    ...options,
+    transformer: {
+      to: (value: unknown) => value,
+      from: (value: string | number | null) => (value === null ? null : Number(value)),
+    },
+  });

@@ -1,0 +1,37 @@
+import type Sqlite from 'better-sqlite3';
+import { DataSource, MigrationExecutor, type DataSourceOptions } from 'typeorm';
+import { UserError } from '#core/errors';
+import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
+
+const MIGRATIONS = [InitialSchema1798156800000];
+
+export type Entities = NonNullable<DataSourceOptions['entities']>;
+
+export async function openDataSource(file: string, entities: Entities): Promise<DataSource> {
+  const source = new DataSource({
+    type: 'better-sqlite3',
+    database: file,
+    entities,
+    migrations: MIGRATIONS,
+    enableWAL: true,
+    prepareDatabase: (connection: Sqlite.Database) => {
+      connection.pragma('synchronous = FULL');
+      // A destroyed data key must not stay readable in a free page.
+      connection.pragma('secure_delete = ON');
+    },
+  });
+  await source.initialize();
+  const executed = await new MigrationExecutor(source).getExecutedMigrations();
+  const unknown = executed.find(({ name }) => !MIGRATIONS.some((known) => known.name === name));
+  if (unknown) {
+    await source.destroy();
+    throw new UserError(
+      `${file} was written by a newer Planlock (migration ${unknown.name}). Run that version or a later one.`,
+    );
+  }
+  return source;
+}
+
+export async function migrate(source: DataSource): Promise<void> {
+  await source.runMigrations({ transaction: 'all' });
+}

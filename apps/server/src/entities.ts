@@ -1,0 +1,45 @@
+import { Approval, SeenReview } from './approvals/approval.entities.js';
+import { AuditCheckpoint, AuditRow } from './audit/audit.entities.js';
+import { HandledComment } from './commands/handled-comment.entity.js';
+import { InboxEntry } from './inbox/inbox-entry.entity.js';
+import { LockWaiter, ProjectLock } from './locks/lock.entities.js';
+import { OutboxMessage } from './outbox/outbox-message.entity.js';
+import { Plan } from './plans/plan.entity.js';
+import { ProjectRecord } from './projects/project-record.entity.js';
+import { Proposal } from './proposals/proposal.entity.js';
+import { PullProject } from './proposals/pull-project.entity.js';
+import { PushRecord } from './proposals/push.entity.js';
+import { SentStatus } from './reports/sent-status.entity.js';
+import { KnownRepository } from './repositories/known-repository.entity.js';
+import { RunToken } from './run-tokens/run-token.entity.js';
+import { Batch } from './runs/batch.entity.js';
+import { Run } from './runs/run.entity.js';
+import { StateLock, StateVersion } from './state/state.entities.js';
+import { DataKey } from './vault/data-key.entity.js';
+import { InstallationRecord } from './vault/installation.entity.js';
+
+export const ENTITIES = [
+  Approval,
+  AuditCheckpoint,
+  AuditRow,
+  Batch,
+  DataKey,
+  HandledComment,
+  InboxEntry,
+  InstallationRecord,
+  KnownRepository,
+  LockWaiter,
+  OutboxMessage,
+  Plan,
+  ProjectLock,
+  ProjectRecord,
+  Proposal,
+  PullProject,
+  PushRecord,
+  Run,
+  RunToken,
+  SeenReview,
+  SentStatus,
+  StateLock,
+  StateVersion,
+];

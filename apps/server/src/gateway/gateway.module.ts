@@ -1,0 +1,22 @@
+import { Module } from '@nestjs/common';
+import { ApplyingModule } from '../applying/applying.module.js';
+import { PlanningModule } from '../planning/planning.module.js';
+import { PlansModule } from '../plans/plans.module.js';
+import { RepositoriesModule } from '../repositories/repositories.module.js';
+import { RunsModule } from '../runs/runs.module.js';
+import { VaultModule } from '../vault/vault.module.js';
+import { LocalGateway } from './local-gateway.js';
+
+@Module({
+  imports: [
+    ApplyingModule,
+    PlanningModule,
+    PlansModule,
+    RepositoriesModule,
+    RunsModule,
+    VaultModule,
+  ],
+  providers: [LocalGateway],
+  exports: [LocalGateway],
+})
+export class GatewayModule {}

@@ -1,0 +1,132 @@
+import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
+import { SYSTEM, type AuditAction, type Origin } from '../audit/audit-event.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { pullSubject } from '../audit/subjects.js';
+import { ownedBy, proposalIdOf, type PullAddress } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import type { Transaction } from '../database/database.js';
+import { Outbox } from '../outbox/outbox.js';
+import { Proposals } from '../proposals/proposals.js';
+import { decideLocks, describeWait, nextInLine, type Wait } from './lock-rules.js';
+import { LockWaiter, ProjectLock } from './lock.entities.js';
+
+@Injectable()
+export class Locks {
+  constructor(
+    private readonly proposals: Proposals,
+    private readonly audit: AuditLog,
+    private readonly outbox: Outbox,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  find(tx: Transaction, key: string): Promise<ProjectLock | null> {
+    return tx.findOneBy(ProjectLock, { key });
+  }
+
+  async waitOf(tx: Transaction, pull: PullAddress): Promise<Wait | null> {
+    return describeWait(await this.table(tx, pull.repoId), pull.number);
+  }
+
+  async markAppliedUnder(tx: Transaction, key: string): Promise<void> {
+    await tx.update(ProjectLock, { key }, { appliedUnder: true });
+  }
+
+  /** Gives the pull exactly the locks it wants, or a place in the queue, and hands on the rest. */
+  async settle(tx: Transaction, pull: PullAddress, wanted: string[]): Promise<{ waits: boolean }> {
+    const before = await this.table(tx, pull.repoId);
+    const { waits, take, release } = decideLocks(before, pull.number, wanted);
+    const waiter = before.waiters.find(({ number }) => number === pull.number);
+    await this.drop(tx, pull, release, SYSTEM);
+    if (waits && waiter) {
+      await tx.update(LockWaiter, waiter.id, { keys: wanted });
+    } else if (waits) {
+      await tx.insert(LockWaiter, { ...ownedBy(pull), keys: wanted });
+      await this.record(tx, 'lock.wait', pull, wanted, SYSTEM);
+    } else {
+      await this.grant(tx, pull, take);
+    }
+    if (release.length > 0 || (waiter && !waits)) await this.handOn(tx, pull.repoId);
+    if (waits && !describeWait(before, pull.number)?.deadlockWith)
+      await this.tellOfDeadlock(tx, pull);
+    return { waits };
+  }
+
+  /** Releases even applied-under locks: those of `keys`, or all. */
+  async release(
+    tx: Transaction,
+    pull: PullAddress,
+    origin: Origin,
+    keys?: string[],
+  ): Promise<string[]> {
+    const own = await tx.findBy(ProjectLock, { proposalId: proposalIdOf(pull) });
+    const released = own.map(({ key }) => key).filter((key) => keys?.includes(key) ?? true);
+    await this.drop(tx, pull, released, origin);
+    if (!keys) await tx.delete(LockWaiter, { proposalId: proposalIdOf(pull) });
+    await this.handOn(tx, pull.repoId);
+    return released;
+  }
+
+  private async handOn(tx: Transaction, repoId: string): Promise<void> {
+    let table = await this.table(tx, repoId);
+    for (let next = nextInLine(table); next; next = nextInLine(table)) {
+      await this.grant(tx, next, decideLocks(table, next.number, next.keys).take);
+      table = await this.table(tx, repoId);
+    }
+    // Holders and places have changed for those who still wait.
+    for (const waiter of table.waiters) await this.outbox.refreshStatuses(tx, waiter);
+  }
+
+  private async grant(tx: Transaction, pull: PullAddress, keys: string[]): Promise<void> {
+    const { affected } = await tx.delete(LockWaiter, { proposalId: proposalIdOf(pull) });
+    // The sync replaces its previews with real plans.
+    if (affected) await this.outbox.sync(tx, pull);
+    if (keys.length === 0) return;
+    if ((await this.proposals.get(tx, pull)).state !== 'open') {
+      throw new Error(`${proposalIdOf(pull)} is not open, so it cannot take a lock.`);
+    }
+    const takenAt = this.runtime.now();
+    for (const key of keys) {
+      await tx.insert(ProjectLock, { ...ownedBy(pull), key, appliedUnder: false, takenAt });
+    }
+    await this.record(tx, 'lock.take', pull, keys, SYSTEM);
+  }
+
+  private async drop(tx: Transaction, pull: PullAddress, keys: string[], origin: Origin) {
+    if (keys.length === 0) return;
+    await tx.delete(ProjectLock, { key: In(keys) });
+    await this.record(tx, 'lock.release', pull, keys, origin);
+  }
+
+  private async tellOfDeadlock(tx: Transaction, pull: PullAddress): Promise<void> {
+    const other = (await this.waitOf(tx, pull))?.deadlockWith;
+    if (!other) return;
+    await this.outbox.notify(tx, pull, { kind: 'deadlock', withPull: other });
+    const otherPull = { repoId: pull.repoId, number: other };
+    await this.outbox.notify(tx, otherPull, { kind: 'deadlock', withPull: pull.number });
+  }
+
+  private record(
+    tx: Transaction,
+    action: AuditAction,
+    pull: PullAddress,
+    keys: string[],
+    origin: Origin,
+  ) {
+    const details = { locks: keys.map((key): unknown => JSON.parse(key)) };
+    return this.audit.record(tx, {
+      ...origin,
+      action,
+      outcome: 'ok',
+      subject: pullSubject(pull),
+      details,
+    });
+  }
+
+  private async table(tx: Transaction, repoId: string) {
+    return {
+      locks: await tx.findBy(ProjectLock, { repoId }),
+      waiters: await tx.find(LockWaiter, { where: { repoId }, order: { id: 'ASC' } }),
+    };
+  }
+}

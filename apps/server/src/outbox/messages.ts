@@ -1,0 +1,41 @@
+import type { Notice } from '#core/notice';
+import type { PullAddress } from '../common/pull-address.js';
+
+/** Payloads are stored, so a later release must still be able to read them. */
+export interface Messages {
+  /** Read the pull from the forge and act on whatever is new. */
+  'pull.sync': PullAddress;
+  /** The same, later, without holding up the pull's other messages meanwhile. */
+  'pull.sync-later': PullAddress;
+  'batch.report': { batchId: string };
+  'notice.post': PullAddress & { notice: Notice };
+  'statuses.refresh': PullAddress;
+  'artifact.remove': { id: string };
+}
+
+export type Topic = keyof Messages;
+
+interface TopicRules {
+  /** A message that fails holds up only the later ones of its own lane and stream. */
+  stream: 'work' | 'speech';
+  /** Its handler reads the latest state, so one waiting message does for many. */
+  coalesce: boolean;
+}
+
+export const TOPICS: Record<Topic, TopicRules> = {
+  'pull.sync': { stream: 'work', coalesce: true },
+  'pull.sync-later': { stream: 'work', coalesce: true },
+  'batch.report': { stream: 'speech', coalesce: false },
+  'notice.post': { stream: 'speech', coalesce: false },
+  'statuses.refresh': { stream: 'speech', coalesce: true },
+  'artifact.remove': { stream: 'work', coalesce: false },
+};
+
+export interface Delivery {
+  /** The same on every attempt, and unguessable. */
+  key: string;
+  /** An earlier attempt may have done some or all of the work. */
+  isRetry: boolean;
+}
+
+export type Handler<T extends Topic> = (payload: Messages[T], delivery: Delivery) => Promise<void>;

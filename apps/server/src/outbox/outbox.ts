@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { Notice } from '#core/notice';
+import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Dispatcher } from './dispatcher.js';
+import { TOPICS, type Messages, type Topic } from './messages.js';
+import { OutboxMessage } from './outbox-message.entity.js';
+
+/**
+ * Messages that commit together with the change that causes them. All that concerns one pull shares
+ * a lane, so a plan is fully published before the comment that answers it is looked at.
+ */
+@Injectable()
+export class Outbox {
+  constructor(
+    private readonly database: Database,
+    private readonly dispatcher: Dispatcher,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  sync(tx: Transaction, pull: PullAddress): Promise<void> {
+    return this.add(tx, 'pull.sync', proposalIdOf(pull), addressOf(pull));
+  }
+
+  syncLater(tx: Transaction, pull: PullAddress, delayMs: number): Promise<void> {
+    return this.add(tx, 'pull.sync-later', `later:${proposalIdOf(pull)}`, addressOf(pull), delayMs);
+  }
+
+  refreshStatuses(tx: Transaction, pull: PullAddress): Promise<void> {
+    return this.add(tx, 'statuses.refresh', proposalIdOf(pull), addressOf(pull));
+  }
+
+  notify(tx: Transaction, pull: PullAddress, notice: Notice): Promise<void> {
+    return this.add(tx, 'notice.post', proposalIdOf(pull), { ...addressOf(pull), notice });
+  }
+
+  reportBatch(tx: Transaction, proposalId: string, batchId: string): Promise<void> {
+    return this.add(tx, 'batch.report', proposalId, { batchId });
+  }
+
+  removeArtifact(tx: Transaction, id: string): Promise<void> {
+    return this.add(tx, 'artifact.remove', `artifact:${id}`, { id });
+  }
+
+  private async add<T extends Topic>(
+    tx: Transaction,
+    topic: T,
+    lane: string,
+    payload: Messages[T],
+    delayMs = 0,
+  ): Promise<void> {
+    const { stream, coalesce } = TOPICS[topic];
+    const notBefore = this.runtime.now() + delayMs;
+    const waiting =
+      coalesce && (await tx.findOneBy(OutboxMessage, { topic, lane, claimed: false }));
+    if (!waiting) {
+      const fresh = { key: randomUUID(), attempts: 0, claimed: false, parked: false };
+      await tx.insert(OutboxMessage, { ...fresh, topic, lane, stream, payload, notBefore });
+    } else if (waiting.parked) {
+      await tx.update(OutboxMessage, waiting.id, { notBefore });
+    }
+    this.database.afterCommit(() => this.dispatcher.wake());
+  }
+}
+
+function addressOf({ repoId, number }: PullAddress): PullAddress {
+  return { repoId, number };
+}

@@ -1,0 +1,132 @@
+import { Injectable } from '@nestjs/common';
+import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
+import { Approvals } from '../approvals/approvals.js';
+import { SYSTEM, WORKER } from '../audit/audit-event.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import type { Transaction } from '../database/database.js';
+import { bundleOf, planSubject } from '../plans/plan-rules.js';
+import { Plan } from '../plans/plan.entity.js';
+import { Plans } from '../plans/plans.js';
+import { RunTokens } from '../run-tokens/run-tokens.js';
+import { Leases } from '../runs/leases.js';
+import type { Run } from '../runs/run.entity.js';
+import { Runs } from '../runs/runs.js';
+import { stateKeyOf } from '../state/state-access.js';
+import { Installation } from '../vault/installation.js';
+import { Vault } from '../vault/vault.js';
+import { fingerprintParts } from './fingerprint.js';
+import { Planner } from './planner.js';
+import { ProjectConfig } from './project-config.js';
+import { RunSpecs } from './run-specs.js';
+
+const MOST_LOSSES = 3;
+
+/** A plan run from its claim to its end. */
+@Injectable()
+export class PlanRuns {
+  constructor(
+    private readonly plans: Plans,
+    private readonly runs: Runs,
+    private readonly leases: Leases,
+    private readonly runTokens: RunTokens,
+    private readonly specs: RunSpecs,
+    private readonly config: ProjectConfig,
+    private readonly planner: Planner,
+    private readonly approvals: Approvals,
+    private readonly vault: Vault,
+    private readonly installation: Installation,
+    private readonly audit: AuditLog,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  async claim(tx: Transaction, run: Run): Promise<PlanRunSpec | null> {
+    const lease = await this.leases.take(tx, run);
+    if (!lease) return null;
+    const plan = await this.plans.get(tx, run.planId);
+    const settings = this.config.settingsOf(plan.repoId, plan);
+    // The server may have restarted with another config since the plan was asked for.
+    const basis = { ...plan.basis, configDigest: this.config.digest(settings, plan) };
+    await tx.update(Plan, plan.id, { basis });
+    return {
+      ...(await this.specs.build(tx, { run, plan, lease }, settings)),
+      phase: 'plan',
+      args: plan.args,
+      bundleKey: await this.vault.createKey(tx, bundleOf(plan)),
+    };
+  }
+
+  async finish(tx: Transaction, run: Run, result: PlanResult): Promise<void> {
+    const plan = await this.plans.get(tx, run.planId);
+    const outcome =
+      'review' in result
+        ? this.success(plan, result)
+        : ({ status: 'failed', failure: result.output } as const);
+    await tx.update(Plan, plan.id, outcome);
+    Object.assign(plan, outcome);
+    await this.audit.record(tx, {
+      ...WORKER,
+      action: 'plan.finish',
+      outcome: result.outcome,
+      subject: planSubject(plan, run.id),
+      details: {
+        counts: plan.counts,
+        fingerprint: plan.fingerprint,
+        engine: plan.engine,
+        checkout: plan.commitSha,
+        preview: plan.preview,
+        verified: plan.verified,
+        sandbox: this.runtime.settings.execution.sandbox,
+      },
+    });
+    if (plan.status === 'ready') await this.approvals.auditCarryOver(tx, plan);
+    else await this.vault.destroy(tx, bundleOf(plan).id);
+    await this.runTokens.revoke(tx, run.id);
+    await this.runs.end(tx, run, 'finished');
+    if (plan.status === 'failed') await this.planner.settleLocks(tx, plan);
+  }
+
+  async release(tx: Transaction, run: Run): Promise<void> {
+    await this.runTokens.revoke(tx, run.id);
+    await this.runs.requeue(tx, run, run.losses);
+  }
+
+  /** A plan writes nothing, so it is safe to run again, unless it is what kills its workers. */
+  async lose(tx: Transaction, run: Run): Promise<void> {
+    const subject = planSubject(await this.plans.get(tx, run.planId), run.id);
+    const losses = run.losses + 1;
+    const outcome = losses < MOST_LOSSES ? 'retried' : 'failed';
+    await this.audit.record(tx, { ...SYSTEM, action: 'run.lose', outcome, subject });
+    if (outcome === 'retried') {
+      await this.runTokens.revoke(tx, run.id);
+      await this.runs.requeue(tx, run, losses);
+    } else {
+      const output = `The worker was lost ${losses} times while planning this project. See whether the server runs out of memory, then plan again.`;
+      await this.finish(tx, run, { outcome: 'failed', output });
+    }
+  }
+
+  async expireOverdue(tx: Transaction): Promise<void> {
+    for (const plan of await this.plans.listOverdue(tx)) {
+      await this.plans.void(tx, plan, 'expired', SYSTEM);
+      await this.planner.settleLocks(tx, plan);
+    }
+  }
+
+  private success(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
+    // All managed states share one address, so the worker cannot tell them apart.
+    const location = plan.managedState ? stateKeyOf(plan) : result.state.locationDigest;
+    const state = { ...result.state, locationDigest: this.installation.keyedDigest(location) };
+    const { workflow } = this.config.settingsOf(plan.repoId, plan);
+    const parts = fingerprintParts(plan, { workflow, state, contentDigest: result.contentDigest });
+    return {
+      status: result.outcome === 'changes' ? 'ready' : 'no-changes',
+      review: result.review,
+      counts: result.review.counts,
+      state,
+      verified: result.verified,
+      fingerprint: this.installation.keyedDigest(parts),
+      expiresAt: this.runtime.now() + this.runtime.settings.planTtlMs,
+    } as const;
+  }
+}

@@ -1,0 +1,44 @@
+import { Module } from '@nestjs/common';
+import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { LocksModule } from '../locks/locks.module.js';
+import { PlansModule } from '../plans/plans.module.js';
+import { ProjectsModule } from '../projects/projects.module.js';
+import { ProposalsModule } from '../proposals/proposals.module.js';
+import { RunTokensModule } from '../run-tokens/run-tokens.module.js';
+import { RunsModule } from '../runs/runs.module.js';
+import { StateModule } from '../state/state.module.js';
+import { VaultModule } from '../vault/vault.module.js';
+import { PlanRuns } from './plan-runs.js';
+import { Planner } from './planner.js';
+import { ProjectConfig } from './project-config.js';
+import { PullFollower } from './pull-follower.js';
+import { PullLifecycle } from './pull-lifecycle.js';
+import { Roster } from './roster.js';
+import { RunSpecs } from './run-specs.js';
+import { Surveyor } from './surveyor.js';
+
+@Module({
+  imports: [
+    ApprovalsModule,
+    LocksModule,
+    PlansModule,
+    ProjectsModule,
+    ProposalsModule,
+    RunTokensModule,
+    RunsModule,
+    StateModule,
+    VaultModule,
+  ],
+  providers: [
+    ProjectConfig,
+    Surveyor,
+    Planner,
+    Roster,
+    PullLifecycle,
+    PullFollower,
+    RunSpecs,
+    PlanRuns,
+  ],
+  exports: [ProjectConfig, Surveyor, Planner, Roster, PullFollower, RunSpecs, PlanRuns],
+})
+export class PlanningModule {}

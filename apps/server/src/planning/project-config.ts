@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { resolveProject } from '#config/resolve';
+import type { ProjectSettings } from '#config/settings';
+import type { ProjectRef } from '#core/project';
+import type { EngineName, EngineVersion } from '#core/workflow';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { Installation } from '../vault/installation.js';
+
+/** The server's side of how a project runs. */
+@Injectable()
+export class ProjectConfig {
+  constructor(
+    private readonly installation: Installation,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  settingsOf(repoId: string, project: ProjectRef): ProjectSettings {
+    return resolveProject(this.runtime.settings.repoConfig, repoId, project);
+  }
+
+  /** Null if the engine that is asked for is not installed. */
+  engineFor(asked: EngineName | null): EngineVersion | null {
+    const name = asked ?? this.runtime.settings.defaultEngine;
+    const engine = (name ? [name] : ['terraform', 'opentofu'])
+      .map((candidate) => this.runtime.engines.find((installed) => installed.name === candidate))
+      .find((installed) => installed !== undefined);
+    return engine ? { name: engine.name, version: engine.version } : null;
+  }
+
+  /** Changes with anything here that a plan and its apply have to agree on. */
+  digest(
+    settings: ProjectSettings,
+    run: Pick<Plan, 'projectKey' | 'engine' | 'managedState'>,
+  ): string {
+    const { workflow, credentials, unverifiedApply } = settings;
+    const { sandbox, passEnv, providerMirror } = this.runtime.settings.execution;
+    return this.installation.keyedDigest({
+      rule: { workflow, credentials, unverifiedApply },
+      execution: { sandbox, passEnv, providerMirror },
+      run: { projectKey: run.projectKey, engine: run.engine, managedState: run.managedState },
+    });
+  }
+}

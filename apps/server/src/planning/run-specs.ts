@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import type { ProjectSettings } from '#config/settings';
+import { digestOf } from '#core/digest';
+import { refOf } from '#core/project';
+import type { Lease } from '#core/run-gateway';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import type { Transaction } from '../database/database.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { Proposals } from '../proposals/proposals.js';
+import { Batch } from '../runs/batch.entity.js';
+import type { Run } from '../runs/run.entity.js';
+import { StateAccess } from '../state/state-access.js';
+
+/** A run's specification is put together as it is claimed, and never stored. */
+@Injectable()
+export class RunSpecs {
+  constructor(
+    private readonly proposals: Proposals,
+    private readonly stateAccess: StateAccess,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  /** The part that both phases have. */
+  async build(
+    tx: Transaction,
+    claim: { run: Run; plan: Plan; lease: Lease },
+    settings: ProjectSettings,
+  ) {
+    const { run, plan, lease } = claim;
+    if (!plan.engine) throw new Error(`Plan ${plan.id} has no engine.`);
+    const { number, url, author, baseBranch, headRepo, headBranch, headSha } =
+      await this.proposals.get(tx, plan);
+    const baseRepo = plan.repoId.slice(plan.repoId.indexOf('/') + 1);
+    const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
+    return {
+      lease,
+      project: refOf(plan),
+      pull: { number, url, author, baseRepo, baseBranch, headRepo, headBranch, headSha },
+      actor: origin.source === 'system' ? author : origin.actor,
+      commitSha: plan.commitSha,
+      workspaceId: digestOf([plan.proposalId, refOf(plan)]).slice(0, 24),
+      engine: plan.engine,
+      workflow: settings.workflow,
+      unverifiedApply: settings.unverifiedApply,
+      credentials: settings.credentials[run.phase],
+      managedState: plan.managedState ? await this.stateAccess.grant(tx, run, plan) : null,
+      timeoutMs: this.runtime.settings.runTimeoutMs[run.phase],
+    };
+  }
+}

@@ -1,0 +1,96 @@
+import type { ProjectSettings } from '#config/settings';
+import { varFilesOf } from '#core/comment/plan-args';
+import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
+import type { EngineVersion } from '#core/workflow';
+import type { Project, ProjectIndex } from '#projects/project-index';
+import { projectKeyOf } from '../projects/project-key.js';
+import type { ProjectConfig } from './project-config.js';
+
+/** A project as it would be planned now. */
+export interface Target {
+  project: Project;
+  projectKey: string;
+  args: string[];
+  engine: EngineVersion | null;
+  managedState: boolean;
+  configDigest: string;
+  inputsDigest: string;
+  /** The same with the base merged in. It differs only under `branch` checkout. */
+  mergedInputsDigest: string;
+  dependencies: { name: string; projectKey: string }[];
+  problem: 'missing' | 'symlink' | 'no-engine' | null;
+}
+
+export interface SurveyFindings {
+  repoId: string;
+  baseSha: string;
+  /** The commit that runs check out. */
+  commitSha: string;
+  diffDigest: string;
+  changed: { project: Project; reason: string }[];
+  checkout: ProjectIndex;
+  merged: ProjectIndex;
+  /** Null if the base's own configuration is broken, which the pull may be there to mend. */
+  base: ProjectIndex | null;
+}
+
+/** The projects of one head on one base. */
+export class Survey {
+  constructor(
+    readonly found: SurveyFindings,
+    private readonly config: ProjectConfig,
+  ) {}
+
+  /** Equal for two references to one project, even across a rename. */
+  identify(ref: ProjectRef): string {
+    const { checkout, repoId } = this.found;
+    return projectKeyOf(repoId, checkout.find(ref), checkout.declaresSeveralAt(ref));
+  }
+
+  async target(ref: ProjectRef, args: string[]): Promise<Target> {
+    const { checkout, merged, repoId } = this.found;
+    const project = checkout.find(ref);
+    const settings = this.config.settingsOf(repoId, project);
+    const varFiles = varFilesOf(
+      [...workflowVarFiles(settings, project), ...args],
+      project.dir,
+    ).inside;
+    const facts = await checkout.inspect(project, varFiles);
+    const mergedFacts = merged === checkout ? facts : await merged.inspect(project, varFiles);
+    const run = {
+      projectKey: this.keyOf(project),
+      engine: this.config.engineFor(project.engine),
+      managedState:
+        settings.managedState && !facts.declaresBackend && project.workspace === DEFAULT_WORKSPACE,
+    };
+    return {
+      ...run,
+      project,
+      args,
+      configDigest: this.config.digest(settings, run),
+      inputsDigest: facts.inputsDigest,
+      mergedInputsDigest: mergedFacts.inputsDigest,
+      dependencies: project.dependsOn.flatMap((name) => {
+        const dependency = checkout.byName(name);
+        return dependency ? { name, projectKey: this.keyOf(dependency) } : [];
+      }),
+      problem: facts.problem ?? (run.engine ? null : 'no-engine'),
+    };
+  }
+
+  private keyOf(project: ProjectRef): string {
+    const { base, repoId } = this.found;
+    return projectKeyOf(repoId, project, base?.declaresSeveralAt(project) ?? false);
+  }
+}
+
+/** In the `-var-file=PATH` form that comment arguments have. */
+function workflowVarFiles({ workflow }: ProjectSettings, { workspace }: ProjectRef): string[] {
+  const words = workflow.plan.flatMap((step) => (step.kind === 'plan' ? step.extraArgs : []));
+  return words.flatMap((word, index) => {
+    const path = /^--?var-file$/.test(word)
+      ? words[index + 1]
+      : /^--?var-file=(.+)/.exec(word)?.[1];
+    return path ? `-var-file=${path.replaceAll(/\$WORKSPACE\b|\$\{WORKSPACE\}/g, workspace)}` : [];
+  });
+}

@@ -1,0 +1,21 @@
+import { inlineCode } from '#core/comment/inline-code';
+import type { Target } from './survey.js';
+
+export function explainTargetProblem(
+  { problem, project }: Target,
+  wasApplied: boolean,
+): string | null {
+  const dir = inlineCode(project.dir);
+  switch (problem) {
+    case 'missing':
+      return wasApplied
+        ? `This pull has applied ${dir}, which now has no configuration, so what it created would be left behind. Bring the directory back, plan it with "-- -destroy" and apply that; then it can be removed.`
+        : `${dir} has no Terraform files in this pull. Give the directory from the repository's root.`;
+    case 'symlink':
+      return `${dir} is, or passes through, a symbolic link. Credentials and locks go by the real directory, so name that instead.`;
+    case 'no-engine':
+      return `${dir} needs ${project.engine ?? 'an engine'}, which is not on the server's PATH. Install it there, or change terraform_distribution.`;
+    case null:
+      return null;
+  }
+}

@@ -1,0 +1,38 @@
+import { isPartialPlan } from '#core/comment/plan-args';
+import { canonicalJson } from '#core/digest';
+import type { AuditSubject } from '../audit/audit-event.js';
+import { projectSubject } from '../audit/subjects.js';
+import type { Sealed } from '../vault/vault.js';
+import type { Plan } from './plan.entity.js';
+
+/** It is still the plan that people see, even if it has expired. */
+export function stands(plan: Plan): boolean {
+  return plan.voidedBy === null || plan.voidedBy === 'expired';
+}
+
+export function isOpenToApproval(plan: Plan | null): plan is Plan & { commentId: number } {
+  return plan?.status === 'ready' && plan.commentId !== null && stands(plan);
+}
+
+/** The infrastructure is as this plan's code describes it. */
+export function isSettled(plan: Plan | null): boolean {
+  if (!plan || !stands(plan) || plan.preview || isPartialPlan(plan.args)) return false;
+  return plan.status === 'no-changes' || plan.apply?.outcome === 'applied';
+}
+
+export function wantsLock(plan: Plan): boolean {
+  if (plan.status === 'cancelled') return false;
+  // A preview may fail or expire only because it has to wait, so it keeps its place.
+  if (plan.preview) return stands(plan);
+  return plan.voidedBy === null && plan.status !== 'failed';
+}
+
+export function bundleOf(plan: Plan): Sealed {
+  const { id, repoId, number, dir, workspace, name, commitSha } = plan;
+  const context = canonicalJson({ plan: id, repoId, number, dir, workspace, name, commitSha });
+  return { id: `bundle-${id}`, context };
+}
+
+export function planSubject(plan: Plan, runId?: string): AuditSubject {
+  return { ...projectSubject(plan, plan), commit: plan.basis.headSha, plan: plan.id, run: runId };
+}

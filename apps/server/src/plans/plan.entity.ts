@@ -1,0 +1,51 @@
+import { Entity, Index } from 'typeorm';
+import type { GatePlan } from '#core/gate/gate';
+import type { PlanBasis } from '#core/gate/staleness';
+import type { ChangeCounts, PlanReview } from '#core/plan-review';
+import type { ProjectRef } from '#core/project';
+import type { StateLocation } from '#core/run-gateway';
+import type { ApplySummary, PlanStatus, VoidReason } from '#core/states';
+import type { EngineVersion } from '#core/workflow';
+import { BigIntegerColumn, BooleanColumn, JsonColumn, TextColumn } from '../database/columns.js';
+import { PullRecord } from '../database/pull-record.js';
+
+@Entity('plans')
+@Index('plans_batch', ['batchId'])
+@Index('plans_expiry', ['voidedBy', 'status', 'expiresAt'])
+export class Plan extends PullRecord implements ProjectRef, GatePlan {
+  @TextColumn({ primary: true }) id!: string;
+  @TextColumn() batchId!: string;
+  @TextColumn() dir!: string;
+  @TextColumn() workspace!: string;
+  @TextColumn({ nullable: true }) name!: string | null;
+  @TextColumn() projectKey!: string;
+  /** Why the project was chosen. */
+  @JsonColumn() reason!: string;
+  @BigIntegerColumn() createdAt!: number;
+
+  /** The commit that is checked out: the head, or the head merged into the base. */
+  @TextColumn() commitSha!: string;
+  @JsonColumn() basis!: PlanBasis;
+  @JsonColumn() dependencyKeys!: string[];
+  @TextColumn() diffDigest!: string;
+  @JsonColumn() args!: string[];
+  @JsonColumn({ nullable: true }) engine!: EngineVersion | null;
+  @BooleanColumn() managedState!: boolean;
+  /** Made while the pull waited for a lock. It can be approved, but never applied. */
+  @BooleanColumn() preview!: boolean;
+
+  @TextColumn() status!: PlanStatus;
+  @TextColumn({ nullable: true }) voidedBy!: VoidReason | null;
+  @JsonColumn({ nullable: true }) counts!: ChangeCounts | null;
+  @JsonColumn({ nullable: true }) state!: StateLocation | null;
+  @TextColumn({ nullable: true }) fingerprint!: string | null;
+  /** False if its workflow does not apply the saved plan. */
+  @BooleanColumn() verified!: boolean;
+  @BigIntegerColumn({ nullable: true }) expiresAt!: number | null;
+  @BigIntegerColumn({ nullable: true }) commentId!: number | null;
+  @JsonColumn({ nullable: true }) apply!: ApplySummary | null;
+
+  // These two can be large, and are loaded only when selected.
+  @JsonColumn({ nullable: true, select: false }) review?: PlanReview | null;
+  @JsonColumn({ nullable: true, select: false }) failure?: string | null;
+}

@@ -1,0 +1,24 @@
+import { Entity, Index } from 'typeorm';
+import type { PullProblem } from '#core/gate/blocker';
+import type { PullAddress } from '../common/pull-address.js';
+import { BigIntegerColumn, IntegerColumn, JsonColumn, TextColumn } from '../database/columns.js';
+
+/** A pull as we last acted on it. The forge may be ahead. */
+@Entity('proposals')
+@Index('proposals_repo_state', ['repoId', 'state'])
+export class Proposal implements PullAddress {
+  @TextColumn({ primary: true }) id!: string;
+  @TextColumn() repoId!: string;
+  @IntegerColumn() number!: number;
+  @TextColumn() url!: string;
+  @TextColumn() author!: string;
+  @TextColumn() state!: 'open' | 'closed' | 'merged';
+  @TextColumn() headSha!: string;
+  @TextColumn() headBranch!: string;
+  @TextColumn() headRepo!: string;
+  @TextColumn() baseBranch!: string;
+  @TextColumn() interruptionId!: string;
+  /** For a head that no writer pushed: comments up to this id may have been about an earlier one. */
+  @BigIntegerColumn() lastCommentBeforeHead!: number;
+  @JsonColumn({ nullable: true }) problem!: PullProblem | null;
+}

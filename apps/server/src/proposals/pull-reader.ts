@@ -1,0 +1,33 @@
+import { Injectable } from '@nestjs/common';
+import type { Pull, Review } from '#forge/forge';
+import type { PullAddress } from '../common/pull-address.js';
+import { Database } from '../database/database.js';
+import type { Repository } from '../repositories/repositories.js';
+import { Pushers } from './pushers.js';
+
+/** A pull as the forge has it now. */
+export interface PullView extends PullAddress {
+  repository: Repository;
+  pull: Pull;
+  interruptionId: string;
+  reviews: Review[];
+}
+
+@Injectable()
+export class PullReader {
+  constructor(
+    private readonly database: Database,
+    private readonly pushers: Pushers,
+  ) {}
+
+  async read(repository: Repository, number: number): Promise<PullView> {
+    const { forge } = repository;
+    const ref = { repo: repository.name, number };
+    const [pull, reviews] = await Promise.all([forge.getPull(ref), forge.listReviews(ref)]);
+    // Read after the pull, so that it knows the close or retarget that the pull already shows.
+    const { interruptionId, pushes } = await forge.getHistory(ref);
+    const address = { repoId: repository.id, number };
+    await this.database.transaction((tx) => this.pushers.record(tx, address, pushes));
+    return { ...address, repository, pull, interruptionId, reviews };
+  }
+}

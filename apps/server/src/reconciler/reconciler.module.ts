@@ -1,0 +1,24 @@
+import { Module } from '@nestjs/common';
+import { ApplyingModule } from '../applying/applying.module.js';
+import { InboxModule } from '../inbox/inbox.module.js';
+import { PlanningModule } from '../planning/planning.module.js';
+import { ProposalsModule } from '../proposals/proposals.module.js';
+import { RepositoriesModule } from '../repositories/repositories.module.js';
+import { RunsModule } from '../runs/runs.module.js';
+import { ForgePoller } from './forge-poller.js';
+import { Housekeeper } from './housekeeper.js';
+import { Reconciler } from './reconciler.js';
+
+@Module({
+  imports: [
+    ApplyingModule,
+    InboxModule,
+    PlanningModule,
+    ProposalsModule,
+    RepositoriesModule,
+    RunsModule,
+  ],
+  providers: [Reconciler, Housekeeper, ForgePoller],
+  exports: [Reconciler, Housekeeper, ForgePoller],
+})
+export class ReconcilerModule {}

@@ -1,0 +1,83 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { AuditLog } from '../audit/audit-log.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Dispatcher } from '../outbox/dispatcher.js';
+import type { Delivery, Messages } from '../outbox/messages.js';
+import { isSettled } from '../plans/plan-rules.js';
+import { Plans } from '../plans/plans.js';
+import { Proposals } from '../proposals/proposals.js';
+import { Repositories } from '../repositories/repositories.js';
+import { Batch } from '../runs/batch.entity.js';
+import { Runs } from '../runs/runs.js';
+import { PlanPublisher } from './plan-publisher.js';
+import { postOnce } from './post-once.js';
+import { applyComment, type AppliedEntry, type ApplyReport } from './text/apply-comment.js';
+import { sayWith, type Say } from './text/markdown.js';
+import { noticeText } from './text/notice-text.js';
+
+@Injectable()
+export class CommentReporter implements OnModuleInit {
+  private readonly say: Say;
+
+  constructor(
+    private readonly database: Database,
+    private readonly dispatcher: Dispatcher,
+    private readonly repositories: Repositories,
+    private readonly proposals: Proposals,
+    private readonly plans: Plans,
+    private readonly runs: Runs,
+    private readonly publisher: PlanPublisher,
+    private readonly audit: AuditLog,
+    @InjectRuntime() runtime: Runtime,
+  ) {
+    this.say = sayWith(runtime.settings.executableName);
+  }
+
+  onModuleInit(): void {
+    this.dispatcher.handle('notice.post', (message, delivery) =>
+      this.postNotice(message, delivery),
+    );
+    this.dispatcher.handle('batch.report', ({ batchId }, delivery) =>
+      this.reportBatch(batchId, delivery),
+    );
+  }
+
+  private async postNotice(
+    { repoId, number, notice }: Messages['notice.post'],
+    delivery: Delivery,
+  ) {
+    const repository = this.repositories.find(repoId);
+    if (repository)
+      await postOnce(repository, number, delivery, () => noticeText(notice, this.say));
+  }
+
+  private async reportBatch(id: string, delivery: Delivery): Promise<void> {
+    const batch = await this.database.transaction((tx) => tx.findOneByOrFail(Batch, { id }));
+    const repository = this.repositories.find(batch.repoId);
+    if (!repository) return;
+    if (batch.phase === 'plan') return this.publisher.publish(repository, batch, delivery);
+    const report = await this.database.transaction((tx) => this.draftApply(tx, batch));
+    // All of it was cancelled by a command that has had its own reply.
+    if (report.applied.length + report.refusals.length === 0) return;
+    await postOnce(repository, batch.number, delivery, (limit) =>
+      applyComment(report, this.say, limit),
+    );
+  }
+
+  private async draftApply(tx: Transaction, batch: Batch): Promise<ApplyReport> {
+    const applied: AppliedEntry[] = [];
+    for (const run of await this.runs.listStartedWithOutput(tx, batch.id)) {
+      const plan = await this.plans.get(tx, run.planId);
+      if (plan.apply)
+        applied.push({ project: plan, runId: run.id, apply: plan.apply, output: run.output ?? '' });
+    }
+    return {
+      actor: batch.origin.actor,
+      applied,
+      refusals: batch.refusals,
+      complete: (await this.proposals.members(tx, batch)).every(({ plan }) => isSettled(plan)),
+      auditHead: await this.audit.checkpoint(tx),
+    };
+  }
+}

@@ -1,0 +1,120 @@
+import type { PullProblem } from '#core/gate/blocker';
+import { projectLabel, type ProjectRef } from '#core/project';
+import type { CommitStatus } from '#forge/forge';
+import type { Wait } from '../locks/lock-rules.js';
+import { isSettled, stands } from '../plans/plan-rules.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { countsLine, placeOf } from './text/plan-comment.js';
+
+export interface StatusFacts {
+  statusName: string;
+  executableName: string;
+  problem: PullProblem | null;
+  wait: Wait | null;
+  projects: { project: ProjectRef; plan: Plan | null; unresolved: boolean }[];
+  /** The contexts already on this commit. Forges cannot remove a status, only overwrite it. */
+  sentContexts: ReadonlySet<string>;
+}
+
+type Verdict = Pick<CommitStatus, 'state' | 'description'>;
+
+const pending = (description: string): Verdict => ({ state: 'pending', description });
+const success = (description: string): Verdict => ({ state: 'success', description });
+const failure = (description: string): Verdict => ({ state: 'failure', description });
+
+const PLANNING = pending('Plan in progress...');
+const APPLYING = pending('Apply in progress...');
+
+const PROBLEMS: Record<PullProblem['kind'], string> = {
+  conflict: 'Plan failed: the pull conflicts with its base.',
+  'bad-config': 'Plan failed: the configuration is invalid.',
+  fork: 'Plan failed: pulls from forks are not allowed.',
+  'ignored-branch': 'Plan failed: this base branch is not planned.',
+};
+
+/** In the order in which to send them: a summary turns pending first, and passes or fails last. */
+export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
+  const { statusName, sentContexts } = facts;
+  const perProject: CommitStatus[] = [];
+  for (const { project, plan } of facts.projects) {
+    const label = projectLabel(project);
+    perProject.push({ context: `${statusName}/plan: ${label}`, ...planVerdict(plan, facts) });
+    const context = `${statusName}/apply: ${label}`;
+    const sentBefore = isSettled(plan) ? success('No changes.') : pending('Not applied.');
+    const verdict = applyVerdict(plan) ?? (sentContexts.has(context) ? sentBefore : null);
+    if (verdict) perProject.push({ context, ...verdict });
+  }
+  const summaries = [
+    { context: `${statusName}/apply`, ...applySummary(facts) },
+    { context: `${statusName}/plan`, ...planSummary(facts) },
+  ];
+  const current = new Set([...perProject, ...summaries].map(({ context }) => context));
+  const leftOver = [...sentContexts].filter((context) => !current.has(context));
+  return [
+    ...summaries.filter(({ state }) => state === 'pending'),
+    ...perProject,
+    ...leftOver.map((context) => ({ context, ...success('No longer part of this pull.') })),
+    ...summaries.filter(({ state }) => state !== 'pending'),
+  ];
+}
+
+function waiting({ behind, deadlockWith }: Wait): Verdict {
+  if (deadlockWith !== null)
+    return pending(`This pull and #${deadlockWith} wait for each other's locks.`);
+  return pending(
+    `Waiting for a lock held by #${behind[0]?.holder}; number ${placeOf({ behind })} in line.`,
+  );
+}
+
+function planVerdict(plan: Plan | null, { executableName, wait }: StatusFacts): Verdict {
+  const remedy = `Comment "${executableName} plan".`;
+  if (!plan) return pending(`Not planned. ${remedy}`);
+  if (!stands(plan)) return pending(`Plan discarded. ${remedy}`);
+  if (plan.status === 'cancelled') return pending(`Plan cancelled. ${remedy}`);
+  // Reviews count only from publication on, so the status must not invite them earlier.
+  if (plan.commentId === null && plan.voidedBy === null) return PLANNING;
+  if (plan.preview) return wait ? waiting(wait) : PLANNING;
+  if (!plan.counts) return failure('Plan failed.');
+  if (plan.status === 'no-changes') return success('No changes.');
+  return plan.voidedBy === 'expired'
+    ? pending(`Plan expired. ${remedy}`)
+    : success(countsLine(plan.counts));
+}
+
+function planSummary(facts: StatusFacts): Verdict {
+  if (facts.problem) return failure(PROBLEMS[facts.problem.kind]);
+  const verdicts = facts.projects.map(({ plan }) => planVerdict(plan, facts));
+  if (verdicts.includes(PLANNING)) return PLANNING;
+  if (facts.wait) return waiting(facts.wait);
+  const share = (state: Verdict['state']) =>
+    `${verdicts.filter((verdict) => verdict.state === state).length}/${verdicts.length}`;
+  if (verdicts.some(({ state }) => state === 'failure'))
+    return failure(`${share('failure')} projects failed to plan.`);
+  return verdicts.every(({ state }) => state === 'success')
+    ? success(`${share('success')} projects planned successfully.`)
+    : pending(`${share('success')} projects planned. Comment "${facts.executableName} plan".`);
+}
+
+function applyVerdict(plan: Plan | null): Verdict | null {
+  if (plan?.status !== 'spent' || !stands(plan)) return null;
+  if (!plan.apply) return APPLYING;
+  if (plan.apply.outcome === 'applied') return success('Apply succeeded.');
+  return failure(plan.apply.outcome === 'unknown' ? 'Apply outcome unknown.' : 'Apply failed.');
+}
+
+function applySummary({ projects, problem }: StatusFacts): Verdict {
+  const verdicts = projects.map(({ plan }) => applyVerdict(plan));
+  if (verdicts.includes(APPLYING)) return APPLYING;
+  const total = projects.length;
+  const failed = verdicts.filter((verdict) => verdict?.state === 'failure').length;
+  if (failed > 0) return failure(`${failed}/${total} projects failed to apply.`);
+  if (problem) return pending('Nothing can be applied until the pull can be planned.');
+
+  const settled = projects.filter(({ plan, unresolved }) => isSettled(plan) && !unresolved);
+  const unchanged = settled.filter(({ plan }) => plan?.status === 'no-changes').length;
+  const applied = `${settled.length - unchanged}/${total} projects applied`;
+  const note = unchanged > 0 ? ` (${unchanged} up to date)` : '';
+  if (settled.length < total) return pending(`${applied}${note}.`);
+  if (total > 0 && unchanged === total) return success(`${total}/${total} projects up to date.`);
+  return success(`${applied} successfully${note}.`);
+}

@@ -1,0 +1,113 @@
+import { Injectable } from '@nestjs/common';
+import type { Blocker } from '#core/gate/blocker';
+import { findStateRisk } from '#core/gate/state-safety';
+import { Approvals } from '../approvals/approvals.js';
+import { approvalPolicyOf } from '../approvals/given-approvals.js';
+import { SYSTEM } from '../audit/audit-event.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Locks } from '../locks/locks.js';
+import type { Delivery } from '../outbox/messages.js';
+import { Outbox } from '../outbox/outbox.js';
+import { ProjectConfig } from '../planning/project-config.js';
+import { planSubject } from '../plans/plan-rules.js';
+import { Plan } from '../plans/plan.entity.js';
+import { Plans } from '../plans/plans.js';
+import { ProjectRecords } from '../projects/project-records.js';
+import { Proposals } from '../proposals/proposals.js';
+import type { Repository } from '../repositories/repositories.js';
+import type { Batch } from '../runs/batch.entity.js';
+import { postOnce } from './post-once.js';
+import { sayWith } from './text/markdown.js';
+import { planComment, type PlanEntry, type PlanReport } from './text/plan-comment.js';
+
+/** Posts a batch's plans. From then on, and not before, they can be approved and applied. */
+@Injectable()
+export class PlanPublisher {
+  constructor(
+    private readonly database: Database,
+    private readonly proposals: Proposals,
+    private readonly plans: Plans,
+    private readonly projects: ProjectRecords,
+    private readonly config: ProjectConfig,
+    private readonly approvals: Approvals,
+    private readonly locks: Locks,
+    private readonly audit: AuditLog,
+    private readonly outbox: Outbox,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  async publish(repository: Repository, batch: Batch, delivery: Delivery): Promise<void> {
+    const { plans, report } = await this.database.transaction((tx) => this.draft(tx, batch));
+    // All of it was superseded, or cancelled by a command that has had its own reply.
+    if (plans.every(({ status }) => status === 'cancelled')) return;
+    const say = sayWith(this.runtime.settings.executableName);
+    const commentId = await postOnce(repository, batch.number, delivery, (limit) =>
+      planComment(report, say, limit),
+    );
+
+    // No clock says what came first. A review that is not in this list came after the comment.
+    const earlierReviews = await repository.forge.listReviews({
+      repo: repository.name,
+      number: batch.number,
+    });
+    await this.database.transaction(async (tx) => {
+      await this.approvals.noteReviews(tx, batch, earlierReviews);
+      for (const plan of plans) {
+        await tx.update(Plan, plan.id, { commentId });
+        const subject = planSubject(plan);
+        await this.audit.record(tx, {
+          ...SYSTEM,
+          action: 'plan.publish',
+          outcome: 'ok',
+          subject,
+          details: { comment: commentId },
+        });
+      }
+      await this.outbox.refreshStatuses(tx, batch);
+    });
+  }
+
+  private async draft(
+    tx: Transaction,
+    batch: Batch,
+  ): Promise<{ plans: Plan[]; report: PlanReport }> {
+    const inFull = new Map(
+      (await this.plans.listInFull(tx, batch.id)).map((plan) => [plan.id, plan]),
+    );
+    const plans = (await this.proposals.members(tx, batch))
+      .flatMap(({ project }) => inFull.get(project.planId ?? '') ?? [])
+      .filter((plan) => plan.voidedBy === null && plan.commentId === null);
+    const entries: PlanEntry[] = [];
+    for (const plan of plans) entries.push(await this.describe(tx, plan));
+    const { sandbox, passEnv } = this.runtime.settings.execution;
+    const report = {
+      headSha: plans[0]?.basis.headSha ?? '',
+      causes: batch.causes,
+      configWarnings: batch.warnings,
+      entries,
+      wait: await this.locks.waitOf(tx, batch),
+      unsandboxed: sandbox === 'none',
+      sharesCredentials: passEnv.length > 0,
+    };
+    return { plans, report };
+  }
+
+  private async describe(tx: Transaction, plan: Plan): Promise<PlanEntry> {
+    const warnings: Blocker[] = [];
+    const unresolved = await this.projects.findUnresolved(tx, plan.repoId, plan);
+    if (unresolved) warnings.push({ kind: 'unresolved', ...unresolved });
+    const history = await this.projects.stateHistory(tx, plan.projectKey, plan.state);
+    const risk = plan.status === 'ready' && plan.state && findStateRisk(plan.state, history);
+    if (risk) warnings.push(risk);
+    const carried = await this.approvals.listCarriedTo(tx, plan);
+    return {
+      plan,
+      requiredApprovals: approvalPolicyOf(this.config.settingsOf(plan.repoId, plan).approvals, plan)
+        .required,
+      carriedFrom: [...new Set(carried.map(({ user }) => user))],
+      warnings,
+    };
+  }
+}

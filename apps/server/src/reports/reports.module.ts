@@ -1,0 +1,27 @@
+import { Module } from '@nestjs/common';
+import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { LocksModule } from '../locks/locks.module.js';
+import { PlanningModule } from '../planning/planning.module.js';
+import { PlansModule } from '../plans/plans.module.js';
+import { ProjectsModule } from '../projects/projects.module.js';
+import { ProposalsModule } from '../proposals/proposals.module.js';
+import { RepositoriesModule } from '../repositories/repositories.module.js';
+import { RunsModule } from '../runs/runs.module.js';
+import { CommentReporter } from './comment-reporter.js';
+import { PlanPublisher } from './plan-publisher.js';
+import { StatusReporter } from './status-reporter.js';
+
+@Module({
+  imports: [
+    ApprovalsModule,
+    LocksModule,
+    PlanningModule,
+    PlansModule,
+    ProjectsModule,
+    ProposalsModule,
+    RepositoriesModule,
+    RunsModule,
+  ],
+  providers: [StatusReporter, CommentReporter, PlanPublisher],
+})
+export class ReportsModule {}

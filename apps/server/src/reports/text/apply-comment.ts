@@ -1,0 +1,91 @@
+import type { ProjectRef } from '#core/project';
+import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/states';
+import type { ChainHead } from '../../audit/audit-event.js';
+import type { Refusal } from '../../runs/batch.entity.js';
+import { blockerText, completedText, unresolvedAdvice } from './blocker-text.js';
+import { cutOutput } from './excerpts.js';
+import { fitComment, type Section } from './fit-comment.js';
+import { bullets, code, fenced, folded, paragraphs, projectTitle, type Say } from './markdown.js';
+
+export interface AppliedEntry {
+  project: ProjectRef;
+  runId: string;
+  apply: ApplySummary;
+  output: string;
+}
+
+export interface ApplyReport {
+  actor: string;
+  applied: AppliedEntry[];
+  refusals: Refusal[];
+  /** No project of the pull is left to apply. */
+  complete: boolean;
+  auditHead: ChainHead;
+}
+
+const HEADLINES: Record<ApplyOutcome, string> = {
+  applied: '**Applied.**',
+  failed: '**Apply failed.**',
+  'timed-out': '**Apply timed out** and was interrupted.',
+  stopped: '**Apply was cancelled.**',
+  'not-started': '**Apply refused** before the engine started. Nothing was changed.',
+  'stale-state':
+    '**Apply refused** by the engine: the state was written after this plan. Nothing was changed.',
+  unknown:
+    ':warning: **Outcome unknown.** The apply was cut off, and may have made changes that no state records.',
+};
+
+export function applyComment(report: ApplyReport, say: Say, limit: number): string {
+  const succeeded = report.applied.filter(({ apply }) => apply.outcome === 'applied').length;
+  const total = report.applied.length + report.refusals.length;
+  const heading =
+    report.applied.length === 0
+      ? 'Apply refused'
+      : `Applied ${succeeded} of ${total} project${total === 1 ? '' : 's'}`;
+  const sections = [
+    ...report.applied.map((entry) => appliedSection(entry, say)),
+    ...report.refusals.map((refusal) => refusedSection(refusal, say)),
+  ].toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
+  const { seq, hash } = report.auditHead;
+  const closing = paragraphs(
+    `---${report.complete ? '\n**Next:** merge this pull. It holds its locks until then.' : ''}`,
+    `Asked for by ${code(report.actor)}. Audit chain head: event ${seq}, ${code(hash)}`,
+  );
+  return fitComment({ opening: `## ${heading}`, sections, closing }, limit);
+}
+
+function refusedSection({ project, blockers }: Refusal, say: Say): Section {
+  const reasons = bullets(blockers.map((blocker) => blockerText(blocker, project, say)));
+  return { summary: paragraphs(`### ${projectTitle(project)}`, reasons), urgent: true };
+}
+
+function appliedSection(entry: AppliedEntry, say: Say): Section {
+  const { project, apply, output } = entry;
+  const urgent = apply.outcome !== 'applied';
+  const render = (room: number) => {
+    const block = fenced(cutOutput(output, room));
+    return urgent ? block : folded('Show output', block);
+  };
+  return {
+    summary: paragraphs(
+      `### ${projectTitle(project)}`,
+      `${HEADLINES[apply.outcome]} ${aftermath(entry, say)}`,
+    ),
+    detail: output.trim() === '' ? undefined : { length: output.length, render },
+    urgent,
+  };
+}
+
+function aftermath({ project, apply, runId }: AppliedEntry, say: Say): string {
+  const unresolved = unresolvedCauseOf(apply);
+  if (unresolved) {
+    const kept = apply.stateRescued
+      ? `:warning: **The engine could not save its state**, so Planlock kept it with run ${code(runId)}. `
+      : '';
+    return `${kept}The lock stays, and nothing is applied to this project until it is resolved. ${unresolvedAdvice(unresolved, project, say)}`;
+  }
+  if (apply.outcome === 'applied') return apply.completed.length > 0 ? completedText(apply) : '';
+  if (apply.outcome === 'stale-state') return 'A new plan follows.';
+  const done = apply.outcome === 'not-started' ? '' : `${completedText(apply)} `;
+  return `${done}The plan is spent. Comment ${say('plan', project)} to see what is left; the new plan needs its own approval.`;
+}

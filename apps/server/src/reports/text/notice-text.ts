@@ -1,0 +1,117 @@
+import type { CommandName } from '#core/command';
+import type { ApprovalAnswer, Notice } from '#core/notice';
+import type { ProjectRef } from '#core/project';
+import { DISCOUNTS, problemText } from './blocker-text.js';
+import {
+  bullets,
+  code,
+  counted,
+  fenced,
+  listed,
+  paragraphs,
+  projectTitle,
+  shortSha,
+  type Say,
+} from './markdown.js';
+
+const MOST_ANSWERS = 100;
+
+const NOTHING_TO_DO: Record<CommandName, string> = {
+  plan: 'This pull changes no project.',
+  apply: 'Every project of this pull is applied or unchanged.',
+  approve: 'No plan of this pull is waiting to be applied.',
+  resolve: 'No project of this pull is unresolved.',
+  unlock: 'This pull holds no locks and no plans.',
+  cancel: 'Nothing is queued or running for this pull.',
+};
+
+const titles = (projects: ProjectRef[]) => listed(projects.map(projectTitle), 30);
+
+export function noticeText(notice: Notice, say: Say): string {
+  switch (notice.kind) {
+    case 'text':
+      return notice.markdown;
+    case 'problem':
+      return paragraphs('### Cannot plan', problemText(notice.problem, say));
+    case 'needs-writer':
+      return `No one with write access pushed ${shortSha(notice.headSha)}, and planning runs its code. Someone with write access should read the changes, then comment ${say('plan')}.`;
+    case 'head-moved':
+      return `**Not planned.** That comment came before Planlock saw the head ${shortSha(notice.headSha)}, so it may have meant another commit. Read the changes, then comment ${say('plan')} again.`;
+    case 'no-write-access':
+      return `**Not allowed.** ${say(notice.command)} needs write access to this repository, which ${code(notice.user)} does not have. Ask someone who has it.`;
+    case 'write-access-unknown':
+      return `**Not run.** The webhook for ${code(notice.user)}'s ${say(notice.command)} never arrived, and without it the forge does not tell whether they have write access. Comment again.`;
+    case 'pull-closed':
+      return `**Not run.** This pull is closed. Reopen it, or open a new one, to use ${say(notice.command)}.`;
+    case 'nothing-to-do':
+      return `**Nothing to ${notice.command}.** ${
+        notice.selected
+          ? `No project of this pull that matches has anything to ${notice.command}. Check the directory, workspace or name against the plan's comment.`
+          : NOTHING_TO_DO[notice.command]
+      }`;
+    case 'command-failed':
+      return `**Not run.** ${notice.message}`;
+    case 'forge-refused':
+      return paragraphs(
+        `**Not run.** The forge refused a question that ${say(notice.command)} depends on. Mend that, then comment again.`,
+        fenced(notice.message),
+      );
+    case 'approval':
+      return paragraphs(
+        `### Approval by ${code(notice.user)}`,
+        bullets(
+          notice.answers
+            .slice(0, MOST_ANSWERS)
+            .map((answer) => `${projectTitle(answer.project)}: ${answerText(answer, say)}`),
+        ),
+        notice.answers.length > MOST_ANSWERS &&
+          `And ${counted(notice.answers.length - MOST_ANSWERS, 'more project')}.`,
+        notice.answers.some(({ outcome }) => outcome === 'approved') &&
+          `**Next:** comment ${say('apply')}.`,
+      );
+    case 'cancelled':
+      return paragraphs(
+        '### Cancelled',
+        notice.plans.length > 0 &&
+          `Planning was stopped for ${titles(notice.plans)}. Comment ${say('plan')} to start again.`,
+        notice.applies.length > 0 &&
+          `The apply of ${titles(notice.applies)} had not started; the plan can still be applied.`,
+        notice.interrupted.length > 0 &&
+          `The apply of ${titles(notice.interrupted)} is being interrupted. The engine saves its state first, and its result follows.`,
+      );
+    case 'resolved':
+      return `**Resolved.** ${code(notice.user)} vouches that the state of ${titles(notice.projects)} matches the real infrastructure. Open pulls are planned again, and can be applied once approved.`;
+    case 'released':
+      return releasedText(notice, say);
+    case 'deadlock':
+      return `**This pull and #${notice.withPull} are waiting for each other's locks.** Each has applied a project that the other needs, so neither can go on. Comment ${say('unlock')} on one of them, and plan it again once the other is merged.`;
+  }
+}
+
+function answerText(answer: ApprovalAnswer, say: Say): string {
+  switch (answer.outcome) {
+    case 'approved':
+      return [
+        `approved${answer.accepted.length > 0 ? `, accepting ${listed(answer.accepted.map(code))}` : ''}.`,
+        ...(answer.required > 1 ? [`It needs ${answer.required} approvers in all.`] : []),
+      ].join(' ');
+    case 'ineligible':
+      return `**not counted**, because ${DISCOUNTS[answer.why]}.`;
+    case 'no-plan':
+      return `**not counted**, because it has no published plan that could be applied. Wait for one, or comment ${say('plan', answer.project)}.`;
+    case 'plan-after-command':
+      return '**not counted**, because its plan was published after that comment. Read the plan, then approve again.';
+  }
+}
+
+function releasedText(notice: Extract<Notice, { kind: 'released' }>, say: Say): string {
+  const what = notice.projects.length > 0 ? ` for ${titles(notice.projects)}` : '';
+  return paragraphs(
+    notice.appliedNotMerged.length > 0 &&
+      paragraphs(
+        '## :warning: Applied but not merged',
+        `This pull has changed the real infrastructure of ${titles(notice.appliedNotMerged)}, and the base branch does not have those changes. **The next apply from another pull will undo them.** Merge this pull, or revert its changes here and apply that.`,
+      ),
+    `Locks were released and plans discarded${what}.${notice.by === 'unlock' ? ` Comment ${say('plan')} to take them again.` : ''}`,
+  );
+}

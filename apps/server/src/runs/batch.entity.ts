@@ -1,0 +1,27 @@
+import { Entity } from 'typeorm';
+import type { Blocker } from '#core/gate/blocker';
+import type { ProjectRef } from '#core/project';
+import type { PlanCause } from '#core/states';
+import type { Phase } from '#core/workflow';
+import type { Origin } from '../audit/audit-event.js';
+import { BigIntegerColumn, JsonColumn, TextColumn } from '../database/columns.js';
+import { PullRecord } from '../database/pull-record.js';
+
+export interface Refusal {
+  project: ProjectRef;
+  blockers: Blocker[];
+}
+
+/** The runs of one command or autoplan. When the last one ends, they are reported in one comment. */
+@Entity('batches')
+export class Batch extends PullRecord {
+  @TextColumn({ primary: true }) id!: string;
+  @TextColumn() phase!: Phase;
+  @JsonColumn() origin!: Origin;
+  /** The comment that asked for it. */
+  @BigIntegerColumn({ nullable: true }) commentId!: number | null;
+  @JsonColumn() causes!: PlanCause[];
+  /** Of keys in the repository's file that have no effect, in Markdown. */
+  @JsonColumn() warnings!: string[];
+  @JsonColumn() refusals!: Refusal[];
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { In, LessThanOrEqual } from 'typeorm';
+import type { RunStatus } from '#core/states';
+import { RunQueue } from '#queue/run-queue';
+import { ownedBy, proposalIdOf, type PullAddress } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Outbox } from '../outbox/outbox.js';
+import { Batch } from './batch.entity.js';
+import { Run } from './run.entity.js';
+
+const UNFINISHED = In(['queued', 'running']);
+
+export type NewBatch = Pick<Batch, 'phase' | 'origin' | 'commentId'> &
+  Partial<Pick<Batch, 'causes' | 'warnings' | 'refusals'>>;
+
+@Injectable()
+export class Runs {
+  constructor(
+    private readonly database: Database,
+    private readonly queue: RunQueue,
+    private readonly outbox: Outbox,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  createBatch(tx: Transaction, pull: PullAddress, batch: NewBatch): Promise<Batch> {
+    return tx.save(Batch, {
+      causes: [],
+      warnings: [],
+      refusals: [],
+      ...batch,
+      ...ownedBy(pull),
+      id: randomUUID(),
+    });
+  }
+
+  /** Queues one run for each plan. A batch without any is reported at once. */
+  async startBatch(tx: Transaction, batch: Batch, planIds: string[]): Promise<void> {
+    for (const [position, planId] of planIds.entries()) {
+      await tx.insert(Run, {
+        ...ownedBy(batch),
+        id: randomUUID(),
+        batchId: batch.id,
+        position,
+        planId,
+        phase: batch.phase,
+        status: 'queued',
+        losses: 0,
+        stopRequested: false,
+        notBefore: 0,
+        createdAt: this.runtime.now(),
+      });
+    }
+    const runs = await this.unfinishedOf(tx, batch.id);
+    if (runs.length === 0) await this.outbox.reportBatch(tx, batch.proposalId, batch.id);
+    for (const run of batch.phase === 'apply' ? runs.slice(0, 1) : runs) this.offer(run);
+  }
+
+  async end(tx: Transaction, run: Run, status: Exclude<RunStatus, 'queued' | 'running'>) {
+    await tx.update(Run, run.id, { status, endedAt: this.runtime.now() });
+    const [next] = await this.unfinishedOf(tx, run.batchId, 1);
+    // Before the report, so that a close waiting behind this run cannot get in between.
+    await this.outbox.refreshStatuses(tx, run);
+    if (!next) await this.outbox.reportBatch(tx, run.proposalId, run.batchId);
+    else if (next.phase === 'apply' && next.status === 'queued') this.offer(next);
+  }
+
+  async requeue(tx: Transaction, run: Run, losses: number): Promise<void> {
+    await tx.update(Run, run.id, {
+      status: 'queued',
+      losses,
+      leaseDigest: null,
+      leaseExpiresAt: null,
+    });
+    this.offer(run);
+  }
+
+  /** The applies of one command run one after another, as people expect from Atlantis. */
+  async findClaimable(tx: Transaction, id: string): Promise<Run | null> {
+    const run = await tx.findOneBy(Run, { id, status: 'queued' });
+    if (run?.phase !== 'apply') return run;
+    const [first] = await this.unfinishedOf(tx, run.batchId, 1);
+    return first?.id === id ? run : null;
+  }
+
+  /** Queue messages can be lost, so every queued run is offered again from time to time. */
+  async offerQueued(tx: Transaction): Promise<void> {
+    const runs = await tx.find(Run, {
+      where: { status: 'queued', notBefore: LessThanOrEqual(this.runtime.now()) },
+      order: { createdAt: 'ASC', position: 'ASC' },
+    });
+    for (const run of runs) this.offer(run);
+  }
+
+  unfinishedFor(tx: Transaction, planId: string): Promise<Run[]> {
+    return tx.findBy(Run, { planId, status: UNFINISHED });
+  }
+
+  listUnfinished(tx: Transaction, pull: PullAddress): Promise<Run[]> {
+    return tx.findBy(Run, { proposalId: proposalIdOf(pull), status: UNFINISHED });
+  }
+
+  listStartedWithOutput(tx: Transaction, batchId: string): Promise<Run[]> {
+    return tx
+      .createQueryBuilder(Run, 'run')
+      .addSelect('run.output')
+      .where({ batchId, status: In(['finished', 'lost']) })
+      .orderBy('run.position')
+      .getMany();
+  }
+
+  isApplying(tx: Transaction, pull: PullAddress): Promise<boolean> {
+    return tx.existsBy(Run, { proposalId: proposalIdOf(pull), phase: 'apply', status: 'running' });
+  }
+
+  private unfinishedOf(tx: Transaction, batchId: string, take?: number): Promise<Run[]> {
+    return tx.find(Run, {
+      where: { batchId, status: UNFINISHED },
+      order: { position: 'ASC' },
+      take,
+    });
+  }
+
+  private offer(run: Run): void {
+    this.database.afterCommit(() => {
+      this.queue.add(run.phase, run.id).catch((error: unknown) => {
+        this.runtime.logger.warn({ err: error, run: run.id }, 'Could not queue a run yet');
+      });
+    });
+  }
+}

@@ -1,0 +1,44 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { RunQueue } from '#queue/run-queue';
+import { ArtifactStore } from '#seal/artifact-store';
+import { KeyRing } from '#seal/key-ring';
+import { AuditModule } from './audit/audit.module.js';
+import { AuthModule } from './auth/auth.module.js';
+import { CommandsModule } from './commands/commands.module.js';
+import { RUNTIME, type Runtime } from './common/runtime.js';
+import { Database } from './database/database.js';
+import { GatewayModule } from './gateway/gateway.module.js';
+import { HealthModule } from './health/health.module.js';
+import { OutboxModule } from './outbox/outbox.module.js';
+import { ReconcilerModule } from './reconciler/reconciler.module.js';
+import { ReportsModule } from './reports/reports.module.js';
+import type { Storage } from './storage.js';
+import { Installation } from './vault/installation.js';
+import { WebhooksModule } from './webhooks/webhooks.module.js';
+
+@Module({
+  imports: [
+    AuditModule,
+    AuthModule,
+    CommandsModule,
+    GatewayModule,
+    HealthModule,
+    OutboxModule,
+    ReconcilerModule,
+    ReportsModule,
+    WebhooksModule,
+  ],
+})
+export class ServerModule {
+  static with(runtime: Runtime, storage: Storage, queue: RunQueue): DynamicModule {
+    const providers = [
+      { provide: RUNTIME, useValue: runtime },
+      { provide: RunQueue, useValue: queue },
+      { provide: Database, useValue: storage.database },
+      { provide: KeyRing, useValue: storage.ring },
+      { provide: ArtifactStore, useValue: storage.store },
+      { provide: Installation, useValue: storage.installation },
+    ];
+    return { module: ServerModule, global: true, providers, exports: providers };
+  }
+}

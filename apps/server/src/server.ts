@@ -1,0 +1,109 @@
+import 'reflect-metadata';
+import { mkdir } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { INestApplication } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import { codeOf, messageOf, UserError } from '#core/errors';
+import type { RunGateway } from '#core/run-gateway';
+import type { RunQueue } from '#queue/run-queue';
+import { SYSTEM } from './audit/audit-event.js';
+import { AuditLog } from './audit/audit-log.js';
+import { nestLogger } from './common/nest-logger.js';
+import type { Runtime } from './common/runtime.js';
+import { lockDataDir } from './database/data-dir-lock.js';
+import { Database } from './database/database.js';
+import { LocalGateway } from './gateway/local-gateway.js';
+import { Dispatcher } from './outbox/dispatcher.js';
+import { Housekeeper } from './reconciler/housekeeper.js';
+import { Reconciler } from './reconciler/reconciler.js';
+import { ServerModule } from './server.module.js';
+import { openStorage } from './storage.js';
+
+const LAST_MESSAGES_MS = 5000;
+
+/** `open`, then `start`, then `stop` once the workers have stopped: applies need it to the end. */
+export class Server {
+  readonly gateway: RunGateway;
+
+  private constructor(
+    readonly app: INestApplication,
+    private readonly runtime: Runtime,
+    private readonly releaseDataDir: () => void,
+  ) {
+    this.gateway = app.get(LocalGateway);
+  }
+
+  /** Takes the data dir for this process alone, and migrates it. */
+  static async open(runtime: Runtime, queue: RunQueue): Promise<Server> {
+    const { dataDir } = runtime.settings.storage;
+    await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
+      throw new UserError(
+        `Cannot create ${dataDir} (${messageOf(error)}). Give a --data-dir that this user can write.`,
+      );
+    });
+    const { release } = lockDataDir(dataDir);
+    try {
+      const storage = await openStorage(runtime.settings.storage, 'server', runtime.now());
+      const app = await NestFactory.create<NestExpressApplication>(
+        ServerModule.with(runtime, storage, queue),
+        {
+          bodyParser: false,
+          abortOnError: false,
+          forceCloseConnections: true,
+          logger: nestLogger(runtime.logger),
+        },
+      );
+      app.disable('x-powered-by');
+      await app.init();
+      return new Server(app, runtime, release);
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** Returns the port. */
+  async start(): Promise<number> {
+    const { app, runtime } = this;
+    await this.listen();
+    const details = {
+      sandbox: runtime.settings.execution.sandbox,
+      engines: runtime.engines.map(({ name, version }) => ({ name, version })),
+    };
+    await app
+      .get(Database)
+      .transaction((tx) =>
+        app
+          .get(AuditLog)
+          .record(tx, { ...SYSTEM, action: 'server.start', outcome: 'ok', subject: {}, details }),
+      );
+    await app.get(Housekeeper).recoverOwnRuns();
+    await app.get(Dispatcher).start();
+    app.get(Reconciler).start();
+    return Number(new URL(await app.getUrl()).port);
+  }
+
+  async stop(): Promise<void> {
+    const dispatcher = this.app.get(Dispatcher);
+    const database = this.app.get(Database);
+    await this.app.get(Reconciler).stop();
+    // Whatever is not sent by then is sent after the next start.
+    await Promise.race([dispatcher.settled(), sleep(LAST_MESSAGES_MS, undefined, { ref: false })]);
+    await dispatcher.stop();
+    await this.app.close();
+    await database.close();
+    this.releaseDataDir();
+  }
+
+  private async listen(): Promise<void> {
+    const { host, port } = this.runtime.settings;
+    try {
+      await (host === null ? this.app.listen(port) : this.app.listen(port, host));
+    } catch (error) {
+      throw new UserError(
+        `Cannot listen on ${host ?? 'all interfaces'}, port ${port} (${codeOf(error) ?? messageOf(error)}). Choose another --port or --host.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import type { Server } from 'node:http';
+import { isIPv6 } from 'node:net';
+import { Injectable } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { ManagedStateAccess } from '#core/run-gateway';
+import type { Transaction } from '../database/database.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { projectKeyOf } from '../projects/project-key.js';
+import { RunTokens } from '../run-tokens/run-tokens.js';
+import type { Run } from '../runs/run.entity.js';
+
+export const STATE_PATH = 'internal/state';
+
+/** Never by name, so that renaming a project, or declaring a second, does not lose its state. */
+export function stateKeyOf(plan: Plan): string {
+  return projectKeyOf(plan.repoId, plan, false);
+}
+
+@Injectable()
+export class StateAccess {
+  constructor(
+    private readonly runTokens: RunTokens,
+    private readonly host: HttpAdapterHost,
+  ) {}
+
+  async grant(tx: Transaction, run: Run, plan: Plan): Promise<ManagedStateAccess> {
+    const grant = { runId: run.id, stateKey: stateKeyOf(plan), canWrite: run.phase === 'apply' };
+    const password = await this.runTokens.issue(tx, grant);
+    return { address: `${this.localOrigin()}/${STATE_PATH}`, username: 'planlock', password };
+  }
+
+  private localOrigin(): string {
+    const server: Server = this.host.httpAdapter.getHttpServer();
+    const bound = server.address();
+    if (bound === null || typeof bound === 'string')
+      throw new Error('The server is not listening.');
+    const address = ['::', '0.0.0.0'].includes(bound.address) ? '127.0.0.1' : bound.address;
+    return `http://${isIPv6(address) ? `[${address}]` : address}:${bound.port}`;
+  }
+}

@@ -1,0 +1,15 @@
+import { Module } from '@nestjs/common';
+import { PlansModule } from '../plans/plans.module.js';
+import { RunTokensModule } from '../run-tokens/run-tokens.module.js';
+import { VaultModule } from '../vault/vault.module.js';
+import { ManagedStates } from './managed-states.js';
+import { StateAccess } from './state-access.js';
+import { StateController } from './state.controller.js';
+
+@Module({
+  imports: [PlansModule, RunTokensModule, VaultModule],
+  controllers: [StateController],
+  providers: [ManagedStates, StateAccess],
+  exports: [ManagedStates, StateAccess],
+})
+export class StateModule {}

@@ -1,0 +1,111 @@
+import { Injectable } from '@nestjs/common';
+import { parseComment } from '#core/comment/parse-comment';
+import { sha256 } from '#core/digest';
+import type { Forge, WebhookEvent, WebhookRequest } from '#forge/forge';
+import { grammarOptions } from '../commands/grammar-options.js';
+import { proposalIdOf } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Inbox } from '../inbox/inbox.js';
+import { Outbox } from '../outbox/outbox.js';
+import { Proposals } from '../proposals/proposals.js';
+import { NO_PULL } from '../proposals/push.entity.js';
+import { Pushers } from '../proposals/pushers.js';
+import { Repositories } from '../repositories/repositories.js';
+
+export interface Receipt {
+  outcome: 'accepted' | 'ignored' | 'invalid' | 'forbidden';
+  message: string;
+}
+
+/** Verifies and stores a webhook. Everything else happens after it is answered. */
+@Injectable()
+export class WebhookReceiver {
+  constructor(
+    private readonly database: Database,
+    private readonly repositories: Repositories,
+    private readonly inbox: Inbox,
+    private readonly outbox: Outbox,
+    private readonly proposals: Proposals,
+    private readonly pushers: Pushers,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  async receive(request: WebhookRequest): Promise<Receipt> {
+    for (const forge of this.repositories.forges) {
+      const reading = forge.readWebhook(request);
+      switch (reading.outcome) {
+        case 'not-mine':
+          continue;
+        case 'bad-signature':
+          return this.refuse(
+            'invalid',
+            "The signature is wrong. Give the webhook the secret in the server's webhook secret flag.",
+          );
+        case 'malformed':
+          return this.refuse('invalid', `The payload cannot be read: ${reading.reason}`);
+        case 'ignored':
+          return { outcome: 'ignored', message: `Ignored: ${reading.reason}` };
+        case 'event':
+          return this.accept(forge, reading.event, sha256(request.body));
+      }
+    }
+    return this.refuse(
+      'invalid',
+      'This is not a webhook from a forge that the server is configured for.',
+    );
+  }
+
+  private async accept(forge: Forge, event: WebhookEvent, id: string): Promise<Receipt> {
+    if (event.host !== forge.host) {
+      return this.refuse(
+        'forbidden',
+        `The payload is for ${event.host}, but the server is configured for ${forge.host}.`,
+      );
+    }
+    const repoId = `${forge.host}/${event.repo}`;
+    if (!this.repositories.find(repoId)) {
+      return this.refuse('forbidden', `${repoId} is not allowed. Add it to --repo-allowlist.`);
+    }
+    await this.database.transaction(async (tx) => {
+      await this.repositories.remember(tx, repoId);
+      await this.store(tx, forge, repoId, event, id);
+    });
+    return { outcome: 'accepted', message: 'Accepted.' };
+  }
+
+  private async store(
+    tx: Transaction,
+    forge: Forge,
+    repoId: string,
+    event: WebhookEvent,
+    id: string,
+  ) {
+    const pull = { repoId, number: event.kind === 'branch' ? NO_PULL : event.number };
+    const proposalId = event.kind === 'branch' ? null : proposalIdOf(pull);
+    if (event.kind === 'comment') {
+      const isForUs =
+        parseComment(event.comment.body, grammarOptions(this.runtime.settings, forge)).kind !==
+        'ignored';
+      // Of other comments we keep only that they were no command, in case someone edits them into one.
+      const comment = isForUs ? event.comment : { ...event.comment, body: '' };
+      await this.inbox.store(tx, { id, proposalId, event: { ...event, comment } });
+      if (isForUs) await this.outbox.sync(tx, pull);
+      return;
+    }
+    await this.inbox.store(tx, { id, proposalId, event });
+    if (event.push) await this.pushers.record(tx, pull, [event.push]);
+    const affected =
+      event.kind === 'pull'
+        ? [pull]
+        : (await this.proposals.listOpen(tx, repoId)).filter(
+            ({ baseBranch }) => baseBranch === event.branch,
+          );
+    for (const target of affected) await this.outbox.sync(tx, target);
+  }
+
+  private refuse(outcome: 'invalid' | 'forbidden', message: string): Receipt {
+    this.runtime.logger.warn(`Refused a webhook. ${message}`);
+    return { outcome, message };
+  }
+}
