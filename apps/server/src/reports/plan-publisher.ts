@@ -18,6 +18,8 @@ import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import type { Repository } from '../repositories/repositories.js';
 import type { Batch } from '../runs/batch.entity.js';
+import { Run } from '../runs/run.entity.js';
+import { CarriedApprovals } from './carried-approvals.js';
 import { postOnce } from './post-once.js';
 import { sayWith } from './text/markdown.js';
 import { planComment, type PlanEntry, type PlanReport } from './text/plan-comment.js';
@@ -32,6 +34,7 @@ export class PlanPublisher {
     private readonly projects: ProjectRecords,
     private readonly config: ProjectConfig,
     private readonly approvals: Approvals,
+    private readonly carried: CarriedApprovals,
     private readonly locks: Locks,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
@@ -39,9 +42,11 @@ export class PlanPublisher {
   ) {}
 
   async publish(repository: Repository, batch: Batch, delivery: Delivery): Promise<void> {
-    const { plans, report } = await this.database.transaction((tx) => this.draft(tx, batch));
+    const plans = await this.database.transaction((tx) => this.listUnpublished(tx, batch));
     // All of it was superseded, or cancelled by a command that has had its own reply.
     if (plans.every(({ status }) => status === 'cancelled')) return;
+    const carried = await this.carried.read(repository, plans);
+    const report = await this.database.transaction((tx) => this.draft(tx, batch, plans, carried));
     const say = sayWith(this.runtime.settings.executableName);
     const commentId = await postOnce(repository, batch.number, delivery, (limit) =>
       planComment(report, say, limit),
@@ -69,20 +74,35 @@ export class PlanPublisher {
     });
   }
 
-  private async draft(
-    tx: Transaction,
-    batch: Batch,
-  ): Promise<{ plans: Plan[]; report: PlanReport }> {
+  private async listUnpublished(tx: Transaction, batch: Batch): Promise<Plan[]> {
     const inFull = new Map(
       (await this.plans.listInFull(tx, batch.id)).map((plan) => [plan.id, plan]),
     );
-    const plans = (await this.proposals.members(tx, batch))
+    return (await this.proposals.members(tx, batch))
       .flatMap(({ project }) => inFull.get(project.planId ?? '') ?? [])
       .filter((plan) => plan.voidedBy === null && plan.commentId === null);
+  }
+
+  private async draft(
+    tx: Transaction,
+    batch: Batch,
+    plans: Plan[],
+    carried: Map<string, string[]>,
+  ): Promise<PlanReport> {
+    const runs = await tx.findBy(Run, { batchId: batch.id });
     const entries: PlanEntry[] = [];
-    for (const plan of plans) entries.push(await this.describe(tx, plan));
+    for (const plan of plans) {
+      const { approvals } = this.config.settingsOf(plan.repoId, plan);
+      entries.push({
+        plan,
+        runId: runs.find(({ planId }) => planId === plan.id)?.id ?? null,
+        requiredApprovals: approvalPolicyOf(approvals, plan).required,
+        carriedFrom: carried.get(plan.id) ?? [],
+        warnings: await this.findWarnings(tx, plan),
+      });
+    }
     const { sandbox, passEnv } = this.runtime.settings.execution;
-    const report = {
+    return {
       headSha: plans[0]?.basis.headSha ?? '',
       causes: batch.causes,
       configWarnings: batch.warnings,
@@ -91,23 +111,14 @@ export class PlanPublisher {
       unsandboxed: sandbox === 'none',
       sharesCredentials: passEnv.length > 0,
     };
-    return { plans, report };
   }
 
-  private async describe(tx: Transaction, plan: Plan): Promise<PlanEntry> {
+  private async findWarnings(tx: Transaction, plan: Plan): Promise<Blocker[]> {
     const warnings: Blocker[] = [];
     const unresolved = await this.projects.findUnresolved(tx, plan.repoId, plan);
     if (unresolved) warnings.push({ kind: 'unresolved', ...unresolved });
     const history = await this.projects.stateHistory(tx, plan.projectKey, plan.state);
     const risk = plan.status === 'ready' && plan.state && findStateRisk(plan.state, history);
-    if (risk) warnings.push(risk);
-    const carried = await this.approvals.listCarriedTo(tx, plan);
-    return {
-      plan,
-      requiredApprovals: approvalPolicyOf(this.config.settingsOf(plan.repoId, plan).approvals, plan)
-        .required,
-      carriedFrom: [...new Set(carried.map(({ user }) => user))],
-      warnings,
-    };
+    return risk ? [...warnings, risk] : warnings;
   }
 }

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ApplyingModule } from '../applying/applying.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
@@ -7,12 +8,14 @@ import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
+import { CarriedApprovals } from './carried-approvals.js';
 import { CommentReporter } from './comment-reporter.js';
 import { PlanPublisher } from './plan-publisher.js';
 import { StatusReporter } from './status-reporter.js';
 
 @Module({
   imports: [
+    ApplyingModule,
     ApprovalsModule,
     LocksModule,
     PlanningModule,
@@ -22,6 +25,6 @@ import { StatusReporter } from './status-reporter.js';
     RepositoriesModule,
     RunsModule,
   ],
-  providers: [StatusReporter, CommentReporter, PlanPublisher],
+  providers: [StatusReporter, CommentReporter, PlanPublisher, CarriedApprovals],
 })
 export class ReportsModule {}

@@ -3,9 +3,9 @@ import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/s
 import type { ChainHead } from '../../audit/audit-event.js';
 import type { Refusal } from '../../runs/batch.entity.js';
 import { blockerText, completedText, unresolvedAdvice } from './blocker-text.js';
-import { cutOutput } from './excerpts.js';
+import { outputBlock } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
-import { bullets, code, fenced, folded, paragraphs, projectTitle, type Say } from './markdown.js';
+import { bullets, code, folded, paragraphs, projectTitle, type Say } from './markdown.js';
 
 export interface AppliedEntry {
   project: ProjectRef;
@@ -63,7 +63,7 @@ function appliedSection(entry: AppliedEntry, say: Say): Section {
   const { project, apply, output } = entry;
   const urgent = apply.outcome !== 'applied';
   const render = (room: number) => {
-    const block = fenced(cutOutput(output, room));
+    const block = outputBlock(output, room, entry.runId);
     return urgent ? block : folded('Show output', block);
   };
   return {

@@ -1,3 +1,5 @@
+import { code, fenced, paragraphs } from './markdown.js';
+
 const RESOURCE_HEADING =
   /^(?= {0,2}# .* (?:will be|must be|is tainted|has moved|has changed|has been|will no longer))/m;
 const DESTRUCTIVE_HEADING = /^ *# .* (?:destroyed|replaced)/;
@@ -33,11 +35,24 @@ export function cutPlan(text: string, room: number): string {
 }
 
 /** Keeps the first error and what follows it, or else the end. */
-export function cutOutput(text: string, room: number): string {
+function cutOutput(text: string, room: number): string {
   if (text.length <= room) return text;
   const length = Math.max(0, room - CUT_NOTE_ROOM);
   const firstError = text.search(/^[│ ]*Error: /m);
   const start = Math.min(firstError === -1 ? Infinity : firstError, text.length - length);
   const excerpt = head(text.slice(start).replace(/^[\uDC00-\uDFFF]/, ''), length);
   return `... cut to fit.\n${excerpt}${start + length < text.length ? '\n...' : ''}`;
+}
+
+export function outputBlock(output: string, room: number, runId: string | null): string {
+  return paragraphs(
+    fenced(cutOutput(output, room)),
+    output.length > room && wholeOutputHint(runId),
+  );
+}
+
+export function wholeOutputHint(runId: string | null): string {
+  return runId === null
+    ? ''
+    : `For all of it, run ${code(`planlock runs log ${runId}`)} on the server.`;
 }

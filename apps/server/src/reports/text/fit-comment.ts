@@ -17,7 +17,7 @@ export interface Draft {
 }
 
 const SMALLEST_DETAIL = 300;
-const DETAIL_MARKUP = 80;
+const DETAIL_MARKUP = 200;
 const OMISSION_NOTE_ROOM = 150;
 
 /** One comment of at most `limit` characters, however much there is to say. */

@@ -5,7 +5,7 @@ import type { PlanCause } from '#core/states';
 import type { Wait } from '../../locks/lock-rules.js';
 import type { Plan } from '../../plans/plan.entity.js';
 import { blockerText } from './blocker-text.js';
-import { asDiff, cutOutput, cutPlan } from './excerpts.js';
+import { asDiff, cutPlan, outputBlock, wholeOutputHint } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
 import {
   bullets,
@@ -35,6 +35,7 @@ export interface PlanEntry {
     | 'review'
     | 'failure'
   >;
+  runId: string | null;
   requiredApprovals: number;
   carriedFrom: string[];
   /** What is already known to block its apply, whatever reviewers say. */
@@ -118,7 +119,7 @@ function section(entry: PlanEntry, report: PlanReport, say: Say): Section {
     const output = plan.failure ?? '';
     const detail = {
       length: output.length,
-      render: (room: number) => fenced(cutOutput(output, room)),
+      render: (room: number) => outputBlock(output, room, entry.runId),
     };
     return plan.status === 'failed'
       ? { summary: paragraphs(title, '**Plan failed.**'), detail, urgent }
@@ -134,7 +135,7 @@ function section(entry: PlanEntry, report: PlanReport, say: Say): Section {
   const text = asDiff(plan.review.text);
   const render = (room: number) => {
     const shown = cutPlan(text, room);
-    const block = fenced(shown, 'diff');
+    const block = paragraphs(fenced(shown, 'diff'), shown !== text && wholeOutputHint(entry.runId));
     return !changes || shown.split('\n').length > LINES_BEFORE_FOLDING
       ? folded('Show output', block)
       : block;

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { UnavailableError } from '#core/errors';
+import { GateKeeper } from '../applying/gate-keeper.js';
+import { Approvals } from '../approvals/approvals.js';
+import { Database } from '../database/database.js';
+import { Surveyor, type Surveyed } from '../planning/surveyor.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { PullReader } from '../proposals/pull-reader.js';
+import type { Repository } from '../repositories/repositories.js';
+
+const NO_REQUEST = { actorCanWrite: true, commentId: 0, alreadyQueued: false, othersNotReady: [] };
+
+/** Asks the gate, so that a comment never promises an approval that would not count. */
+@Injectable()
+export class CarriedApprovals {
+  constructor(
+    private readonly database: Database,
+    private readonly approvals: Approvals,
+    private readonly reader: PullReader,
+    private readonly surveyor: Surveyor,
+    private readonly gate: GateKeeper,
+  ) {}
+
+  /** The approvers of each plan, by its id. Most plans have none, and cost no request. */
+  async read(repository: Repository, plans: Plan[]): Promise<Map<string, string[]>> {
+    const approvers = new Map<string, string[]>();
+    let view: Surveyed | undefined;
+    try {
+      for (const plan of plans) {
+        const carried = await this.database.transaction((tx) =>
+          this.approvals.listCarriedTo(tx, plan),
+        );
+        if (carried.length === 0) continue;
+        view ??= await this.surveyor.survey(await this.reader.read(repository, plan.number));
+        const evidence = await this.gate.gather(view, plan, plan);
+        const verdict = await this.database.transaction((tx) =>
+          this.gate.check(tx, evidence, NO_REQUEST),
+        );
+        approvers.set(plan.id, verdict.approvals.approvers);
+      }
+    } catch (error) {
+      // A lasting refusal must not keep the plan from being published. An apply will report it.
+      if (error instanceof UnavailableError) throw error;
+    }
+    return approvers;
+  }
+}
