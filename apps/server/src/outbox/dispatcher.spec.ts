@@ -1,0 +1,89 @@
+import 'reflect-metadata';
+import { pino } from 'pino';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { UnavailableError } from '#core/errors';
+import { scratchDir } from '../../../../test/support/scratch-dir.js';
+import { openStorage } from '../storage.js';
+import { Dispatcher } from './dispatcher.js';
+import { TOPICS } from './messages.js';
+import { Outbox } from './outbox.js';
+
+const pull = (number) => ({ repoId: 'host/acme/infra', number });
+
+async function startOutbox() {
+  const { database } = await openStorage(
+    { dataDir: scratchDir(), encryptionKeyFile: null },
+    'server',
+    0,
+  );
+  const world = { now: 0, delivered: [], failures: new Map() };
+  const runtime = { logger: pino({ level: 'silent' }), now: () => world.now };
+  const dispatcher = new Dispatcher(database, runtime);
+  const outbox = new Outbox(database, dispatcher, runtime);
+  for (const topic of Object.keys(TOPICS)) {
+    dispatcher.handle(topic, async ({ notice }, { isRetry }) => {
+      const name = notice?.markdown ?? topic;
+      if (world.failures.has(name)) throw world.failures.get(name);
+      world.delivered.push(isRetry ? `${name} again` : name);
+    });
+  }
+  await dispatcher.start();
+  onTestFinished(() => dispatcher.stop().then(() => database.close()));
+  const say = (tx, number, markdown) => outbox.notify(tx, pull(number), { kind: 'text', markdown });
+  const pass = (ms) => {
+    world.now += ms;
+    return dispatcher.settled();
+  };
+  return { world, database, outbox, say, pass };
+}
+
+describe('the outbox', () => {
+  it("waits out a rate limit in order, holding up neither other pulls nor the pull's own work", async () => {
+    const { world, database, outbox, say, pass } = await startOutbox();
+    world.failures.set('first', new UnavailableError('Slow down', 30_000));
+    await database.transaction(async (tx) => {
+      await say(tx, 1, 'first');
+      await say(tx, 1, 'second');
+      await outbox.sync(tx, pull(1));
+      await say(tx, 2, 'elsewhere');
+    });
+    await pass(0);
+    world.failures.clear();
+
+    await pass(29_999);
+    expect(world.delivered.toSorted()).toEqual(['elsewhere', 'pull.sync']);
+    await pass(1);
+    expect(world.delivered.slice(2)).toEqual(['first again', 'second']);
+  });
+
+  it('lets later messages pass one that is always refused, and still delivers it once it can', async () => {
+    const { world, database, say, pass } = await startOutbox();
+    world.failures.set('first', new Error('Forbidden'));
+    await database.transaction(async (tx) => {
+      await say(tx, 1, 'first');
+      await say(tx, 1, 'second');
+    });
+
+    for (let attempt = 0; attempt < 8; attempt++) await pass(60_000);
+    expect(world.delivered).toEqual(['second']);
+    world.failures.clear();
+    await pass(15 * 60_000);
+    expect(world.delivered).toEqual(['second', 'first again']);
+  });
+
+  it('sends nothing of a transaction that rolls back, and one sync for many', async () => {
+    const { world, database, outbox, say, pass } = await startOutbox();
+    const rolledBack = database.transaction(async (tx) => {
+      await say(tx, 1, 'never');
+      throw new Error('rolled back');
+    });
+    await expect(rolledBack).rejects.toThrow('rolled back');
+    await database.transaction(async (tx) => {
+      for (let n = 0; n < 5; n++) await outbox.sync(tx, pull(1));
+    });
+
+    await pass(0);
+
+    expect(world.delivered).toEqual(['pull.sync']);
+  });
+});
