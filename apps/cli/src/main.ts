@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { UserError } from '#core/errors';
 import { auditCommand } from './audit-command.js';
+import { demoCommand } from './demo-command.js';
 import { runsCommand } from './runs-command.js';
 import { serverCommand } from './server-command.js';
 
@@ -15,6 +16,7 @@ const program = new Command('planlock')
   .version(manifest.version)
   .enablePositionalOptions()
   .addCommand(serverCommand())
+  .addCommand(demoCommand())
   .addCommand(auditCommand())
   .addCommand(runsCommand());
 

@@ -18,8 +18,16 @@ export interface SandboxOptions {
   scratchDir: string;
 }
 
-const WITHOUT_SANDBOX =
-  'To run without a sandbox, where a plan can read every secret of this process, start with --sandbox=none.';
+export class SandboxUnavailableError extends UserError {
+  constructor(
+    readonly finding: string,
+    remedy: string,
+  ) {
+    super(
+      `${finding}. ${remedy} To run without a sandbox, where a plan can read every secret of this process, start with --sandbox=none.`,
+    );
+  }
+}
 
 /** Returns a sandbox that has been seen to work, or says what to do. */
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
@@ -30,20 +38,21 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
 
   const binary = await findProgram('bwrap', options.searchPath);
   if (binary === null) {
-    throw new UserError(
-      'bubblewrap (bwrap) is not on PATH. It needs Linux: install version 0.8 or newer, ' +
-        `for example with "apt-get install bubblewrap". ${WITHOUT_SANDBOX}`,
+    throw new SandboxUnavailableError(
+      'bubblewrap (bwrap) is not on PATH',
+      'It needs Linux: install version 0.8 or newer, for example with "apt-get install bubblewrap".',
     );
   }
   const { hiddenPaths } = options;
   const sandbox = new Bubblewrap({ binary, mounts, providerMirror, hiddenPaths });
   const fault = await selfTest(sandbox, options.scratchDir).catch(messageOf);
   if (fault === null) return sandbox;
-  throw new UserError(
-    `bubblewrap cannot make a sandbox here (${fault}). It must be version 0.8 or newer, and needs ` +
+  throw new SandboxUnavailableError(
+    `bubblewrap cannot make a sandbox here (${fault})`,
+    'It must be version 0.8 or newer, and needs ' +
       'unprivileged user namespaces. On Ubuntu 24.04, give bwrap an AppArmor profile that allows ' +
       'userns. In Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined ' +
-      `--security-opt systempaths=unconfined. ${WITHOUT_SANDBOX}`,
+      '--security-opt systempaths=unconfined.',
   );
 }
 

@@ -27,6 +27,7 @@ export interface LocalGitea {
   baseUrl: string;
   pid: number | undefined;
   admin: GiteaAdmin;
+  isRunning(): boolean;
   /** Ends the process and leaves `dir` to the caller. */
   stop(): Promise<void>;
 }
@@ -40,7 +41,7 @@ export async function startLocalGitea(options: LocalGiteaOptions): Promise<Local
   const web = await spawnWeb(home, logFile);
   try {
     await waitUntilHealthy(baseUrl, web.isRunning);
-    return { baseUrl, pid: web.pid, admin: await createAdmin(home, baseUrl), stop: web.stop };
+    return { ...web, baseUrl, admin: await createAdmin(home, baseUrl) };
   } catch (error) {
     await web.stop();
     const log = await readFile(logFile, 'utf8');

@@ -71,7 +71,7 @@ export const CATALOG: Catalog = {
     bwrap: {
       name: 'bwrap',
       version: '0.11.1',
-      minimum: '0.6',
+      minimum: '0.8',
       condaName: 'bubblewrap',
       release: null,
       linuxOnly: true,

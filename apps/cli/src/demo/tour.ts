@@ -1,0 +1,54 @@
+import { relative } from 'node:path';
+import { openFirstPull } from './first-pull.js';
+import { PLANLOCK_BIN } from './package-files.js';
+import type { Scene } from './scene.js';
+
+/** Leaves the story to the person at the terminal, until they press Ctrl-C. */
+export async function offerTour(scene: Scene): Promise<void> {
+  const { alice, bob, giteaUrl, planlock, repo } = scene;
+  console.log('Opening a pull request, and waiting for its plan...');
+  const pull = await openFirstPull(scene);
+
+  const repoUrl = `${giteaUrl}/${repo}`;
+  const signIn = `${giteaUrl}/user/login?redirect_to=${new URL(pull.url).pathname}`;
+  const command = `node ${quoted(shortest(PLANLOCK_BIN))} audit`;
+  const dataDir = `--data-dir ${quoted(planlock.dataDir)}`;
+  const [log, key] = ['audit.jsonl', 'audit.pem'].map((name) => quoted(`${planlock.dir}/${name}`));
+  console.log(`
+The plan is ready. Sign in first, as the repository is private.
+
+  Sign in        ${signIn}
+  Pull request   ${pull.url}
+  Repository     ${repoUrl}
+  Webhooks go to ${scene.planlockUrl}/events
+  Server log     ${planlock.logFile}
+
+  Author         ${alice.name}  password ${alice.password}
+  Reviewer       ${bob.name}    password ${bob.password}   (use a private window)
+
+Things to try:
+
+  1. As alice, comment "atlantis apply". It is refused: nobody has approved the plan.
+  2. As alice, open a second pull request. It gets a preview, and waits for the first one's lock:
+       ${repoUrl}/compare/main...scale-app
+  3. As bob, approve the first under "Files Changed", or comment "atlantis approve".
+  4. As alice, comment "atlantis apply" again, then merge. The second is planned by itself.
+  5. As bob, approve the second. As alice, edit app/terraform.tfvars on its branch, then
+     apply: the approval was for another plan, so it no longer counts.
+  6. In another terminal, verify the audit log. Change a letter in it, and verify again:
+       ${command} export ${dataDir} > ${log}
+       ${command} key ${dataDir} > ${key}
+       ${command} verify ${log} --key ${key}
+
+Press Ctrl-C to stop both servers and remove their data.`);
+  await scene.session.waitForSignal();
+}
+
+function shortest(path: string): string {
+  const fromHere = relative('.', path);
+  return fromHere.startsWith('..') ? path : fromHere;
+}
+
+function quoted(word: string): string {
+  return /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,163 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, it, onTestFinished } from 'vitest';
+import { CATALOG } from '#cli/demo/tools/catalog';
+import { ToolCache } from '#cli/demo/tools/tool-cache';
+import { eventually } from '../support/e2e/eventually.js';
+import { scratchDir } from '../support/scratch-dir.js';
+import { tools } from '../support/tools.js';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Starts the demo in a process group of its own, as a terminal would. */
+function startDemo(args, { env = {}, scripts = {} } = {}) {
+  const dir = scratchDir();
+  const [bin, temp, cacheDir] = ['bin', 'tmp', 'tools'].map((name) => join(dir, name));
+  for (const path of [bin, temp, cacheDir]) mkdirSync(path);
+  for (const path of [dir, temp]) chmodSync(path, 0o755);
+  const cache = new ToolCache(cacheDir);
+  symlinkSync(tools.providerMirror, cache.mirrorPath(CATALOG.providers));
+  for (const [name, script] of Object.entries(scripts)) {
+    // In the cache as well, since set-up passes over an engine on PATH that is a script.
+    for (const file of [join(bin, name), cache.programPath(CATALOG.programs[name])]) {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    }
+  }
+  const path = [bin, dirname(process.execPath), tools.path].join(delimiter);
+  const child = spawn(process.execPath, ['bin/planlock.js', 'demo', ...args], {
+    cwd: ROOT,
+    detached: true,
+    env: { PATH: path, HOME: dir, TMPDIR: temp, PLANLOCK_TOOLS_DIR: cacheDir, ...env },
+  });
+  const signalGroup = (signal) => {
+    try {
+      return process.kill(-Number(child.pid), signal);
+    } catch {
+      return false;
+    }
+  };
+  onTestFinished(() => void signalGroup('SIGKILL'));
+
+  const demo = {
+    output: '',
+    path,
+    exitCode: once(child, 'close').then(([code]) => code),
+    pressCtrlC: () => signalGroup('SIGINT'),
+    terminate: () => child.kill('SIGTERM'),
+    leftOver: () => ({ files: readdirSync(temp), processes: signalGroup(0) }),
+    prints: (pattern) =>
+      eventually(
+        () => {
+          if (child.exitCode !== null) throw new Error(`The demo exited:\n${demo.output}`);
+          return pattern.exec(demo.output);
+        },
+        () => `The demo printed:\n${demo.output}`,
+      ),
+  };
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on('data', (chunk) => (demo.output += chunk));
+  }
+  return demo;
+}
+
+const NOTHING = { files: [], processes: false };
+const BROKEN_BWRAP = `[ "$1" = --version ] && echo bubblewrap 0.11.0 && exit
+echo 'bwrap: No permissions to create a new namespace' >&2; exit 1`;
+
+/** Fills in Gitea's own form, and returns the page that it leads to. */
+async function signIn(url, user, password) {
+  const cookies = new Map();
+  const visit = async (address, form?) => {
+    const cookie = [...cookies].map((pair) => pair.join('=')).join('; ');
+    const post = form && { method: 'POST', body: new URLSearchParams(form) };
+    const reply = await fetch(address, { ...post, headers: { cookie }, redirect: 'manual' });
+    for (const line of reply.headers.getSetCookie()) {
+      const [, name, value] = /^([^=]+)=([^;]*)/.exec(line);
+      cookies.set(name, value);
+    }
+    const page = await reply.text();
+    const next = reply.headers.get('location');
+    return next ? visit(new URL(next, address).href) : { address, page };
+  };
+  const token = /name="_csrf" value="([^"]*)"/.exec((await visit(url)).page)?.[1] ?? '';
+  return visit(url, { _csrf: token, user_name: user, password });
+}
+
+it("plays the whole story with --auto, whatever the user's own variables say", async () => {
+  const env = { ATLANTIS_DISABLE_AUTOPLAN: 'true', PLANLOCK_ALLOW_COMMANDS: 'plan' };
+  const demo = startDemo(['--auto'], { env });
+
+  expect(await demo.exitCode, demo.output).toBe(0);
+
+  const inOrder = [
+    'network: Plan: 2 to add',
+    'Apply refused',
+    'Waiting for a lock held by #1',
+    'bob approves',
+    'app: Apply succeeded',
+    'Merged',
+    'app: Plan: 0 to add, 1 to change, 0 to destroy',
+    String.raw`Valid: \d+ events`,
+    'All 8 steps happened',
+  ];
+  expect(demo.output).toMatch(new RegExp(inOrder.join('[^]*')));
+  expect(demo.output).not.toContain('--sandbox=none');
+  expect(demo.leftOver()).toEqual(NOTHING);
+});
+
+it('says when it has no sandbox, and fails when a step does not happen', async () => {
+  const tofu = `[ "$1" = apply ] && echo 'The cloud is on fire.' && exit 1\nexec '${tools.tofu}' "$@"`;
+  const demo = startDemo(['--auto'], { scripts: { bwrap: BROKEN_BWRAP, tofu } });
+
+  expect(await demo.exitCode, demo.output).toBe(1);
+
+  expect(demo.output).toMatch(/No permissions to create.*\nSo the demo uses --sandbox=none/);
+  expect(demo.output).toMatch(/\n5\. .*\n\nThe demo failed\..*Applied 3 of 3[^]*cloud is on fire/);
+  expect(demo.output).toContain("The server's log ends with:");
+  expect(demo.leftOver()).toEqual(NOTHING);
+});
+
+it('prints logins, links and commands that work, and cleans up at Ctrl-C', async () => {
+  const demo = startDemo([]);
+  await demo.prints(/Press Ctrl-C/);
+  const printed = (label) => new RegExp(`^  ${label} +(\\S+)`, 'm').exec(demo.output)[1];
+
+  for (const user of ['alice', 'bob']) {
+    const password = printed(`\\w+ +${user} +password`);
+    const { address, page } = await signIn(printed('Sign in'), user, password);
+    expect(address).toBe(printed('Pull request'));
+    expect(page).toContain('Plan: 3 to add, 0 to change, 0 to destroy.');
+  }
+  const commands = demo.output.match(/node \S+ audit .*/g).join(' && ');
+  const options = { cwd: ROOT, env: { PATH: demo.path } };
+  const { stdout } = await promisify(execFile)('sh', ['-c', commands], options);
+  expect(stdout).toMatch(/^Valid: \d+ events/);
+  expect(readFileSync(printed('Server log'), 'utf8')).not.toMatch(/"level":"(warn|error)"/);
+
+  demo.pressCtrlC();
+
+  expect(await demo.exitCode, demo.output).toBe(0);
+  expect(demo.leftOver()).toEqual(NOTHING);
+});
+
+it('cleans up when it is stopped halfway through its set-up', async () => {
+  const demo = startDemo(['--auto']);
+  await demo.prints(/Starting Gitea/);
+
+  demo.terminate();
+
+  expect(await demo.exitCode, demo.output).toBe(143);
+  expect(demo.leftOver()).toEqual(NOTHING);
+});
