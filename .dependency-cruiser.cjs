@@ -1,6 +1,15 @@
 /** The server's features. Each may import those below it, and those beside it without a cycle. */
 const SERVER_LAYERS = {
-  'ways-in': ['webhooks', 'gateway', 'reconciler', 'drift'],
+  'ways-in': [
+    'webhooks',
+    'gateway',
+    'reconciler',
+    'drift',
+    'api',
+    'audit-api',
+    'sign-in',
+    'console',
+  ],
   conversation: ['commands', 'reports'],
   'use-cases': ['planning', 'applying'],
   records: [
@@ -13,6 +22,8 @@ const SERVER_LAYERS = {
     'run-tokens',
     'projects',
     'repositories',
+    'logs',
+    'freeze',
   ],
   ground: ['auth', 'audit', 'inbox', 'outbox', 'database', 'vault', 'health', 'common'],
 };

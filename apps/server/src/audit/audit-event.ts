@@ -23,12 +23,20 @@ export type AuditAction =
   | 'run.cancel'
   | 'run.lose'
   | 'project.resolve'
-  | 'state.write';
+  | 'state.write'
+  | 'lock.promote'
+  | 'freeze.set'
+  | 'freeze.lift'
+  | 'session.start'
+  | 'session.end'
+  | 'token.create'
+  | 'token.revoke'
+  | 'access.deny';
 
 /** Who acted, and by which way in. */
 export interface Origin {
   actor: string;
-  source: 'comment' | 'forge' | 'worker' | 'system';
+  source: 'comment' | 'console' | 'api' | 'forge' | 'worker' | 'system';
 }
 
 export const SYSTEM: Origin = { actor: 'planlock', source: 'system' };

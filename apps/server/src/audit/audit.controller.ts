@@ -8,13 +8,13 @@ export class AuditController {
   constructor(private readonly audit: AuditLog) {}
 
   @Get('export')
-  @Access('api-secret')
+  @Access('audit')
   export(): StreamableFile {
     return new StreamableFile(Readable.from(this.audit.export()), { type: 'application/x-ndjson' });
   }
 
   @Get('key')
-  @Access('api-secret')
+  @Access('audit')
   @Header('Content-Type', 'text/plain')
   key(): string {
     return this.audit.publicKeyPem();

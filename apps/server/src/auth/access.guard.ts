@@ -22,7 +22,7 @@ export class AccessGuard implements CanActivate {
 
   canActivate(context: ExecutionContext): boolean {
     const access = this.reflector.get(Access, context.getHandler());
-    if (access !== 'api-secret') return access === 'public' || access === 'self-checked';
+    if (access !== 'audit') return access === 'public' || access === 'self-checked';
     const { apiSecret } = this.runtime.settings;
     if (apiSecret === null) {
       throw new ServiceUnavailableException('The API is off. Start the server with --api-secret.');

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+
+export const time = z.iso.datetime();
+
+/** Text for people, in which only `code` and **bold** are markup. */
+export const prose = z.string();
+
+export const byId = z.object({ id: z.string().max(200) });
+
+export const reason = z.string().trim().min(1, 'Give a reason.').max(500);
+
+export const paging = {
+  cursor: z.string().max(200).optional().describe('`next` of the page before'),
+  limit: z.coerce.number().int().min(1).max(500).default(50),
+};
+
+export function pageOf<Item extends z.ZodType>(item: Item) {
+  return z.object({ items: z.array(item), next: z.string().nullable() });
+}
+
+export const projectRef = z
+  .object({ dir: z.string(), workspace: z.string(), name: z.string().nullable() })
+  .meta({ id: 'ProjectRef' });
+
+export const pullRef = z
+  .object({
+    id: z.string().describe('for /pulls/{id}'),
+    repo: z.string(),
+    number: z.int(),
+    title: z.string(),
+    url: z.string(),
+    author: z.string(),
+    state: z.enum(['open', 'closed', 'merged']),
+    headSha: z.string(),
+    headBranch: z.string(),
+    baseBranch: z.string(),
+  })
+  .meta({ id: 'PullRef' });
+
+export const counts = z
+  .object({ add: z.int(), change: z.int(), destroy: z.int(), import: z.int(), forget: z.int() })
+  .meta({ id: 'Counts' });
+
+export const applyOutcome = z.enum([
+  'applied',
+  'failed',
+  'timed-out',
+  'stopped',
+  'not-started',
+  'stale-state',
+  'unknown',
+]);
+
+export const changeAction = z.enum([
+  'delete',
+  'replace',
+  'update',
+  'create',
+  'move',
+  'import',
+  'forget',
+  'read',
+  'unknown',
+]);
+
+export const apiError = z
+  .object({ statusCode: z.int(), message: z.string() })
+  .meta({ id: 'Error' });

@@ -1,0 +1,32 @@
+import { accountEndpoints } from './account.js';
+import { actionEndpoints } from './actions.js';
+import { auditEndpoints } from './audit.js';
+import type { InputOf, OutputOf } from './endpoint.js';
+import { planEndpoints } from './plans.js';
+import { projectEndpoints } from './projects.js';
+import { pullEndpoints } from './pulls.js';
+import { runEndpoints } from './runs.js';
+
+export const API_PREFIX = 'api/v1';
+
+/** By OpenAPI operation id. */
+export const ENDPOINTS = {
+  ...accountEndpoints,
+  ...pullEndpoints,
+  ...planEndpoints,
+  ...actionEndpoints,
+  ...runEndpoints,
+  ...projectEndpoints,
+  ...auditEndpoints,
+  getOpenApi: {
+    method: 'get',
+    path: 'openapi.json',
+    summary: 'Read this document',
+    permission: 'read',
+    response: ['application/json'],
+  },
+} as const;
+
+export type Operation = keyof typeof ENDPOINTS;
+export type Input<O extends Operation> = InputOf<(typeof ENDPOINTS)[O]>;
+export type Output<O extends Operation> = OutputOf<(typeof ENDPOINTS)[O]>;
