@@ -1,5 +1,5 @@
-import { timingSafeEqual } from 'node:crypto';
 import {
+  ForbiddenException,
   Injectable,
   ServiceUnavailableException,
   UnauthorizedException,
@@ -8,9 +8,11 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
-import { sha256 } from '#core/digest';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Access } from './access.js';
+import { setPrincipal } from './principal.js';
+import { isSameSecret } from './same-secret.js';
+import { API_SECRET_PRINCIPAL } from './shared-principals.js';
 
 /** Denies every route that does not declare its `@Access`. */
 @Injectable()
@@ -22,15 +24,21 @@ export class AccessGuard implements CanActivate {
 
   canActivate(context: ExecutionContext): boolean {
     const access = this.reflector.get(Access, context.getHandler());
-    if (access !== 'audit') return access === 'public' || access === 'self-checked';
+    if (access === 'public' || access === 'self-checked') return true;
     const { apiSecret } = this.runtime.settings;
     if (apiSecret === null) {
       throw new ServiceUnavailableException('The API is off. Start the server with --api-secret.');
     }
-    const given = context.switchToHttp().getRequest<Request>().header('x-atlantis-token') ?? '';
-    if (timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(apiSecret)))) return true;
-    throw new UnauthorizedException(
-      'Send the value of --api-secret in the X-Atlantis-Token header.',
-    );
+    const request = context.switchToHttp().getRequest<Request>();
+    if (!isSameSecret(request.header('x-atlantis-token') ?? '', apiSecret)) {
+      throw new UnauthorizedException(
+        'Send the value of --api-secret in the X-Atlantis-Token header.',
+      );
+    }
+    if (!API_SECRET_PRINCIPAL.permissions.includes(access)) {
+      throw new ForbiddenException('The API secret can only read.');
+    }
+    setPrincipal(request, API_SECRET_PRINCIPAL);
+    return true;
   }
 }
