@@ -100,7 +100,9 @@ it('says what a half-failed apply created, and plans only the rest afterwards', 
   expect(result.outcome).toBe('failed');
   expect(result.completed).toEqual([{ address: 'terraform_data.one', action: 'created' }]);
   expect(result.output).toMatch(/read-only file system[^]*\(apply\) failed with exit code 1\.$/);
-  expect(next.result.review.resources).toEqual([{ address: 'local_file.two', action: 'create' }]);
+  expect(next.result.review.resources.map(({ address, action }) => ({ address, action }))).toEqual([
+    { address: 'local_file.two', action: 'create' },
+  ]);
 });
 
 it('gives one plan one digest, across a rebase and a new serial, unless a secret differs', async () => {

@@ -9,11 +9,15 @@ const change = z.looseObject({
   before_sensitive: z.unknown().optional(),
   after_sensitive: z.unknown().optional(),
   importing: z.unknown().optional(),
+  replace_paths: z.array(z.array(z.unknown())).optional(),
 });
 
 const resourceChange = z.looseObject({
   address: z.string(),
   previous_address: z.string().optional(),
+  module_address: z.string().optional(),
+  deposed: z.string().optional(),
+  action_reason: z.string().optional(),
   mode: z.string().optional(),
   type: z.string().optional(),
   change,
@@ -66,5 +70,5 @@ export function isTree(value: unknown): value is Record<string, unknown> {
 
 /** A member of an object or array; undefined for any other value. */
 export function memberOf(value: unknown, key: string | number): unknown {
-  return isTree(value) ? value[key] : undefined;
+  return isTree(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }

@@ -1,4 +1,5 @@
-import { isTree, memberOf, type ChangeJson, type PlanJson } from './plan-json.js';
+import { hasMark, narrow } from './masks.js';
+import { isTree, memberOf, type PlanJson, type ResourceChangeJson } from './plan-json.js';
 
 /** Every value that a plan marks as sensitive, before and after. */
 export function sensitiveValuesOfPlan(plan: PlanJson): string[] {
@@ -20,13 +21,14 @@ export function sensitiveValuesOfPlan(plan: PlanJson): string[] {
 }
 
 /** The engines copy `input` to `output` of a `terraform_data`, and drop the mark on the way. */
+export function echoesSecret({ type, change }: ResourceChangeJson): boolean {
+  const masks = [change.before_sensitive, change.after_sensitive];
+  return type === 'terraform_data' && masks.some((mask) => hasMark(narrow(mask, 'input')));
+}
+
 export function resourcesThatEchoSecrets(plan: PlanJson): string[] {
-  const hasSensitiveInput = (change: ChangeJson) =>
-    [change.before_sensitive, change.after_sensitive].some((mask) =>
-      hasMark(narrow(mask, 'input')),
-    );
   return [...plan.resource_changes, ...plan.resource_drift]
-    .filter(({ type, change }) => type === 'terraform_data' && hasSensitiveInput(change))
+    .filter(echoesSecret)
     .map(({ address }) => address);
 }
 
@@ -71,14 +73,6 @@ function markedLeaves(value: unknown, mask: unknown): string[] {
   if (mask === true) return leavesOf(value);
   if (!isTree(mask)) return [];
   return Object.entries(mask).flatMap(([key, inner]) => markedLeaves(memberOf(value, key), inner));
-}
-
-function hasMark(mask: unknown): boolean {
-  return mask === true || membersOf(mask).some(hasMark);
-}
-
-function narrow(mask: unknown, key: string): unknown {
-  return mask === true || memberOf(mask, key);
 }
 
 function marksOverlap(one: unknown, other: unknown): boolean {
