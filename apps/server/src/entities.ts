@@ -1,6 +1,9 @@
 import { Approval, SeenReview } from './approvals/approval.entities.js';
+import { AuditIndexRow } from './audit/audit-index.entity.js';
 import { AuditCheckpoint, AuditRow } from './audit/audit.entities.js';
+import { ConsoleAction } from './commands/console-action.entity.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
+import { FreezeRecord } from './freeze/freeze.entity.js';
 import { InboxEntry } from './inbox/inbox-entry.entity.js';
 import { LockWaiter, ProjectLock } from './locks/lock.entities.js';
 import { OutboxMessage } from './outbox/outbox-message.entity.js';
@@ -21,9 +24,12 @@ import { InstallationRecord } from './vault/installation.entity.js';
 export const ENTITIES = [
   Approval,
   AuditCheckpoint,
+  AuditIndexRow,
   AuditRow,
   Batch,
+  ConsoleAction,
   DataKey,
+  FreezeRecord,
   HandledComment,
   InboxEntry,
   InstallationRecord,

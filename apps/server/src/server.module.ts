@@ -2,6 +2,9 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { RunQueue } from '#queue/run-queue';
 import { ArtifactStore } from '#seal/artifact-store';
 import { KeyRing } from '#seal/key-ring';
+import { ApiModule } from './api/api.module.js';
+import { AuditApiModule } from './audit-api/audit-api.module.js';
+import { RunLogsModule } from './api/run-logs.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { AuthModule } from './auth/auth.module.js';
 import { CommandsModule } from './commands/commands.module.js';
@@ -18,6 +21,8 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
 
 @Module({
   imports: [
+    ApiModule,
+    AuditApiModule,
     AuditModule,
     AuthModule,
     CommandsModule,
@@ -26,6 +31,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     OutboxModule,
     ReconcilerModule,
     ReportsModule,
+    RunLogsModule,
     WebhooksModule,
   ],
 })

@@ -39,6 +39,10 @@ export interface Origin {
   source: 'comment' | 'console' | 'api' | 'forge' | 'worker' | 'system';
 }
 
+export function isClick({ source }: Origin): boolean {
+  return source === 'console' || source === 'api';
+}
+
 export const SYSTEM: Origin = { actor: 'planlock', source: 'system' };
 export const WORKER: Origin = { actor: 'planlock', source: 'worker' };
 

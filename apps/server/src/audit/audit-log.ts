@@ -1,4 +1,5 @@
 import { createPublicKey } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Between } from 'typeorm';
 import { canonicalJson, sha256 } from '#core/digest';
@@ -6,8 +7,10 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Installation } from '../vault/installation.js';
 import { EMPTY_CHAIN, type AuditEntry, type AuditEvent, type ChainHead } from './audit-event.js';
+import { AuditIndexRow } from './audit-index.entity.js';
 import { AuditCheckpoint, AuditRow } from './audit.entities.js';
 import { eventLine, headerLine, signatureLine, signHead } from './export-format.js';
+import { indexRowOf } from './index-row.js';
 
 const EXPORT_PAGE = 1000;
 
@@ -29,6 +32,8 @@ export class AuditLog {
     };
     const body = canonicalJson(event);
     await tx.insert(AuditRow, { seq: event.seq, body, hash: sha256(body) });
+    // A row left behind by a deleted event must not keep the log from going on.
+    await tx.upsert(AuditIndexRow, indexRowOf(event), ['seq']);
   }
 
   /** Signs the chain as it stands, and returns its head. */
@@ -54,6 +59,7 @@ export class AuditLog {
       const last = Math.min(first + EXPORT_PAGE - 1, head.seq);
       const lines = await this.database.transaction((tx) => this.linesBetween(tx, first, last));
       yield lines.map((line) => `${line}\n`).join('');
+      await nextTurn();
     }
     const signature = signHead('end', head, this.installation.auditKey);
     yield `${signatureLine('end', { ...head, signature })}\n`;
@@ -71,7 +77,7 @@ export class AuditLog {
       .map(({ line }) => line);
   }
 
-  private async head(tx: Transaction): Promise<ChainHead> {
+  async head(tx: Transaction): Promise<ChainHead> {
     const [last] = await tx.find(AuditRow, { order: { seq: 'DESC' }, take: 1 });
     return last ? { seq: last.seq, hash: last.hash } : EMPTY_CHAIN;
   }

@@ -1,9 +1,15 @@
 import type Sqlite from 'better-sqlite3';
 import { DataSource, MigrationExecutor, type DataSourceOptions } from 'typeorm';
 import { UserError } from '#core/errors';
+import { AuditIndex1798178400007 } from './migrations/audit-index.js';
+import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 
-const MIGRATIONS = [InitialSchema1798156800000];
+const MIGRATIONS = [
+  InitialSchema1798156800000,
+  ConsoleActions1798178000000,
+  AuditIndex1798178400007,
+];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
 
