@@ -30,4 +30,6 @@ export type Notice =
       projects: ProjectRef[];
       appliedNotMerged: ProjectRef[];
     }
-  | { kind: 'deadlock'; withPull: number };
+  | { kind: 'deadlock'; withPull: number }
+  | { kind: 'plan-replaced' }
+  | { kind: 'from-console'; user: string; reason: string | null; reply: Notice };

@@ -13,6 +13,8 @@ export interface ProjectSelector {
   dir?: string;
   workspace?: string;
   name?: string;
+  /** From the console, in place of the others: this project and no namesake in its directory. */
+  exactly?: ProjectRef;
 }
 
 /** The name in commit statuses, which is Atlantis's so that branch protection keeps working. */
@@ -21,11 +23,15 @@ export function projectLabel(project: ProjectRef): string {
 }
 
 export function selectsAll(selector: ProjectSelector): boolean {
-  return (selector.dir ?? selector.workspace ?? selector.name) === undefined;
+  return (selector.dir ?? selector.workspace ?? selector.name ?? selector.exactly) === undefined;
 }
 
 export function matchesSelector(project: ProjectRef, selector: ProjectSelector): boolean {
   if (selectsAll(selector)) return true;
+  if (selector.exactly) {
+    const { dir, workspace, name } = selector.exactly;
+    return project.dir === dir && project.workspace === workspace && project.name === name;
+  }
   if (selector.name !== undefined) return project.name === selector.name;
   return (
     project.dir === (selector.dir ?? '.') &&

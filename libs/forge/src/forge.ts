@@ -8,6 +8,7 @@ export interface PullRef {
 
 export interface Pull extends PullRef {
   url: string;
+  title: string;
   author: string;
   state: 'open' | 'closed' | 'merged';
   draft: boolean;

@@ -104,6 +104,7 @@ export class ProjectIndex {
   }
 
   select(selector: ProjectSelector): Project {
+    if (selector.exactly) return this.find(selector.exactly);
     if (selector.name !== undefined) return this.selectByName(selector.name);
     const dir = normaliseDir(selector.dir ?? '.');
     const inDir = this.declaredByDir.get(dir);

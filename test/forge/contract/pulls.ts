@@ -16,6 +16,7 @@ export function describePulls(the: Subject) {
       expect(read).toEqual({
         ...pull.ref,
         url: expect.stringContaining(`/${the.repo.name}/pull`),
+        title: 'A change',
         author: 'alice',
         state: 'open',
         draft: false,

@@ -16,6 +16,7 @@ import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { PullReader } from '../proposals/pull-reader.js';
+import { Pushers } from '../proposals/pushers.js';
 import { Repositories } from '../repositories/repositories.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Leases } from '../runs/leases.js';
@@ -31,6 +32,12 @@ interface Claim {
   batch: Batch;
 }
 
+interface Facts {
+  evidence: Evidence;
+  actorCanWrite: boolean;
+  pushers: string[];
+}
+
 /** The only place where a plan is spent and apply credentials are handed out. */
 @Injectable()
 export class ApplyClaims {
@@ -38,6 +45,7 @@ export class ApplyClaims {
     private readonly database: Database,
     private readonly repositories: Repositories,
     private readonly reader: PullReader,
+    private readonly pushers: Pushers,
     private readonly surveyor: Surveyor,
     private readonly gate: GateKeeper,
     private readonly plans: Plans,
@@ -59,7 +67,7 @@ export class ApplyClaims {
       plan: await this.plans.get(tx, run.planId),
       batch: await tx.findOneByOrFail(Batch, { id: run.batchId }),
     }));
-    let facts: { evidence: Evidence; actorCanWrite: boolean };
+    let facts: Facts;
     try {
       facts = await this.readFacts(claim);
     } catch (error) {
@@ -74,15 +82,19 @@ export class ApplyClaims {
         othersNotReady: [],
       });
       if (verdict.blockers.length > 0) return this.refuse(tx, claim, verdict.blockers);
-      return this.spend(tx, claim, facts.evidence, verdict);
+      return this.spend(tx, claim, facts, verdict);
     });
   }
 
-  private async readFacts({ plan, batch }: Claim) {
+  private async readFacts({ plan, batch }: Claim): Promise<Facts> {
     const repository = this.repositories.find(plan.repoId);
     if (!repository) throw new UserError(`${plan.repoId} is no longer on --repo-allowlist`);
     const view = await this.surveyor.survey(await this.reader.read(repository, plan.number));
+    const pushes = view.survey
+      ? await this.pushers.list(repository, view.pull, view.survey.found.baseSha)
+      : [];
     return {
+      pushers: [...new Set(pushes.map(({ user }) => user))],
       evidence: await this.gate.gather(view, plan, plan),
       // Write access was shown when the apply was asked for; this catches its loss since.
       actorCanWrite:
@@ -130,7 +142,7 @@ export class ApplyClaims {
   private async spend(
     tx: Transaction,
     claim: Claim,
-    evidence: Evidence,
+    { evidence, pushers }: Facts,
     verdict: Verdict,
   ): Promise<ApplyRunSpec | null> {
     const { run, plan, batch } = claim;
@@ -158,6 +170,7 @@ export class ApplyClaims {
       subject: planSubject(plan, run.id),
       details: {
         author: evidence.view.pull.author,
+        pushers,
         approvers: verdict.approvals.approvers,
         accepted: verdict.approvals.accepted,
         fingerprint: plan.fingerprint,

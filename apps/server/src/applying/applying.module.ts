@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { FreezeModule } from '../freeze/freeze.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
@@ -16,6 +17,7 @@ import { GateKeeper } from './gate-keeper.js';
 @Module({
   imports: [
     ApprovalsModule,
+    FreezeModule,
     LocksModule,
     PlanningModule,
     PlansModule,

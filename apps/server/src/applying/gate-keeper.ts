@@ -14,6 +14,7 @@ import {
 import { proposalIdOf } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
+import { Freeze } from '../freeze/freeze.js';
 import { Locks } from '../locks/locks.js';
 import { Planner } from '../planning/planner.js';
 import { ProjectConfig } from '../planning/project-config.js';
@@ -59,6 +60,7 @@ export class GateKeeper {
     private readonly approvals: Approvals,
     private readonly approverReader: ApproverReader,
     private readonly locks: Locks,
+    private readonly freeze: Freeze,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -126,6 +128,7 @@ export class GateKeeper {
       approvals,
       lock: { held: lock?.proposalId === proposalIdOf(view), holder: lock?.number ?? null },
       pendingDependencies: target ? await this.pendingDependencies(tx, view, target) : [],
+      freeze: await this.freeze.find(tx),
       unresolved: await this.projects.findUnresolved(tx, view.repoId, project),
       stateHistory: await this.projects.stateHistory(tx, project.projectKey, plan?.state ?? null),
     });

@@ -81,6 +81,7 @@ export class ApplyCommand {
       });
     }
     const batch = await this.runs.createBatch(tx, view, {
+      id: request.batchId,
       phase: 'apply',
       origin,
       commentId,

@@ -9,7 +9,12 @@ export interface CommandRequest<C = Command> {
   command: C;
   /** Someone with write access. */
   origin: Origin;
+  /** Plans published in later comments are out of its reach. */
   commentId: number;
+  /** For the batch that it may start. */
+  batchId: string;
+  /** A lock to release even if its project has left the pull. */
+  lockKey?: string;
 }
 
 /** Changes our records. Returns the reply, or null if a batch's report will be the reply. */

@@ -13,7 +13,9 @@ import { StateModule } from '../state/state.module.js';
 import { ApplyCommand } from './apply-command.js';
 import { ApproveCommand } from './approve-command.js';
 import { CancelCommand } from './cancel-command.js';
-import { CommandRunner } from './command-runner.js';
+import { Commands } from './commands.js';
+import { CommentRunner } from './comment-runner.js';
+import { ConsoleActions } from './console-actions.js';
 import { PlanCommand } from './plan-command.js';
 import { PullSync } from './pull-sync.js';
 import { ResolveCommand } from './resolve-command.js';
@@ -35,7 +37,9 @@ import { UnlockCommand } from './unlock-command.js';
   ],
   providers: [
     PullSync,
-    CommandRunner,
+    Commands,
+    CommentRunner,
+    ConsoleActions,
     PlanCommand,
     ApplyCommand,
     ApproveCommand,
@@ -43,5 +47,6 @@ import { UnlockCommand } from './unlock-command.js';
     CancelCommand,
     ResolveCommand,
   ],
+  exports: [ConsoleActions],
 })
 export class CommandsModule {}

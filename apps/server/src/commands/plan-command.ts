@@ -23,7 +23,13 @@ export class PlanCommand {
     private readonly planner: Planner,
   ) {}
 
-  async prepare({ view, command, origin, commentId }: CommandRequest<Plan>): Promise<Effect> {
+  async prepare({
+    view,
+    command,
+    origin,
+    commentId,
+    batchId,
+  }: CommandRequest<Plan>): Promise<Effect> {
     const { survey, problem } = view;
     if (!survey)
       return reply(
@@ -55,7 +61,7 @@ export class PlanCommand {
         await this.planner.settleLocks(tx, view);
         return { kind: 'nothing-to-do', command: 'plan', selected: false };
       }
-      await this.planner.start(tx, view, survey, orders, { origin, commentId });
+      await this.planner.start(tx, view, survey, orders, { id: batchId, origin, commentId });
       return null;
     };
   }

@@ -11,7 +11,8 @@ import { Proposals } from '../proposals/proposals.js';
 import { PullReader } from '../proposals/pull-reader.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { Installation } from '../vault/installation.js';
-import { CommandRunner } from './command-runner.js';
+import { CommentRunner } from './comment-runner.js';
+import { ConsoleActions } from './console-actions.js';
 import { grammarOptions } from './grammar-options.js';
 import { HandledComment } from './handled-comment.entity.js';
 import { findPendingComments, WEBHOOK_GRACE_MS, type PendingComment } from './pending-comments.js';
@@ -30,7 +31,8 @@ export class PullSync implements OnModuleInit {
     private readonly reader: PullReader,
     private readonly surveyor: Surveyor,
     private readonly follower: PullFollower,
-    private readonly runner: CommandRunner,
+    private readonly runner: CommentRunner,
+    private readonly actions: ConsoleActions,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -44,7 +46,8 @@ export class PullSync implements OnModuleInit {
   private async sync(pull: PullAddress): Promise<void> {
     const repository = this.repositories.find(pull.repoId);
     if (!repository) return;
-    // Comments first, so that the pull is at least as new as any command about it.
+    // Commands first, so that the pull is at least as new as any of them.
+    const clicks = await this.database.transaction((tx) => this.actions.listPending(tx, pull));
     const pending = await this.readPending(repository, pull);
     const seen = await this.reader.read(repository, pull.number);
     // Another server may be looking after that branch.
@@ -65,6 +68,8 @@ export class PullSync implements OnModuleInit {
       if (heldUp && !isCancel(comment)) continue;
       if (comment.awaitsWebhook || !(await this.runner.run(view, comment, followed))) heldUp = true;
     }
+    // A click names its plan, so it means the same whatever runs before it.
+    for (const action of clicks) await this.actions.run(view, action, followed);
   }
 
   private async readPending(

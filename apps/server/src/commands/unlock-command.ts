@@ -21,12 +21,16 @@ export class UnlockCommand {
     private readonly outbox: Outbox,
   ) {}
 
-  async run(tx: Transaction, { view, command, origin }: CommandRequest): Promise<Notice> {
+  async run(tx: Transaction, { view, command, origin, lockKey }: CommandRequest): Promise<Notice> {
     const everything = selectsAll(command.selector);
     const members = (await this.proposals.members(tx, view)).filter(({ project }) =>
-      matchesSelector(project, command.selector),
+      lockKey === undefined
+        ? matchesSelector(project, command.selector)
+        : project.projectKey === lockKey,
     );
-    const keys = everything ? undefined : members.map(({ project }) => project.projectKey);
+    const selectedKeys =
+      lockKey === undefined ? members.map(({ project }) => project.projectKey) : [lockKey];
+    const keys = everything ? undefined : selectedKeys;
     const released = await this.locks.release(tx, view, origin, keys);
     const unlocked: PullProject[] = [];
     for (const { project, plan } of members) {

@@ -2,7 +2,7 @@ import { Column, type ColumnOptions } from 'typeorm';
 
 // Only column types that SQLite and PostgreSQL both have.
 
-type Options = Pick<ColumnOptions, 'nullable' | 'primary' | 'select'>;
+type Options = Pick<ColumnOptions, 'nullable' | 'primary' | 'select' | 'default'>;
 
 export const TextColumn = (options: Options = {}) => Column('text', options);
 

@@ -1,5 +1,11 @@
 import { Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
-import { BigIntegerColumn, BooleanColumn, JsonColumn, TextColumn } from '../database/columns.js';
+import {
+  BigIntegerColumn,
+  BooleanColumn,
+  IntegerColumn,
+  JsonColumn,
+  TextColumn,
+} from '../database/columns.js';
 import { PullRecord } from '../database/pull-record.js';
 
 @Entity('locks')
@@ -17,6 +23,8 @@ export class ProjectLock extends PullRecord {
 export class LockWaiter extends PullRecord {
   /** Lower is earlier. */
   @PrimaryGeneratedColumn('increment') id!: number;
+  /** Goes before the order of arrival. Raised when an admin moves the pull to the front. */
+  @IntegerColumn({ default: 0 }) priority!: number;
   /** All the locks that it needs, not only the taken ones. */
   @JsonColumn() keys!: string[];
 }

@@ -28,6 +28,41 @@ export class Locks {
     return describeWait(await this.table(tx, pull.repoId), pull.number);
   }
 
+  /** From the front. */
+  async queueFor(tx: Transaction, lock: ProjectLock): Promise<LockWaiter[]> {
+    const { waiters } = await this.table(tx, lock.repoId);
+    return waiters.filter(({ number, keys }) => number !== lock.number && keys.includes(lock.key));
+  }
+
+  async promote(
+    tx: Transaction,
+    waiter: LockWaiter,
+    origin: Origin,
+    reason: string,
+  ): Promise<void> {
+    const { waiters } = await this.table(tx, waiter.repoId);
+    await tx.update(LockWaiter, waiter.id, { priority: (waiters[0]?.priority ?? 0) + 1 });
+    const subject = pullSubject(waiter);
+    await this.audit.record(tx, {
+      ...origin,
+      action: 'lock.promote',
+      outcome: 'ok',
+      subject,
+      details: { reason },
+    });
+    const reply = {
+      kind: 'text',
+      markdown: 'This pull was moved to the front of the queue.',
+    } as const;
+    await this.outbox.notify(tx, waiter, {
+      kind: 'from-console',
+      user: origin.actor,
+      reason,
+      reply,
+    });
+    for (const other of waiters) await this.outbox.refreshStatuses(tx, other);
+  }
+
   async markAppliedUnder(tx: Transaction, key: string): Promise<void> {
     await tx.update(ProjectLock, { key }, { appliedUnder: true });
   }
@@ -126,7 +161,10 @@ export class Locks {
   private async table(tx: Transaction, repoId: string) {
     return {
       locks: await tx.findBy(ProjectLock, { repoId }),
-      waiters: await tx.find(LockWaiter, { where: { repoId }, order: { id: 'ASC' } }),
+      waiters: await tx.find(LockWaiter, {
+        where: { repoId },
+        order: { priority: 'DESC', id: 'ASC' },
+      }),
     };
   }
 }

@@ -56,6 +56,7 @@ export class PullFollower {
       await this.approvals.noteReviews(tx, view, view.reviews);
       if (await this.runs.isApplying(tx, view)) return false;
       if (transition) await this.lifecycle.pass(tx, view, transition, lastComment);
+      await this.proposals.setTitle(tx, view, view.pull.title);
       if (view.pull.state !== 'open') return true;
 
       await this.lifecycle.noteProblem(tx, view);

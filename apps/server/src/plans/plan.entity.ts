@@ -11,6 +11,8 @@ import { PullRecord } from '../database/pull-record.js';
 
 @Entity('plans')
 @Index('plans_batch', ['batchId'])
+@Index('plans_project', ['projectKey', 'createdAt'])
+@Index('plans_age', ['createdAt'])
 @Index('plans_expiry', ['voidedBy', 'status', 'expiresAt'])
 export class Plan extends PullRecord implements ProjectRef, GatePlan {
   @TextColumn({ primary: true }) id!: string;

@@ -11,6 +11,7 @@ export class Proposal implements PullAddress {
   @TextColumn() repoId!: string;
   @IntegerColumn() number!: number;
   @TextColumn() url!: string;
+  @TextColumn({ default: '' }) title!: string;
   @TextColumn() author!: string;
   @TextColumn() state!: 'open' | 'closed' | 'merged';
   @TextColumn() headSha!: string;

@@ -21,6 +21,10 @@ export class Proposals {
     return tx.findOneByOrFail(Proposal, { id: proposalIdOf(pull) });
   }
 
+  async setTitle(tx: Transaction, pull: PullAddress, title: string): Promise<void> {
+    await tx.update(Proposal, proposalIdOf(pull), { title: title.replaceAll('\0', '') });
+  }
+
   listOpen(tx: Transaction, repoId: string): Promise<Proposal[]> {
     return tx.findBy(Proposal, { repoId, state: 'open' });
   }

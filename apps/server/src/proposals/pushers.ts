@@ -21,10 +21,10 @@ export class Pushers {
     }
   }
 
-  /** A push still counts after someone else's rebase, as its changes may live on. */
-  async hasPushed(repository: Repository, pull: Pull, baseSha: string, user: string) {
+  /** Oldest first. */
+  async list(repository: Repository, pull: Pull, baseSha: string): Promise<Push[]> {
     const commits = await repository.mirror.commitsBetween(baseSha, pull.headSha);
-    const pushes = await this.database.transaction((tx) =>
+    return this.database.transaction((tx) =>
       tx.find(PushRecord, {
         where: [
           { repoId: repository.id, number: pull.number },
@@ -33,6 +33,11 @@ export class Pushers {
         order: { id: 'ASC' },
       }),
     );
+  }
+
+  /** A push still counts after someone else's rebase, as its changes may live on. */
+  async hasPushed(repository: Repository, pull: Pull, baseSha: string, user: string) {
+    const pushes = await this.list(repository, pull, baseSha);
     const heads = [...new Set(pushes.map(({ sha }) => sha))];
     for (const { sha } of pushes.filter((push) => push.user.toLowerCase() === user.toLowerCase())) {
       const previousSha = heads[heads.indexOf(sha) - 1];

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AuditLog } from '../audit/audit-log.js';
+import { consoleLinks, type LinkTo } from '../common/console-links.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
@@ -19,6 +20,7 @@ import { noticeText } from './text/notice-text.js';
 @Injectable()
 export class CommentReporter implements OnModuleInit {
   private readonly say: Say;
+  private readonly linkTo: LinkTo;
 
   constructor(
     private readonly database: Database,
@@ -32,6 +34,7 @@ export class CommentReporter implements OnModuleInit {
     @InjectRuntime() runtime: Runtime,
   ) {
     this.say = sayWith(runtime.settings.executableName);
+    this.linkTo = consoleLinks(runtime.settings);
   }
 
   onModuleInit(): void {
@@ -70,10 +73,16 @@ export class CommentReporter implements OnModuleInit {
     for (const run of await this.runs.listStartedWithOutput(tx, batch.id)) {
       const plan = await this.plans.get(tx, run.planId);
       if (plan.apply)
-        applied.push({ project: plan, runId: run.id, apply: plan.apply, output: run.output ?? '' });
+        applied.push({
+          project: plan,
+          runId: run.id,
+          url: this.linkTo('runs', run.id),
+          apply: plan.apply,
+          output: run.output ?? '',
+        });
     }
     return {
-      actor: batch.origin.actor,
+      origin: batch.origin,
       applied,
       refusals: batch.refusals,
       complete: (await this.proposals.members(tx, batch)).every(({ plan }) => isSettled(plan)),

@@ -23,6 +23,7 @@ function statusesOf(plans, rest = {}) {
   const facts = {
     statusName: 'atlantis',
     executableName: 'atlantis',
+    linkTo: () => undefined,
     problem: null,
     wait: null,
     sentContexts: new Set(),

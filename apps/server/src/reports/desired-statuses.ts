@@ -1,6 +1,7 @@
 import type { PullProblem } from '#core/gate/blocker';
 import { projectLabel, type ProjectRef } from '#core/project';
 import type { CommitStatus } from '#forge/forge';
+import type { LinkTo } from '../common/console-links.js';
 import type { Wait } from '../locks/lock-rules.js';
 import { isSettled, stands } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
@@ -9,6 +10,8 @@ import { countsLine, placeOf } from './text/plan-comment.js';
 export interface StatusFacts {
   statusName: string;
   executableName: string;
+  proposalId: string;
+  linkTo: LinkTo;
   problem: PullProblem | null;
   wait: Wait | null;
   projects: { project: ProjectRef; plan: Plan | null; unresolved: boolean }[];
@@ -34,19 +37,25 @@ const PROBLEMS: Record<PullProblem['kind'], string> = {
 
 /** In the order in which to send them: a summary turns pending first, and passes or fails last. */
 export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
-  const { statusName, sentContexts } = facts;
+  const { statusName, sentContexts, linkTo } = facts;
+  const pullUrl = linkTo('pulls', facts.proposalId);
   const perProject: CommitStatus[] = [];
   for (const { project, plan } of facts.projects) {
     const label = projectLabel(project);
-    perProject.push({ context: `${statusName}/plan: ${label}`, ...planVerdict(plan, facts) });
+    const targetUrl = plan ? linkTo('plans', plan.id) : pullUrl;
+    perProject.push({
+      context: `${statusName}/plan: ${label}`,
+      targetUrl,
+      ...planVerdict(plan, facts),
+    });
     const context = `${statusName}/apply: ${label}`;
     const sentBefore = isSettled(plan) ? success('No changes.') : pending('Not applied.');
     const verdict = applyVerdict(plan) ?? (sentContexts.has(context) ? sentBefore : null);
-    if (verdict) perProject.push({ context, ...verdict });
+    if (verdict) perProject.push({ context, targetUrl, ...verdict });
   }
   const summaries = [
-    { context: `${statusName}/apply`, ...applySummary(facts) },
-    { context: `${statusName}/plan`, ...planSummary(facts) },
+    { context: `${statusName}/apply`, targetUrl: pullUrl, ...applySummary(facts) },
+    { context: `${statusName}/plan`, targetUrl: pullUrl, ...planSummary(facts) },
   ];
   const current = new Set([...perProject, ...summaries].map(({ context }) => context));
   const leftOver = [...sentContexts].filter((context) => !current.has(context));

@@ -3,8 +3,9 @@ import type { Blocker } from '#core/gate/blocker';
 import { findStateRisk } from '#core/gate/state-safety';
 import { Approvals } from '../approvals/approvals.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
-import { SYSTEM } from '../audit/audit-event.js';
+import { isClick, SYSTEM } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
+import { consoleLinks } from '../common/console-links.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
@@ -21,6 +22,7 @@ import type { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { CarriedApprovals } from './carried-approvals.js';
 import { postOnce } from './post-once.js';
+import { serverCaveats } from './text/caveats.js';
 import { sayWith } from './text/markdown.js';
 import { planComment, type PlanEntry, type PlanReport } from './text/plan-comment.js';
 
@@ -96,20 +98,21 @@ export class PlanPublisher {
       entries.push({
         plan,
         runId: runs.find(({ planId }) => planId === plan.id)?.id ?? null,
+        url: consoleLinks(this.runtime.settings)('plans', plan.id),
         requiredApprovals: approvalPolicyOf(approvals, plan).required,
         carriedFrom: carried.get(plan.id) ?? [],
         warnings: await this.findWarnings(tx, plan),
       });
     }
-    const { sandbox, passEnv } = this.runtime.settings.execution;
+
     return {
       headSha: plans[0]?.basis.headSha ?? '',
       causes: batch.causes,
       configWarnings: batch.warnings,
       entries,
       wait: await this.locks.waitOf(tx, batch),
-      unsandboxed: sandbox === 'none',
-      sharesCredentials: passEnv.length > 0,
+      caveats: serverCaveats(this.runtime.settings.execution),
+      clickedBy: isClick(batch.origin) ? batch.origin.actor : undefined,
     };
   }
 

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { digestOf } from '#core/digest';
+import { consoleLinks } from '../common/console-links.js';
 import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -51,6 +52,8 @@ export class StatusReporter implements OnModuleInit {
     const statuses = desiredStatuses({
       statusName,
       executableName,
+      proposalId,
+      linkTo: consoleLinks(this.runtime.settings),
       problem,
       wait: await this.locks.waitOf(tx, pull),
       projects: (await this.proposals.members(tx, pull)).map((member) => ({

@@ -14,6 +14,7 @@ import { PullRecord } from '../database/pull-record.js';
 @Index('runs_status', ['status'])
 @Index('runs_batch', ['batchId'])
 @Index('runs_plan', ['planId'])
+@Index('runs_age', ['createdAt'])
 export class Run extends PullRecord {
   @TextColumn({ primary: true }) id!: string;
   @TextColumn() batchId!: string;

@@ -13,7 +13,7 @@ import { Run } from './run.entity.js';
 const UNFINISHED = In(['queued', 'running']);
 
 export type NewBatch = Pick<Batch, 'phase' | 'origin' | 'commentId'> &
-  Partial<Pick<Batch, 'causes' | 'warnings' | 'refusals'>>;
+  Partial<Pick<Batch, 'id' | 'causes' | 'warnings' | 'refusals'>>;
 
 @Injectable()
 export class Runs {
@@ -31,7 +31,7 @@ export class Runs {
       refusals: [],
       ...batch,
       ...ownedBy(pull),
-      id: randomUUID(),
+      id: batch.id ?? randomUUID(),
     });
   }
 

@@ -22,6 +22,7 @@ export type Blocker =
   | { kind: 'branch-not-allowed'; baseBranch: string }
   | ({ kind: 'not-approved'; required: number } & Omit<ApprovalTally, 'accepted'>)
   | { kind: 'dependency-pending'; project: string }
+  | { kind: 'frozen'; by: string; reason: string }
   | { kind: 'pull-closed' }
   | { kind: 'pull-problem'; problem: PullProblem }
   | { kind: 'not-mergeable'; obstacles: string[] }

@@ -36,6 +36,7 @@ const passing = {
   approvals: { approvers: ['bob'], accepted: [], discounted: [] },
   lock: { held: true, holder: 1 },
   pendingDependencies: [],
+  freeze: null,
   unresolved: null,
   stateHistory: { lastApplied: { locationDigest: 'here', lineage: 'first' }, usedByAnother: false },
 };
@@ -87,6 +88,7 @@ describe('the gate', () => {
     ['no-changes', { plan: { status: 'no-changes' } }],
     ['plan-void', { plan: { voidedBy: 'unlocked' } }],
     ['plan-spent', { plan: { status: 'spent' } }],
+    ['frozen', { freeze: { by: 'carol', reason: 'Holiday' } }],
     ['preview', { plan: { preview: true } }],
     ['lock-not-held', { lock: { held: false } }],
     ['unresolved', { unresolved: { cause: 'outcome-unknown', pullNumber: 3 } }],

@@ -42,6 +42,7 @@ export interface GateFacts {
   approvals: ApprovalTally;
   lock: { held: boolean; holder: number | null };
   pendingDependencies: string[];
+  freeze: { by: string; reason: string } | null;
   unresolved: Unresolved | null;
   stateHistory: StateHistory;
 }
@@ -49,6 +50,8 @@ export interface GateFacts {
 /** The one decision on whether a write may start: it may if this returns nothing. */
 export function findBlockers(facts: GateFacts): Blocker[] {
   const blockers = [...requestBlockers(facts), ...pullBlockers(facts)];
+  if (facts.freeze)
+    blockers.push({ kind: 'frozen', by: facts.freeze.by, reason: facts.freeze.reason });
   if (facts.unresolved) blockers.push({ kind: 'unresolved', ...facts.unresolved });
   const { plan } = facts;
   if (!plan) return [...blockers, { kind: 'no-plan' }];

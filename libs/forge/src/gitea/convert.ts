@@ -19,6 +19,7 @@ export function toPull(reply: PullReply): Pull {
     repo: base.repo.full_name,
     number: reply.number,
     url: reply.html_url,
+    title: reply.title,
     author: reply.user,
     state: reply.merged ? 'merged' : reply.state,
     draft: reply.draft,

@@ -9,6 +9,7 @@ export const pullReply = z.object({
   user: login,
   state: z.enum(['open', 'closed']),
   merged: z.boolean(),
+  title: z.string(),
   draft: z.boolean(),
   updated_at: timestamp,
   head: z.object({

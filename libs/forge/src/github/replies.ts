@@ -10,6 +10,7 @@ export const pullReply = z.object({
   user: login,
   state: z.enum(['open', 'closed']),
   merged_at: z.string().nullable(),
+  title: z.string(),
   draft: z.boolean().default(false),
   updated_at: timestamp,
   head: z.object({

@@ -18,6 +18,7 @@ export function pullJson(site: Site, pull: Pull) {
     html_url: `${site.url}/${pull.repo.name}/pull/${pull.number}`,
     user: { login: pull.author },
     state: pull.state === 'open' ? 'open' : 'closed',
+    title: 'A change',
     draft: pull.draft,
     updated_at: pull.updatedAt,
     merged_at: pull.state === 'merged' ? pull.updatedAt : null,

@@ -1,21 +1,22 @@
 import type { ProjectRef } from '#core/project';
 import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/states';
-import type { ChainHead } from '../../audit/audit-event.js';
+import { isClick, type ChainHead, type Origin } from '../../audit/audit-event.js';
 import type { Refusal } from '../../runs/batch.entity.js';
 import { blockerText, completedText, unresolvedAdvice } from './blocker-text.js';
 import { outputBlock } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
-import { bullets, code, folded, paragraphs, projectTitle, type Say } from './markdown.js';
+import { bullets, code, folded, link, paragraphs, projectTitle, type Say } from './markdown.js';
 
 export interface AppliedEntry {
   project: ProjectRef;
   runId: string;
+  url?: string;
   apply: ApplySummary;
   output: string;
 }
 
 export interface ApplyReport {
-  actor: string;
+  origin: Origin;
   applied: AppliedEntry[];
   refusals: Refusal[];
   /** No project of the pull is left to apply. */
@@ -49,7 +50,7 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
   const { seq, hash } = report.auditHead;
   const closing = paragraphs(
     `---${report.complete ? '\n**Next:** merge this pull. It holds its locks until then.' : ''}`,
-    `Asked for by ${code(report.actor)}. Audit chain head: event ${seq}, ${code(hash)}`,
+    `Asked for by ${code(report.origin.actor)}${isClick(report.origin) ? ' in the console' : ''}. Audit chain head: event ${seq}, ${code(hash)}`,
   );
   return fitComment({ opening: `## ${heading}`, sections, closing }, limit);
 }
@@ -70,6 +71,7 @@ function appliedSection(entry: AppliedEntry, say: Say): Section {
     summary: paragraphs(
       `### ${projectTitle(project)}`,
       `${HEADLINES[apply.outcome]} ${aftermath(entry, say)}`,
+      link('Open the log', entry.url),
     ),
     detail: output.trim() === '' ? undefined : { length: output.length, render },
     urgent,

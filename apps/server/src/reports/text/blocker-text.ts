@@ -101,6 +101,8 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
       return `**Stale.** The plan has expired. ${planAgain} Approvals carry over if the new plan is the same.`;
     case 'dependency-pending':
       return `**Not ready.** It depends on ${code(blocker.project)}, which is not applied yet. After that, this project is planned again; apply the new plan.`;
+    case 'frozen':
+      return `**Not ready.** ${code(blocker.by)} has frozen all applies: ${code(blocker.reason)}. Apply again once an admin has lifted the freeze.`;
     case 'pull-closed':
       return '**Not ready.** The pull is closed. Reopen it, or open a new one.';
     case 'pull-problem':

@@ -43,6 +43,10 @@ export function listed(items: string[], most = 10): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
+export function link(text: string, url: string | undefined): string | undefined {
+  return url && `[${text}](${url})`;
+}
+
 export function shortSha(sha: string): string {
   return code(sha.slice(0, 10));
 }

@@ -83,12 +83,19 @@ export function noticeText(notice: Notice, say: Say): string {
       return `**Resolved.** ${code(notice.user)} vouches that the state of ${titles(notice.projects)} matches the real infrastructure. Open pulls are planned again, and can be applied once approved.`;
     case 'released':
       return releasedText(notice, say);
+    case 'plan-replaced':
+      return '**Not run.** That is no longer the latest plan of its project. Open the latest plan, read it, and try there.';
+    case 'from-console':
+      return paragraphs(
+        noticeText(notice.reply, say),
+        `Asked for by ${code(notice.user)} in the console${notice.reason === null ? '.' : `: ${code(notice.reason)}`}`,
+      );
     case 'deadlock':
       return `**This pull and #${notice.withPull} are waiting for each other's locks.** Each has applied a project that the other needs, so neither can go on. Comment ${say('unlock')} on one of them, and plan it again once the other is merged.`;
   }
 }
 
-function answerText(answer: ApprovalAnswer, say: Say): string {
+export function answerText(answer: ApprovalAnswer, say: Say): string {
   switch (answer.outcome) {
     case 'approved':
       return [

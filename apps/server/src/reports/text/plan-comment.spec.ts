@@ -40,8 +40,7 @@ function render(entries, limit = 65_536) {
     configWarnings: [],
     entries,
     wait: null,
-    unsandboxed: false,
-    sharesCredentials: false,
+    caveats: [],
   };
   return planComment(report, say, limit);
 }

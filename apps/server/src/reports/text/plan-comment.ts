@@ -1,10 +1,10 @@
 import type { Blocker } from '#core/gate/blocker';
-import { isPartialPlan } from '#core/comment/plan-args';
 import type { ChangeCounts } from '#core/plan-review';
 import type { PlanCause } from '#core/states';
 import type { Wait } from '../../locks/lock-rules.js';
 import type { Plan } from '../../plans/plan.entity.js';
 import { blockerText } from './blocker-text.js';
+import { planCaveats } from './caveats.js';
 import { asDiff, cutPlan, outputBlock, wholeOutputHint } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
 import {
@@ -13,6 +13,7 @@ import {
   counted,
   fenced,
   folded,
+  link,
   listed,
   paragraphs,
   projectTitle,
@@ -36,6 +37,7 @@ export interface PlanEntry {
     | 'failure'
   >;
   runId: string | null;
+  url?: string;
   requiredApprovals: number;
   carriedFrom: string[];
   /** What is already known to block its apply, whatever reviewers say. */
@@ -48,8 +50,9 @@ export interface PlanReport {
   configWarnings: string[];
   entries: PlanEntry[];
   wait: Wait | null;
-  unsandboxed: boolean;
-  sharesCredentials: boolean;
+  caveats: string[];
+  /** Who asked, if no comment on the pull shows it. */
+  clickedBy?: string;
 }
 
 const LINES_BEFORE_FOLDING = 60;
@@ -82,12 +85,10 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
   const opening = paragraphs(
     `## ${kind} for ${counted(entries.length, 'project')} at ${shortSha(report.headSha)}`,
     causes.length > 0 && `Planned again because ${causes.join(', and ')}.`,
+    report.clickedBy !== undefined && `Asked for by ${code(report.clickedBy)} in the console.`,
     wait && waitText(wait),
     bullets(report.configWarnings),
-    report.unsandboxed &&
-      `:warning: This server runs plans and applies **without a sandbox** (${code('--sandbox=none')}).`,
-    report.sharesCredentials &&
-      `:warning: Plan and apply **share credentials** through ${code('--pass-env')}.`,
+    ...report.caveats,
   );
   const sections = entries
     .toSorted((a, b) => rank(a) - rank(b))
@@ -113,7 +114,7 @@ function rank({ plan }: PlanEntry): number {
 
 function section(entry: PlanEntry, report: PlanReport, say: Say): Section {
   const { plan } = entry;
-  const title = `### ${projectTitle(plan)}`;
+  const title = paragraphs(`### ${projectTitle(plan)}`, link('Open in the console', entry.url));
   const urgent = rank(entry) <= 1;
   if (!plan.review) {
     const output = plan.failure ?? '';
@@ -157,11 +158,7 @@ function dangers({ plan, warnings }: PlanEntry, say: Say): string[] {
   return [
     ...named('delete', 'Destroys'),
     ...named('replace', 'Replaces'),
-    ...(plan.verified
-      ? []
-      : [
-          `:warning: **Unverified:** this workflow does not apply the saved plan (${code('unverified_apply')}).`,
-        ]),
+    ...planCaveats(plan),
     ...warnings.map((warning) => blockerText(warning, plan, say)),
   ];
 }
@@ -171,8 +168,6 @@ function notes({ plan, carriedFrom }: PlanEntry, { wait }: PlanReport): string[]
   return [
     lock && `Locked by #${lock.holder}.`,
     plan.args.length > 0 && `Arguments: ${code(plan.args.join(' ').slice(0, 1000))}`,
-    isPartialPlan(plan.args) &&
-      'This plan is partial, so applying it does not turn the apply status green.',
     carriedFrom.length > 0 &&
       `The same plan was approved before: the approval by ${listed(carriedFrom.map(code))} carries over.`,
     `Chosen because ${plan.reason}.`,

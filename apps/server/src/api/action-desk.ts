@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ForbiddenException, Injectable } from '@nestjs/common';
+import type { Output } from '#api/endpoints';
+import type { Command } from '#core/command';
+import { refOf } from '#core/project';
+import { AuditLog } from '../audit/audit-log.js';
+import type { Principal } from '../auth/principal.js';
+import { isRefusal } from '../commands/command-handler.js';
+import { ConsoleAction } from '../commands/console-action.entity.js';
+import { ConsoleActions, type NewAction } from '../commands/console-actions.js';
+import type { PullAddress } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { planSubject } from '../plans/plan-rules.js';
+import { Plan } from '../plans/plan.entity.js';
+import { blockerText } from '../reports/text/blocker-text.js';
+import { sayWith } from '../reports/text/markdown.js';
+import { answerText, noticeText } from '../reports/text/notice-text.js';
+import { Batch } from '../runs/batch.entity.js';
+import { Run } from '../runs/run.entity.js';
+import { actingUser, originOf } from './acting-user.js';
+import { asProse } from './views.js';
+
+const PATIENCE_MS = 5000;
+const POLL_MS = 50;
+
+type WithoutSelector<C> = C extends Command ? Omit<C, 'selector'> : never;
+
+/** Takes actions in, and tells what came of them. */
+@Injectable()
+export class ActionDesk {
+  constructor(
+    private readonly database: Database,
+    private readonly actions: ConsoleActions,
+    private readonly audit: AuditLog,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  async actOn(
+    caller: Principal,
+    plan: Plan,
+    what: WithoutSelector<Command>,
+    reason: string | null = null,
+  ) {
+    const command: Command = { ...what, selector: { exactly: refOf(plan) } };
+    const acting = this.runtime.settings.allowedCommands.includes(command.name)
+      ? await actingUser(caller, plan.repoId, { fresh: true })
+      : { whyNot: `The server's --allow-commands leaves out ${command.name}.` };
+    if ('user' in acting) {
+      return this.submit(plan, {
+        origin: originOf(caller, acting.user),
+        command,
+        planId: plan.id,
+        lockKey: null,
+        reason,
+      });
+    }
+    const details = { command, refusal: acting.whyNot };
+    await this.database.transaction((tx) =>
+      this.audit.record(tx, {
+        ...originOf(caller),
+        action: 'command',
+        outcome: 'refused',
+        subject: planSubject(plan),
+        details,
+      }),
+    );
+    throw new ForbiddenException(acting.whyNot);
+  }
+
+  /** Waits a little for the answer, which usually takes a moment. */
+  async submit(pull: PullAddress, action: NewAction): Promise<Output<'getAction'>> {
+    const id = await this.database.transaction((tx) => this.actions.submit(tx, pull, action));
+    for (let waited = 0; ; waited += POLL_MS) {
+      const view = await this.database.transaction(async (tx) =>
+        this.view(tx, await tx.findOneByOrFail(ConsoleAction, { id })),
+      );
+      if (view.status !== 'pending' || waited >= PATIENCE_MS) return view;
+      await sleep(POLL_MS);
+    }
+  }
+
+  async view(
+    tx: Transaction,
+    { id, status, reply, command }: ConsoleAction,
+  ): Promise<Output<'getAction'>> {
+    const nothing = { id, messages: [], runId: null, planId: null };
+    if (status === 'pending') return { ...nothing, status };
+    const say = sayWith(this.runtime.settings.executableName);
+    if (reply) {
+      const messages =
+        reply.kind === 'approval'
+          ? reply.answers.map((answer) => `This plan: ${answerText(answer, say)}`)
+          : [noticeText(reply, say)];
+      return {
+        ...nothing,
+        status: isRefusal(reply) ? 'refused' : 'done',
+        messages: messages.map(asProse),
+      };
+    }
+    const { refusals } = await tx.findOneByOrFail(Batch, { id });
+    const messages = refusals.flatMap(({ project, blockers }) =>
+      blockers.map((blocker) => asProse(blockerText(blocker, project, say))),
+    );
+    return {
+      id,
+      status: messages.length > 0 ? 'refused' : 'done',
+      messages,
+      runId: (await tx.findOneBy(Run, { batchId: id }))?.id ?? null,
+      planId:
+        command.name === 'plan' ? ((await tx.findOneBy(Plan, { batchId: id }))?.id ?? null) : null,
+    };
+  }
+}

@@ -1,0 +1,72 @@
+import type { Output } from '#api/endpoints';
+import type { Blocker } from '#core/gate/blocker';
+
+type Check = Output<'getPlanGate'>['checks'][number];
+
+const TITLES: Record<Check['id'], string> = {
+  ready: 'Plan is ready',
+  approved: 'Approved',
+  current: 'Up to date',
+  locked: 'Holds the lock',
+  state: 'State is safe',
+  resolved: 'No unresolved apply',
+  allowed: 'Applying is allowed',
+};
+
+const ORDER = ['ready', 'approved', 'current', 'locked', 'state', 'resolved', 'allowed'] as const;
+
+/** `unusable`: the gate stops there, and does not look at what only matters to a usable plan. */
+const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
+  'no-plan': 'unusable',
+  planning: 'unusable',
+  'plan-failed': 'unusable',
+  'no-changes': 'unusable',
+  'plan-void': 'unusable',
+  'plan-spent': 'unusable',
+  'plan-after-command': 'ready',
+  'apply-queued': 'ready',
+  'others-not-ready': 'ready',
+  'dependency-pending': 'ready',
+  'pull-closed': 'ready',
+  'pull-problem': 'ready',
+  unreadable: 'ready',
+  'not-approved': 'approved',
+  'stale-head': 'current',
+  'stale-target': 'current',
+  'stale-base': 'current',
+  'stale-config': 'current',
+  'stale-state': 'current',
+  'stale-dependency': 'current',
+  'plan-expired': 'current',
+  preview: 'locked',
+  'lock-not-held': 'locked',
+  'state-throw-away': 'state',
+  'state-moved': 'state',
+  unresolved: 'resolved',
+  'actor-not-allowed': 'allowed',
+  'branch-not-allowed': 'allowed',
+  'not-mergeable': 'allowed',
+  frozen: 'allowed',
+};
+
+export function checklist(blockers: Blocker[], describe: (blocker: Blocker) => string): Check[] {
+  const unchecked = new Set<Check['id']>();
+  for (const { kind } of blockers) {
+    if (kind === 'unreadable') for (const id of ORDER) unchecked.add(id);
+    if (PLACES[kind] === 'unusable')
+      unchecked.add('approved').add('current').add('locked').add('state');
+    if (kind === 'pull-closed' || kind === 'pull-problem') unchecked.add('current');
+  }
+  return ORDER.map((id) => {
+    const own = blockers.filter(
+      ({ kind }) => PLACES[kind] === id || (id === 'ready' && PLACES[kind] === 'unusable'),
+    );
+    const otherwise = unchecked.has(id) ? 'not-checked' : 'passed';
+    return {
+      id,
+      title: TITLES[id],
+      status: own.length > 0 ? 'blocked' : otherwise,
+      blockers: own.map((blocker) => ({ kind: blocker.kind, message: describe(blocker) })),
+    };
+  });
+}

@@ -1,0 +1,136 @@
+import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
+import type { Input, Output } from '#api/endpoints';
+import type { ProjectRef } from '#core/project';
+import { Approvals, covers } from '../approvals/approvals.js';
+import { approvalPolicyOf } from '../approvals/given-approvals.js';
+import type { Principal } from '../auth/principal.js';
+import type { PullAddress } from '../common/pull-address.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Locks } from '../locks/locks.js';
+import { ProjectConfig } from '../planning/project-config.js';
+import { isOpenToApproval } from '../plans/plan-rules.js';
+import { Plan } from '../plans/plan.entity.js';
+import { Plans } from '../plans/plans.js';
+import { ProjectRecord } from '../projects/project-record.entity.js';
+import { Proposals } from '../proposals/proposals.js';
+import { Visibility } from '../repositories/visibility.js';
+import { Run } from '../runs/run.entity.js';
+import { actingUser } from './acting-user.js';
+import { whatItWants } from './inbox-rules.js';
+
+export interface InboxEntry {
+  kind: Output<'listInbox'>['items'][number]['kind'];
+  pull: PullAddress;
+  project: ProjectRef;
+  plan: Plan | null;
+  runId: string | null;
+}
+
+const FAILED = ['failed', 'timed-out', 'stopped', 'not-started'];
+
+/** From our own records alone, so that opening the console costs the forge next to nothing. */
+@Injectable()
+export class InboxReader {
+  constructor(
+    private readonly database: Database,
+    private readonly visibility: Visibility,
+    private readonly proposals: Proposals,
+    private readonly plans: Plans,
+    private readonly approvals: Approvals,
+    private readonly locks: Locks,
+    private readonly config: ProjectConfig,
+  ) {}
+
+  async read(caller: Principal, section: Input<'listInbox'>['section']): Promise<InboxEntry[]> {
+    const repoIds = await this.visibility.readableRepos(caller);
+    if (section === 'running') return this.database.transaction((tx) => this.running(tx, repoIds));
+    const entries: InboxEntry[] = [];
+    for (const repoId of repoIds) {
+      if (section === 'attention') {
+        entries.push(
+          ...(await this.database.transaction((tx) => this.needingAttention(tx, repoId))),
+        );
+        continue;
+      }
+      const acting = await actingUser(caller, repoId);
+      if ('user' in acting)
+        entries.push(
+          ...(await this.database.transaction((tx) => this.waitingFor(tx, repoId, acting.user))),
+        );
+    }
+    return entries;
+  }
+
+  private async waitingFor(tx: Transaction, repoId: string, user: string): Promise<InboxEntry[]> {
+    const entries: InboxEntry[] = [];
+    for (const pull of await this.proposals.listOpen(tx, repoId)) {
+      for (const { plan } of await this.proposals.members(tx, pull)) {
+        if (!isOpenToApproval(plan) || plan.voidedBy !== null) continue;
+        const approvals = await this.approvals.listFor(tx, plan);
+        const kind = whatItWants({
+          user,
+          author: pull.author,
+          approvers: approvals
+            .filter((approval) => covers(approval, plan))
+            .map((approval) => approval.user),
+          policy: approvalPolicyOf(this.config.settingsOf(repoId, plan).approvals, plan),
+          preview: plan.preview,
+        });
+        if (kind) entries.push({ kind, pull, project: plan, plan, runId: null });
+      }
+    }
+    return entries;
+  }
+
+  private async running(tx: Transaction, repoIds: string[]): Promise<InboxEntry[]> {
+    const where = { repoId: In(repoIds), status: In(['queued', 'running']) };
+    const entries: InboxEntry[] = [];
+    for (const run of await tx.find(Run, { where, order: { phase: 'ASC', createdAt: 'ASC' } })) {
+      const plan = await this.plans.get(tx, run.planId);
+      entries.push({
+        kind: run.phase === 'plan' ? 'planning' : 'applying',
+        pull: run,
+        project: plan,
+        plan,
+        runId: run.id,
+      });
+    }
+    return entries;
+  }
+
+  /** Each project's latest apply, where that has left something to do. */
+  private async needingAttention(tx: Transaction, repoId: string): Promise<InboxEntry[]> {
+    const entries: InboxEntry[] = [];
+    for (const record of await tx.findBy(ProjectRecord, { repoId })) {
+      const pull = await this.proposals.get(tx, { repoId, number: record.lastPullNumber });
+      if (pull.state === 'merged' && !record.unresolved) continue;
+      const plan = await tx.findOne(Plan, {
+        where: { proposalId: pull.id, projectKey: record.key, status: 'spent' },
+        order: { createdAt: 'DESC' },
+      });
+      const member = (await this.proposals.members(tx, pull)).find(
+        ({ project }) => project.projectKey === record.key,
+      );
+      const holdsLock = (await this.locks.find(tx, record.key))?.proposalId === pull.id;
+      const kind =
+        record.unresolved ??
+        (pull.state !== 'merged' && member?.project.applied !== 'no' && !holdsLock
+          ? 'applied-not-merged'
+          : null) ??
+        (plan?.voidedBy === null && FAILED.includes(plan.apply?.outcome ?? '')
+          ? 'apply-failed'
+          : null);
+      if (!kind) continue;
+      const run =
+        plan &&
+        (await tx.findOneBy(Run, {
+          planId: plan.id,
+          phase: 'apply',
+          status: In(['finished', 'lost']),
+        }));
+      entries.push({ kind, pull, project: record, plan, runId: run?.id ?? null });
+    }
+    return entries;
+  }
+}

@@ -1,0 +1,119 @@
+import { ConflictException, Controller } from '@nestjs/common';
+import { In } from 'typeorm';
+import type { Input, Output } from '#api/endpoints';
+import { refOf, type ProjectRef } from '#core/project';
+import { Caller, type Principal } from '../auth/principal.js';
+import { Given, Route } from '../auth/route.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Freeze } from '../freeze/freeze.js';
+import { ProjectLock } from '../locks/lock.entities.js';
+import { Locks } from '../locks/locks.js';
+import { Plan } from '../plans/plan.entity.js';
+import { Visibility } from '../repositories/visibility.js';
+import { originOf } from './acting-user.js';
+import { ActionDesk } from './action-desk.js';
+import { mapPage, queryPage } from './paging.js';
+import { iso, projectIdOf, projectKeyFrom, viewPull } from './views.js';
+
+@Controller()
+export class LocksController {
+  constructor(
+    private readonly database: Database,
+    private readonly visibility: Visibility,
+    private readonly locks: Locks,
+    private readonly freeze: Freeze,
+    private readonly desk: ActionDesk,
+  ) {}
+
+  @Route('listLocks')
+  async list(
+    @Caller() caller: Principal,
+    @Given() input: Input<'listLocks'>,
+  ): Promise<Output<'listLocks'>> {
+    const where = { repoId: In(await this.visibility.readableRepos(caller)) };
+    return this.database.transaction(async (tx) => {
+      const page = await queryPage(input, (range) =>
+        tx.find(ProjectLock, { ...range, where, order: { key: 'ASC' } }),
+      );
+      return mapPage(page, (lock) => this.view(tx, lock));
+    });
+  }
+
+  @Route('releaseLock')
+  async release(
+    @Caller() caller: Principal,
+    @Given() { id, holder, reason }: Input<'releaseLock'>,
+  ) {
+    const lock = await this.require(caller, id);
+    if (lock.number !== holder)
+      throw new ConflictException(
+        `#${lock.number} holds this lock now, not #${holder}. Look again.`,
+      );
+    const selector = { exactly: await this.database.transaction((tx) => projectOf(tx, lock)) };
+    return this.desk.submit(lock, {
+      origin: originOf(caller),
+      command: { name: 'unlock', selector },
+      planId: null,
+      lockKey: lock.key,
+      reason,
+    });
+  }
+
+  @Route('promoteWaiter')
+  async promote(
+    @Caller() caller: Principal,
+    @Given() { id, pull, reason }: Input<'promoteWaiter'>,
+  ) {
+    const lock = await this.require(caller, id);
+    return this.database.transaction(async (tx) => {
+      const waiter = (await this.locks.queueFor(tx, lock)).find(({ number }) => number === pull);
+      if (!waiter)
+        throw new ConflictException(`#${pull} is not waiting for this lock. Look again.`);
+      await this.locks.promote(tx, waiter, originOf(caller), reason);
+      return this.view(tx, lock);
+    });
+  }
+
+  @Route('getFreeze')
+  async getFreeze(): Promise<Output<'getFreeze'>> {
+    const record = await this.database.transaction((tx) => this.freeze.find(tx));
+    return { frozen: record && { by: record.by, reason: record.reason, since: iso(record.since) } };
+  }
+
+  @Route('setFreeze')
+  async setFreeze(@Caller() caller: Principal, @Given() input: Input<'setFreeze'>) {
+    await this.database.transaction((tx) => this.freeze.set(tx, originOf(caller), input));
+    return this.getFreeze();
+  }
+
+  private async require(caller: Principal, id: string): Promise<ProjectLock> {
+    return this.visibility.require(
+      caller,
+      await this.database.transaction((tx) => this.locks.find(tx, projectKeyFrom(id))),
+    );
+  }
+
+  private async view(tx: Transaction, lock: ProjectLock): Promise<Output<'promoteWaiter'>> {
+    const queue = [];
+    for (const waiter of await this.locks.queueFor(tx, lock))
+      queue.push(await viewPull(tx, waiter));
+    return {
+      id: projectIdOf(lock.key),
+      project: await projectOf(tx, lock),
+      holder: await viewPull(tx, lock),
+      appliedUnder: lock.appliedUnder,
+      takenAt: iso(lock.takenAt),
+      queue,
+    };
+  }
+}
+
+/** As its holder names it. A lock is only ever taken for a plan. */
+async function projectOf(tx: Transaction, { key, proposalId }: ProjectLock): Promise<ProjectRef> {
+  return refOf(
+    await tx.findOneOrFail(Plan, {
+      where: { projectKey: key, proposalId },
+      order: { createdAt: 'DESC' },
+    }),
+  );
+}

@@ -1,0 +1,100 @@
+import { Controller } from '@nestjs/common';
+import { In, IsNull, Not } from 'typeorm';
+import type { Input, Output } from '#api/endpoints';
+import { refOf } from '#core/project';
+import { Caller, type Principal } from '../auth/principal.js';
+import { Given, Route } from '../auth/route.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Locks } from '../locks/locks.js';
+import { Plan } from '../plans/plan.entity.js';
+import { Plans } from '../plans/plans.js';
+import { ProjectRecords } from '../projects/project-records.js';
+import { Visibility } from '../repositories/visibility.js';
+import { Batch } from '../runs/batch.entity.js';
+import { Run } from '../runs/run.entity.js';
+import { mapPage, pageOf } from './paging.js';
+import { ofProject } from './run-queries.js';
+import { iso, projectIdOf, projectKeyFrom, viewPull } from './views.js';
+
+type Known = Pick<Plan, 'projectKey' | 'repoId' | 'dir' | 'workspace' | 'name'>;
+
+@Controller()
+export class ProjectsController {
+  constructor(
+    private readonly database: Database,
+    private readonly visibility: Visibility,
+    private readonly plans: Plans,
+    private readonly records: ProjectRecords,
+    private readonly locks: Locks,
+  ) {}
+
+  @Route('listProjects')
+  async list(
+    @Caller() caller: Principal,
+    @Given() input: Input<'listProjects'>,
+  ): Promise<Output<'listProjects'>> {
+    const repoIds = await this.visibility.readableRepos(caller);
+    const search = input.search?.trim().toLowerCase() ?? '';
+    return this.database.transaction(async (tx) => {
+      const found = (await listPlanned(tx, repoIds)).filter(({ repoId, dir, workspace, name }) =>
+        [repoId, dir, workspace, name].join(' ').toLowerCase().includes(search),
+      );
+      return mapPage(pageOf(found, input), (project) => this.view(tx, project));
+    });
+  }
+
+  @Route('getProject')
+  async get(
+    @Caller() caller: Principal,
+    @Given() { id }: Input<'getProject'>,
+  ): Promise<Output<'getProject'>> {
+    const latest = await this.database.transaction((tx) =>
+      tx.findOne(Plan, { where: { projectKey: projectKeyFrom(id) }, order: { createdAt: 'DESC' } }),
+    );
+    const project = await this.visibility.require(caller, latest);
+    return this.database.transaction((tx) => this.view(tx, project));
+  }
+
+  private async view(tx: Transaction, project: Known): Promise<Output<'getProject'>> {
+    const lock = await this.locks.find(tx, project.projectKey);
+    const run = await tx.findOne(Run, {
+      where: { ...ofProject(project.projectKey), phase: 'apply', startedAt: Not(IsNull()) },
+      order: { startedAt: 'DESC' },
+    });
+    return {
+      ...refOf(project),
+      id: projectIdOf(project.projectKey),
+      repo: project.repoId,
+      lockedBy: lock && (await viewPull(tx, lock)),
+      unresolved: (await this.records.findUnresolved(tx, project.repoId, project))?.cause ?? null,
+      lastApply: run && {
+        runId: run.id,
+        planId: run.planId,
+        actor: (await tx.findOneByOrFail(Batch, { id: run.batchId })).origin.actor,
+        outcome: (await this.plans.get(tx, run.planId)).apply?.outcome ?? null,
+        at: iso(run.startedAt ?? run.createdAt),
+      },
+    };
+  }
+}
+
+/** Each project under the name that its latest plan gave it. */
+async function listPlanned(tx: Transaction, repoIds: string[]): Promise<Known[]> {
+  const plans = await tx
+    .createQueryBuilder(Plan, 'plan')
+    .select([
+      'plan.id',
+      'plan.projectKey',
+      'plan.repoId',
+      'plan.dir',
+      'plan.workspace',
+      'plan.name',
+    ])
+    .where({ repoId: In(repoIds) })
+    .andWhere(
+      '(plan.projectKey, plan.createdAt) IN (SELECT "projectKey", MAX("createdAt") FROM plans GROUP BY "projectKey")',
+    )
+    .orderBy('plan.projectKey')
+    .getMany();
+  return [...new Map(plans.map((plan) => [plan.projectKey, plan])).values()];
+}

@@ -1,0 +1,80 @@
+import { Controller } from '@nestjs/common';
+import type { Input, Output } from '#api/endpoints';
+import { projectLabel } from '#core/project';
+import { In } from 'typeorm';
+import { Caller, type Principal } from '../auth/principal.js';
+import { Given, Route } from '../auth/route.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Plans } from '../plans/plans.js';
+import { blockerText } from '../reports/text/blocker-text.js';
+import { sayWith } from '../reports/text/markdown.js';
+import { Visibility } from '../repositories/visibility.js';
+import { Batch } from '../runs/batch.entity.js';
+import { Run } from '../runs/run.entity.js';
+import { mapPage, queryPage } from './paging.js';
+import { ofProject } from './run-queries.js';
+import { asProse, iso, isoOrNull, projectKeyFrom, viewPlan } from './views.js';
+
+@Controller()
+export class RunsController {
+  constructor(
+    private readonly database: Database,
+    private readonly visibility: Visibility,
+    private readonly plans: Plans,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  @Route('listRuns')
+  async list(
+    @Caller() caller: Principal,
+    @Given() input: Input<'listRuns'>,
+  ): Promise<Output<'listRuns'>> {
+    const where = {
+      repoId: In(await this.visibility.readableRepos(caller, input.repo)),
+      ...(input.phase && { phase: input.phase }),
+      ...(input.project && ofProject(projectKeyFrom(input.project))),
+    };
+    return this.database.transaction(async (tx) => {
+      const page = await queryPage(input, (range) =>
+        tx.find(Run, { ...range, where, order: { createdAt: 'DESC', id: 'ASC' } }),
+      );
+      return mapPage(page, (run) => this.view(tx, run));
+    });
+  }
+
+  @Route('getRun')
+  async get(
+    @Caller() caller: Principal,
+    @Given() { id }: Input<'getRun'>,
+  ): Promise<Output<'getRun'>> {
+    const run = await this.visibility.require(
+      caller,
+      await this.database.transaction((tx) => tx.findOneBy(Run, { id })),
+    );
+    return this.database.transaction((tx) => this.view(tx, run));
+  }
+
+  private async view(tx: Transaction, run: Run): Promise<Output<'getRun'>> {
+    const { id, phase, status, stopRequested } = run;
+    const plan = await this.plans.get(tx, run.planId);
+    const { origin, refusals } = await tx.findOneByOrFail(Batch, { id: run.batchId });
+    const blockers =
+      refusals.find(({ project }) => projectLabel(project) === projectLabel(plan))?.blockers ?? [];
+    const say = sayWith(this.runtime.settings.executableName);
+    const hasApplied = phase === 'apply' && (status === 'finished' || status === 'lost');
+    return {
+      id,
+      phase,
+      status,
+      stopRequested,
+      outcome: hasApplied ? (plan.apply?.outcome ?? null) : null,
+      actor: origin.actor,
+      plan: await viewPlan(tx, plan),
+      refusal: blockers.map((blocker) => asProse(blockerText(blocker, plan, say))),
+      createdAt: iso(run.createdAt),
+      startedAt: isoOrNull(run.startedAt),
+      endedAt: isoOrNull(run.endedAt),
+    };
+  }
+}

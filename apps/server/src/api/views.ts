@@ -1,0 +1,64 @@
+import type { z } from 'zod';
+import type { pullRef } from '#api/common';
+import type { planSummary } from '#api/plans';
+import { refOf } from '#core/project';
+import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
+import type { Transaction } from '../database/database.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { Proposal } from '../proposals/proposal.entity.js';
+
+// Records as the API shows them wherever they appear.
+
+export const iso = (time: number) => new Date(time).toISOString();
+
+export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));
+
+export const projectIdOf = (projectKey: string) => Buffer.from(projectKey).toString('base64url');
+
+export const projectKeyFrom = (id: string) => Buffer.from(id, 'base64url').toString();
+
+export async function viewPull(
+  tx: Transaction,
+  pull: PullAddress,
+): Promise<z.output<typeof pullRef>> {
+  const proposal = await tx.findOneByOrFail(Proposal, { id: proposalIdOf(pull) });
+  const {
+    id,
+    repoId: repo,
+    number,
+    title,
+    url,
+    author,
+    state,
+    headSha,
+    headBranch,
+    baseBranch,
+  } = proposal;
+  return { id, repo, number, title, url, author, state, headSha, headBranch, baseBranch };
+}
+
+export async function viewPlan(tx: Transaction, plan: Plan): Promise<z.output<typeof planSummary>> {
+  const { id, status, voidedBy, preview, counts } = plan;
+  return {
+    id,
+    status,
+    voidedBy,
+    preview,
+    counts,
+    pull: await viewPull(tx, plan),
+    project: refOf(plan),
+    projectId: projectIdOf(plan.projectKey),
+    headSha: plan.basis.headSha,
+    applyOutcome: plan.apply?.outcome ?? null,
+    createdAt: iso(plan.createdAt),
+    expiresAt: isoOrNull(plan.expiresAt),
+  };
+}
+
+/** Comment Markdown as the API's prose, which has no headings, emoji or code blocks. */
+export function asProse(markdown: string): string {
+  return markdown
+    .replaceAll(/^#+ |^`{3,}\w*$/gm, '')
+    .replaceAll(/^:warning: /gm, '')
+    .trim();
+}
