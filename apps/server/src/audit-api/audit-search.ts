@@ -10,7 +10,7 @@ import type { Criteria } from './criteria.js';
 import { showEvent } from './shown-event.js';
 
 /** The most events that one query looks at, whichever index the database chooses. */
-export const WINDOW = 25_000;
+export const WINDOW = 50_000;
 const BATCH = 500;
 
 interface Sweep {
