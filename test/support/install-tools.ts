@@ -1,10 +1,12 @@
 import type { TestProject } from 'vitest/node';
+import { ensureChromium } from '#cli/demo/tools/chromium';
 import { ensureTools, type Tools } from '#cli/demo/tools/ensure-tools';
+import { thisHost } from '#cli/demo/tools/host';
 import { UserError } from '#core/errors';
 
 declare module 'vitest' {
   interface ProvidedContext {
-    tools: Tools<'gitea' | 'tofu' | 'terraform', 'bwrap'>;
+    tools: Tools<'gitea' | 'tofu' | 'terraform', 'bwrap'> & { chromium: string };
   }
 }
 
@@ -16,7 +18,7 @@ export default async function installTools(project: TestProject) {
       required: process.platform === 'linux' ? [...required, 'bwrap'] : required,
       report,
     });
-    project.provide('tools', tools);
+    project.provide('tools', { ...tools, chromium: await ensureChromium(thisHost(report)) });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     // Thrown on, the remedy would be buried under a stack and "No test files found".

@@ -11,6 +11,8 @@ export const tools = {
     if (!found.bwrap) throw new Error('This test needs bubblewrap, which runs only on Linux.');
     return found.bwrap;
   },
+  /** Not always in `path`. */
+  chromium: found.chromium,
   providerMirror: found.providerMirror,
   path: found.path,
 };

@@ -1,5 +1,5 @@
-import { CATALOG, platformOf, type Catalog, type Program } from './catalog.js';
-import type { Host } from './host.js';
+import { CATALOG, type Catalog, type Program } from './catalog.js';
+import { thisHost, type Host } from './host.js';
 import { ToolSetup } from './tool-setup.js';
 
 export interface ToolsRequest<Needed extends Program, Wanted extends Program> {
@@ -30,13 +30,7 @@ export function ensureTools<Needed extends Program, Wanted extends Program = nev
 export async function ensureTools(
   request: ToolsRequest<Program, Program>,
 ): Promise<Tools<never, Program>> {
-  const host: Host = {
-    platform: platformOf(process),
-    env: process.env,
-    isRoot: process.getuid?.() === 0,
-    report: request.report,
-    ...request.host,
-  };
+  const host = { ...thisHost(request.report), ...request.host };
   const setup = new ToolSetup(host, request.catalog ?? CATALOG);
   return setup.ensure(request.required, request.optional ?? []);
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import type { Platform } from './catalog.js';
+import { platformOf, type Platform } from './catalog.js';
 
 /** The machine that tools are installed on, and the person who waits for them. */
 export interface Host {
@@ -9,6 +9,11 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   isRoot: boolean;
   report: (progress: string) => void;
+}
+
+export function thisHost(report: Host['report']): Host {
+  const isRoot = process.getuid?.() === 0;
+  return { platform: platformOf(process), env: process.env, isRoot, report };
 }
 
 export function pathDirectories(host: Host): string[] {
