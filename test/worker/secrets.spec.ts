@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { HELD_BACK } from '#review/live-filter';
 import { APPLY, ENGINE_NAMES, INIT, PLAN, sh, startRig, workflow } from './rig.js';
 
-const everything = ({ result, log }) => JSON.stringify({ result, log });
+const everything = ({ result, log, shownLog, live }) =>
+  JSON.stringify({ result, log, shownLog, live });
 
 describe.each(ENGINE_NAMES)('with %s', (engine) => {
   it('shows no sensitive value: new, old, short, or first known after the apply', async () => {
@@ -10,6 +12,7 @@ describe.each(ENGINE_NAMES)('with %s', (engine) => {
       variable "password" { sensitive = true }
       resource "terraform_data" "echo" { input = { password = var.password, pin = sensitive("q7") } }
       resource "random_pet" "leaky" { prefix = nonsensitive(var.password) }
+      resource "terraform_data" "keyed" { for_each = toset([nonsensitive(var.password)]) }
       resource "random_password" "made" {
         length  = 20
         special = false
@@ -24,6 +27,9 @@ describe.each(ENGINE_NAMES)('with %s', (engine) => {
     const made = rig.backend.state('app').resources.find(({ name }) => name === 'made');
     expect(applied.result.outcome).toBe('applied');
     expect(applied.result.output).toContain('[id=(redacted)-');
+    expect(applied.live).toContain('terraform_data.keyed["(redacted)"]: Creating...');
+    expect(applied.live.join('\n')).toMatch(/^random_pet.leaky: Creation complete after \w+$/m);
+    expect(second.live).toContain('terraform_data.keyed["…"]: Refreshing state...');
     expect(second.result.review.text).toContain('~ output = (sensitive value)');
     expect([first, applied, second].map(everything).join()).not.toMatch(
       new RegExp(`correct-horse|battery-staple|"q7|${made.instances[0].attributes.result}`),
@@ -53,20 +59,21 @@ it('scrubs a credential that a step prints in two writes, or encoded', async () 
     echo "$TF_HTTP_PASSWORD" | tail -c +10 > /dev/stderr
     printf %s "$TF_HTTP_PASSWORD" | base64; echo $CI_TOKEN $CI_COLOUR; exit 3`);
 
-  const { result, log } = await rig.plan({}, workflow([leak]));
+  const { result, log, live } = await rig.plan({}, workflow([leak]));
 
   expect(result.output).toBe(
     '(redacted)\n(redacted)\n(redacted) turquoise\n\nStep 1 of the plan stage (run) failed with exit code 3.',
   );
   expect(log).not.toContain(rig.backend.reader.password);
+  expect(live).toEqual(['--- Step 1 of the plan stage (run)', HELD_BACK]);
 });
 
 it('keeps a hidden step hidden, also when it fails', async () => {
   const rig = await startRig();
 
-  const { result, log } = await rig.plan({}, workflow([sh('echo private; false', 'hide')]));
+  const { log, ...shown } = await rig.plan({}, workflow([sh('echo private; false', 'hide')]));
 
-  expect(result.output).not.toContain('private');
+  expect(everything(shown)).not.toContain('private');
   expect(log).toContain('private');
 });
 

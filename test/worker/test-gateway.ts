@@ -7,10 +7,12 @@ export class TestGateway extends RunGateway {
   readonly runs = new Map();
   /** How many calls of `finish` fail before one is taken. */
   outages = 0;
+  /** How many calls of `appendLog` are taken, and then fail. */
+  lostAnswers = 0;
   onEnd = () => {};
 
   add(spec, pack, bundle = null) {
-    const run = { spec, pack, bundle, claimed: false, stop: false, leaseLost: false };
+    const run = { spec, pack, bundle, live: [], claimed: false, stop: false, leaseLost: false };
     const ended = new Promise<any>((resolve) => Object.assign(run, { end: resolve }));
     this.runs.set(spec.lease.runId, run);
     return Object.assign(run, { ended });
@@ -41,6 +43,12 @@ export class TestGateway extends RunGateway {
 
   async writeRescuedState(lease, sealed) {
     this.held(lease).rescuedState = await buffer(sealed);
+  }
+
+  async appendLog(lease, from, lines) {
+    const { live } = this.held(lease);
+    live.push(...lines.slice(live.length - from));
+    if (this.lostAnswers-- > 0) throw new Error('The answer was lost');
   }
 
   async finish(lease, report) {

@@ -8,6 +8,7 @@ import { retryUntilTaken } from './retry.js';
 import { RunHost } from './run-host.js';
 import { explainFault } from './run/faults.js';
 import { failureOutcome, interruptionOf, watchRun } from './run/interruption.js';
+import { LiveLog } from './run/live-log.js';
 import { Run } from './run/run.js';
 
 const PLAN_REPORT_ATTEMPTS = 5;
@@ -28,7 +29,8 @@ export class RunExecutor {
     const watch = watchRun(spec, this.gateway, shutdown, logger);
     try {
       logger.info('Run started');
-      const report = await this.perform(spec, watch.stop);
+      const live = new LiveLog(spec.lease, this.gateway, logger);
+      const report = await this.perform(spec, watch.stop, live).finally(() => live.close());
       if (interruptionOf(watch.stop) === 'lease-lost') throw new LeaseLostError();
       if (interruptionOf(watch.stop) === 'shutdown') return await this.gateway.release(spec.lease);
       // A plan that goes unreported is run again. An apply's report is the only one there will be.
@@ -43,17 +45,17 @@ export class RunExecutor {
     }
   }
 
-  private async perform(spec: RunSpec, stop: AbortSignal): Promise<RunReport> {
+  private async perform(spec: RunSpec, stop: AbortSignal, live: LiveLog): Promise<RunReport> {
     const { host, gateway } = this;
     let run: Run | undefined;
     try {
-      run = await Run.open(host, spec, stop);
+      run = await Run.open(host, spec, stop, live);
       if (spec.phase === 'plan') {
         const result = await makePlan(run, spec, gateway);
-        return { phase: 'plan', result, log: run.log() };
+        return { phase: 'plan', result, ...run.logs() };
       }
       const result = await applyPlan(run, spec, gateway);
-      return { phase: 'apply', result, log: run.log() };
+      return { phase: 'apply', result, ...run.logs() };
     } catch (error) {
       return faultReport(spec, run, error, stop);
     } finally {
@@ -74,10 +76,11 @@ function faultReport(
   if (spec.phase === 'plan' && error instanceof LeaseLostError) throw error;
   const reason = explainFault(error, stop);
   const output = run?.redactor.redact(reason) ?? reason;
-  const log = `${run?.log() ?? ''}${output}\n`;
+  const { log = '', shownLog = '' } = run?.logs() ?? {};
+  const logs = { log: `${log}${output}\n`, shownLog: `${shownLog}${output}\n` };
   if (spec.phase === 'apply') {
     const outcome = run?.hasStartedSteps ? 'unknown' : 'not-started';
-    return { phase: 'apply', result: { ...notStarted(output), outcome }, log };
+    return { phase: 'apply', result: { ...notStarted(output), outcome }, ...logs };
   }
-  return { phase: 'plan', result: { outcome: failureOutcome(stop), output }, log };
+  return { phase: 'plan', result: { outcome: failureOutcome(stop), output }, ...logs };
 }

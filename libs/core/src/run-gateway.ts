@@ -109,10 +109,15 @@ export interface ApplyResult {
   lineage: string | null;
 }
 
-/** `log` is the whole redacted output, hidden steps and `init` included. */
-export type RunReport = { log: string } & (
-  { phase: 'plan'; result: PlanResult } | { phase: 'apply'; result: ApplyResult }
-);
+export interface RunLog {
+  /** The whole redacted output, hidden steps and `init` included. For the operator only. */
+  log: string;
+  /** Without the output of hidden steps. For everyone who can read the repository. */
+  shownLog: string;
+}
+
+export type RunReport = RunLog &
+  ({ phase: 'plan'; result: PlanResult } | { phase: 'apply'; result: ApplyResult });
 
 /** The lease is no longer this worker's. */
 export class LeaseLostError extends Error {}
@@ -140,6 +145,12 @@ export abstract class RunGateway {
 
   /** Apply runs: `errored.tfstate`, sealed with `rescuedStateKey`. */
   abstract writeRescuedState(lease: Lease, sealed: Readable): Promise<void>;
+
+  /**
+   * Adds redacted lines to the live log. `from` is how many this lease has sent before them, which
+   * makes it safe to repeat. Lines for a run that is no longer running are dropped.
+   */
+  abstract appendLog(lease: Lease, from: number, lines: string[]): Promise<void>;
 
   /** Safe to repeat. A superseded plan's report is dropped; an apply's is always recorded. */
   abstract finish(lease: Lease, report: RunReport): Promise<void>;

@@ -33,6 +33,8 @@ export interface SandboxCommand {
   readOnly?: boolean;
   /** Keeps up to this many bytes of standard output apart from `output`, and whole. */
   captureBytes?: number;
+  /** Gets the bytes of `output` as they come, not redacted. */
+  onOutput?: (chunk: Buffer) => void;
   stop: AbortSignal;
   /** How long a command may take to end after `stop`, before it is killed. */
   graceMs: number;

@@ -33,6 +33,7 @@ export async function supervise(launch: Launch, command: SandboxCommand): Promis
   const output = new BoundedOutput(OUTPUT_BYTES_AT_EACH_END);
   const captured = new BoundedOutput((command.captureBytes ?? 2) / 2);
   reader.on('data', (chunk: Buffer) => output.write(chunk));
+  if (command.onOutput) reader.on('data', command.onOutput);
   child.stdout?.on('data', (chunk: Buffer) => captured.write(chunk));
   const streams = child.stdout ? [reader, child.stdout] : [reader];
   const drained = Promise.allSettled(streams.map((stream) => finished(stream)));

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
+import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
@@ -10,6 +11,7 @@ import { LocalGateway } from './local-gateway.js';
 @Module({
   imports: [
     ApplyingModule,
+    LogsModule,
     PlanningModule,
     PlansModule,
     RepositoriesModule,

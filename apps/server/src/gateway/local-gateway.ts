@@ -13,12 +13,13 @@ import { ApplyClaims } from '../applying/apply-claims.js';
 import { ApplyResults } from '../applying/apply-results.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
+import { RunLogs } from '../logs/run-logs.js';
 import { PlanRuns } from '../planning/plan-runs.js';
 import { bundleOf } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
 import { Repositories } from '../repositories/repositories.js';
 import { Leases } from '../runs/leases.js';
-import { logOf, rescuedStateOf } from '../runs/run-artifacts.js';
+import { rescuedStateOf } from '../runs/run-artifacts.js';
 import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
 
@@ -34,6 +35,7 @@ export class LocalGateway extends RunGateway {
     private readonly planRuns: PlanRuns,
     private readonly applyClaims: ApplyClaims,
     private readonly applyResults: ApplyResults,
+    private readonly logs: RunLogs,
     private readonly vault: Vault,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {
@@ -76,10 +78,15 @@ export class LocalGateway extends RunGateway {
     await this.vault.writeCiphertext(rescuedStateOf(lease.runId).id, sealed);
   }
 
+  async appendLog(lease: Lease, from: number, lines: string[]): Promise<void> {
+    const run = await this.database.transaction((tx) => this.leases.findHeld(tx, lease));
+    if (run?.status === 'running') this.logs.append(run, from, lines);
+  }
+
   async finish(lease: Lease, report: RunReport): Promise<void> {
     if (!(await this.database.transaction((tx) => this.leases.findHeld(tx, lease)))) return;
     // A result matters more than its log.
-    await this.vault.write(logOf(lease.runId), Buffer.from(report.log)).catch((error: unknown) => {
+    await this.logs.storeFinal(lease.runId, report).catch((error: unknown) => {
       this.runtime.logger.error({ err: error, run: lease.runId }, "Could not store a run's log");
     });
     await this.database.transaction(async (tx) => {

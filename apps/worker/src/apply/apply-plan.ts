@@ -13,7 +13,7 @@ import { pullState } from '../run/query-engine.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput } from '../run/stage.js';
 import { applyOutcome } from './apply-outcome.js';
-import { ApplyRules } from './apply-rules.js';
+import { ApplyRules, readsStateAfterwards } from './apply-rules.js';
 import { readErroredState, removeErroredStates } from './errored-state.js';
 
 export function notStarted(output: string): ApplyResult {
@@ -37,7 +37,7 @@ export async function applyPlan(
   const rescued = await rescueState(run, spec, gateway);
 
   const mayHaveWritten = outcome !== 'not-started' && outcome !== 'stale-state';
-  const worthReading = manifest.lineage === null || manifest.expectsNewSecrets;
+  const worthReading = readsStateAfterwards(manifest);
   const state = mayHaveWritten && worthReading ? await pullState(run, stage.variables) : undefined;
   redactor.learn(sensitiveValuesOfState(state));
 

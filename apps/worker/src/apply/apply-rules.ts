@@ -6,8 +6,13 @@ import type { Manifest } from '../bundle/format.js';
 import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
 import type { EngineStep, StageRules } from '../run/stage.js';
+import type { Foreknowledge } from '../run/step-exposure.js';
 import { usesSavedPlan } from '../run/workflow-checks.js';
 import { digestOfPlainFile, isPlainFile } from '../workspace/plain-files.js';
+
+export function readsStateAfterwards({ lineage, expectsNewSecrets }: Manifest): boolean {
+  return lineage === null || expectsNewSecrets;
+}
 
 export class ApplyRules implements StageRules {
   private hasUsedPlan = false;
@@ -16,6 +21,11 @@ export class ApplyRules implements StageRules {
     private readonly run: Run,
     private readonly manifest: Manifest,
   ) {}
+
+  get foreknowledge(): Foreknowledge {
+    if (this.manifest.planDigest === null) return 'none';
+    return readsStateAfterwards(this.manifest) ? 'plan' : 'all';
+  }
 
   async engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[] | null> {
     const { planFile } = this.run;

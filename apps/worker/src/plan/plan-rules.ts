@@ -7,6 +7,7 @@ import type { EngineStep, StageRules } from '../run/stage.js';
 import { isPlainFile } from '../workspace/plain-files.js';
 
 export class PlanRules implements StageRules {
+  readonly foreknowledge = 'none';
   /** What the last built-in `plan` step was given beside Planlock's own arguments. */
   planOptions: string[] = [];
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '#core/errors';
-import type { RunGateway, RunSpec } from '#core/run-gateway';
+import type { RunGateway, RunLog, RunSpec } from '#core/run-gateway';
 import { checkoutPack } from '#git/checkout';
 import { Redactor } from '#review/redactor';
 import { secretsOfVariable } from '#review/secret-names';
@@ -13,6 +13,8 @@ import type { Workspace } from '../workspace/workspaces.js';
 import { credentialFiles, resolveCredentials, secretsAmong } from './credentials.js';
 import { baseEnvironment, passedVariables, planFileName, type Env } from './environment.js';
 import { chooseEngine, programDirsOf, writeTools } from './equip.js';
+import type { LiveLog } from './live-log.js';
+import { HIDDEN_OUTPUT } from './step-exposure.js';
 
 type CommandOptions = Partial<Omit<SandboxCommand, 'argv' | 'cwd' | 'env'>>;
 
@@ -25,25 +27,30 @@ export class Run {
   env: Env = {};
   /** From the checkout's root, with links resolved. */
   private realDir = '.';
-  private readonly transcript: string[] = [];
+  private readonly transcript: { title: string; output: string; hidden: boolean }[] = [];
 
   private constructor(
     readonly host: RunHost,
     readonly spec: RunSpec,
     readonly stop: AbortSignal,
+    readonly live: LiveLog,
     readonly workspace: Workspace,
     private readonly request: SandboxRequest,
   ) {
     this.view = host.sandbox.view(request);
   }
 
-  static async open(host: RunHost, spec: RunSpec, stop: AbortSignal): Promise<Run> {
+  static async open(host: RunHost, spec: RunSpec, stop: AbortSignal, live: LiveLog): Promise<Run> {
     const engineBinary = chooseEngine(host.engines, spec.engine).binary;
     // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
     const name = host.sandbox.confines ? randomUUID() : spec.workspaceId;
     const workspace = await host.workspaces.take(name, stop);
     const hiddenPaths = credentialFiles(spec.credentials);
-    return new Run(host, spec, stop, workspace, { host: workspace, engineBinary, hiddenPaths });
+    return new Run(host, spec, stop, live, workspace, {
+      host: workspace,
+      engineBinary,
+      hiddenPaths,
+    });
   }
 
   /** Reads the credentials and checks the source out. */
@@ -93,12 +100,21 @@ export class Run {
     return this.host.sandbox.run(this.request, command);
   }
 
-  record(title: string, output: string): void {
-    this.transcript.push(`--- ${title}\n${output.trimEnd()}\n`);
+  record(title: string, output: string, hidden = false): void {
+    this.transcript.push({ title, output: output.trimEnd(), hidden });
   }
 
-  log(): string {
-    return this.redactor.redact(this.transcript.join(''));
+  logs(): RunLog {
+    const textOf = (entries: typeof this.transcript) =>
+      this.redactor.redact(
+        entries.map(({ title, output }) => `--- ${title}\n${output}\n`).join(''),
+      );
+    const log = textOf(this.transcript);
+    if (!this.transcript.some(({ hidden }) => hidden)) return { log, shownLog: log };
+    const shown = this.transcript.map((one) =>
+      one.hidden ? { ...one, output: HIDDEN_OUTPUT } : one,
+    );
+    return { log, shownLog: textOf(shown) };
   }
 
   close(): Promise<void> {

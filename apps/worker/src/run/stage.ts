@@ -1,18 +1,23 @@
 import { UserError } from '#core/errors';
 import type { Step } from '#core/workflow';
 import { expandVariables } from '#engine/commands';
+import { LiveFilter, type Exposure } from '#review/live-filter';
 import { secretsOfVariable } from '#review/secret-names';
+import { BoundedOutput } from '#sandbox/bounded-output';
 import type { CommandResult } from '#sandbox/sandbox';
 import { customStepVariables, type Env } from './environment.js';
 import { howInterrupted } from './faults.js';
 import type { Run } from './run.js';
+import { exposureOf, HIDDEN_OUTPUT, isHidden, type Foreknowledge } from './step-exposure.js';
 
 const MAX_VARIABLE_BYTES = 120 * 1024;
+const LOG_BYTES_AT_EACH_END = 16 * 1024 * 1024;
 
 export type EngineStep = Extract<Step, { extraArgs: string[] }>;
 
 /** What differs between the stages. Both hooks may refuse a step with a `UserError`. */
 export interface StageRules {
+  readonly foreknowledge: Foreknowledge;
   /** The engine's arguments, or null to leave the step out. */
   engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[] | null>;
   /** Called before each command, and returns the environment to run it with. */
@@ -47,8 +52,10 @@ export async function runStage(run: Run, rules: StageRules): Promise<StageResult
     if (run.stop.aborted)
       return fail(`${title} did not start: the run ${howInterrupted(run.stop)}.`);
     try {
-      const result = await runStep(run, rules, step, variables);
-      run.record(title, result?.output ?? ('extraArgs' in step ? 'Left out.' : ''));
+      const exposure = exposureOf(step, workflow[phase].slice(index + 1), rules.foreknowledge);
+      const result = await logged(run, { title, step, exposure }, (onOutput) =>
+        runStep(run, rules, step, variables, onOutput),
+      );
       if (result === null) continue;
       const done = { ...result, step };
       executed.push(done);
@@ -72,7 +79,34 @@ export function shownOutput({ executed }: StageResult): string {
     .join('\n');
 }
 
-async function runStep(run: Run, rules: StageRules, step: Step, variables: Env) {
+/** Gives a step's output to the live log and to the final one, which keeps more than a comment can use. */
+async function logged(
+  run: Run,
+  { title, step, exposure }: { title: string; step: Step; exposure: Exposure },
+  work: (onOutput: (chunk: Buffer) => void) => Promise<CommandResult | null>,
+): Promise<CommandResult | null> {
+  run.live.write(run.redactor.redact(`--- ${title}`));
+  if (isHidden(step)) run.live.write(HIDDEN_OUTPUT);
+  const filter = new LiveFilter(run.redactor, exposure);
+  const output = new BoundedOutput(LOG_BYTES_AT_EACH_END);
+  const result = await run.live.follow(filter, () =>
+    work((chunk) => {
+      filter.write(chunk);
+      output.write(chunk);
+    }),
+  );
+  const isLeftOut = result === null && 'extraArgs' in step;
+  run.record(title, isLeftOut ? 'Left out.' : output.text(), isHidden(step));
+  return result;
+}
+
+async function runStep(
+  run: Run,
+  rules: StageRules,
+  step: Step,
+  variables: Env,
+  onOutput: (chunk: Buffer) => void,
+) {
   if (step.kind === 'env') {
     setVariable(run, variables, step.name, step.value);
     return null;
@@ -82,7 +116,7 @@ async function runStep(run: Run, rules: StageRules, step: Step, variables: Env) 
     const finalEnv = (await rules.beforeCommand?.(step, env)) ?? env;
     run.hasStartedSteps = true;
     const captureBytes = step.kind === 'env-command' ? MAX_VARIABLE_BYTES : undefined;
-    return run.exec(argv, finalEnv, { captureBytes });
+    return run.exec(argv, finalEnv, { captureBytes, onOutput });
   };
   if ('command' in step) return start(['/bin/sh', '-c', step.command], customEnv);
   const extraArgs = step.extraArgs.map((arg) => expandVariables(arg, customEnv));
@@ -114,6 +148,5 @@ function howFailed({ exitCode }: ExecutedStep, stop: AbortSignal): string {
 }
 
 function failureOutput({ step, output }: ExecutedStep): string {
-  const hidden = step.kind === 'run' && step.output === 'hide';
-  return hidden ? "This step's output is hidden by the workflow." : output.trimEnd();
+  return isHidden(step) ? HIDDEN_OUTPUT : output.trimEnd();
 }

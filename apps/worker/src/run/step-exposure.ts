@@ -1,0 +1,20 @@
+import type { Step } from '#core/workflow';
+import type { Exposure } from '#review/live-filter';
+
+export const HIDDEN_OUTPUT = "This step's output is hidden by the workflow.";
+
+/** Which sensitive values a stage knows as it starts: none, its plan's, or all that it will meet. */
+export type Foreknowledge = 'none' | 'plan' | 'all';
+
+export function isHidden(step: Step): boolean {
+  return step.kind === 'run' && step.output === 'hide';
+}
+
+export function exposureOf(step: Step, laterSteps: Step[], known: Foreknowledge): Exposure {
+  if (isHidden(step)) return 'nothing';
+  if (step.kind === 'init') return 'init';
+  if (known === 'none') return 'keyless-progress';
+  // A variable's value becomes a known secret only when its step has ended.
+  const awaitsVariable = [step, ...laterSteps].some((one) => 'name' in one);
+  return known === 'all' && !awaitsVariable ? 'everything' : 'progress';
+}
