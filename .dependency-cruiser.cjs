@@ -29,6 +29,7 @@ const SERVER_LAYERS = {
 };
 
 const SERVER_ROOT_FILE = '^apps/server/src/[^/]+$';
+const CONSOLE = '^apps/web/';
 const ADAPTER = '^libs/forge/src/(github|gitea|gitlab)/';
 
 const features = (names) => `^apps/server/src/(${names.join('|')})/`;
@@ -53,8 +54,14 @@ module.exports = {
     rule(
       'only-shipped-packages',
       'A release has only the `dependencies` of package.json.',
-      {},
+      { pathNot: CONSOLE },
       { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['type-only'] },
+    ),
+    rule(
+      'console-knows-only-the-api',
+      'The console is a bundle of its own files and declared packages, and talks to /api/v1.',
+      { path: CONSOLE },
+      { pathNot: [CONSOLE, '(^|/)node_modules/'] },
     ),
     rule('libs-import-no-apps', 'A library knows no app.', { path: '^libs/' }, { path: '^apps/' }),
     rule(

@@ -4,10 +4,11 @@ import { installDependencies } from './lib/install.js';
 import { npmScript, step } from './lib/steps.js';
 
 installDependencies();
+// First, as the checks below need the console's generated types.
+compile();
 step('Linting', npmScript('lint'));
 step('Checking formatting', npmScript('check:format'), {
   remedy: 'Some files are not formatted. Run: npm run format',
 });
 step('Checking import rules', npmScript('check:imports'));
-compile();
 step('Testing', ['vitest', 'run', ...process.argv.slice(2)]);

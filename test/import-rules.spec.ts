@@ -37,6 +37,7 @@ const BREACHES = {
   'imports-resolve': ['libs/git/src/c', '=#core/nowhere'],
   'only-shipped-code': ['libs/git/src/d', 'test/support/rig'],
   'only-shipped-packages': ['libs/git/src/e', '=fast-check'],
+  'console-knows-only-the-api': ['apps/web/src/a', 'libs/api/src/a'],
   'libs-import-no-apps': ['libs/git/src/f', 'apps/cli/src/main'],
   'apps-meet-only-in-cli': ['apps/worker/src/a', server('main')],
   'worker-reaches-no-database': ['apps/worker/src/b', 'libs/seal/src/a', '=typeorm'],

@@ -1,0 +1,32 @@
+import type { components, operations } from './schema';
+
+type Schemas = components['schemas'];
+
+export type Reply<O extends keyof operations> = operations[O]['responses'][200]['content'] extends {
+  'application/json': infer Body;
+}
+  ? Body
+  : never;
+
+export type Action = Schemas['Action'];
+export type AttributeChange = Schemas['AttributeChange'];
+export type AuditEvent = Schemas['AuditEvent'];
+export type Counts = Schemas['Counts'];
+export type Gate = Schemas['Gate'];
+export type InboxItem = Schemas['InboxItem'];
+export type Lock = Schemas['Lock'];
+export type Plan = Schemas['Plan'];
+export type PlanSummary = Schemas['PlanSummary'];
+export type Project = Schemas['Project'];
+export type ProjectRef = Schemas['ProjectRef'];
+export type Pull = Schemas['Pull'];
+export type PullRef = Schemas['PullRef'];
+export type ResourceChange = Schemas['ResourceChange'];
+export type Run = Schemas['Run'];
+export type Session = Schemas['Session'];
+export type Token = Schemas['Token'];
+export type Value = Schemas['Value'];
+
+export type ApplyOutcome = NonNullable<Run['outcome']>;
+export type ChangeAction = ResourceChange['action'];
+export type Permission = NonNullable<Session['user']>['permissions'][number];

@@ -1,0 +1,50 @@
+import { Link } from 'react-router';
+import { PlanHistory } from '../plans/plan-history';
+import { projectName } from '../text/format';
+import { planPath } from '../text/paths';
+import { PullLink } from '../ui/links';
+import { LoadedPage } from '../ui/loaded';
+import { Notice } from '../ui/notice';
+import { PageHeader } from '../ui/page-header';
+import { useRouteId } from '../ui/use-route-id';
+import { ApplyHistory } from './apply-history';
+import { UNRESOLVED, useProject } from './use-project';
+
+export function ProjectPage() {
+  const query = useProject(useRouteId());
+  return (
+    <LoadedPage query={query} what="the project">
+      {(project) => (
+        <>
+          <PageHeader title={projectName(project)} trail={[{ label: 'Projects', to: '/projects' }]}>
+            <span>{project.repo}</span>
+            <span>
+              directory <code>{project.dir}</code>
+            </span>
+            <span>
+              workspace <code>{project.workspace}</code>
+            </span>
+          </PageHeader>
+          {project.unresolved && (
+            <Notice
+              tone="bad"
+              title={`${UNRESOLVED[project.unresolved].label}: nothing can be applied until this is resolved`}
+            >
+              {UNRESOLVED[project.unresolved].advice}{' '}
+              {project.lastApply && (
+                <Link to={planPath(project.lastApply.planId)}>Go to its plan</Link>
+              )}
+            </Notice>
+          )}
+          {project.lockedBy && (
+            <Notice tone="info">
+              Locked by <PullLink pull={project.lockedBy} />
+            </Notice>
+          )}
+          <ApplyHistory project={project.id} />
+          <PlanHistory of={{ project: project.id }} />
+        </>
+      )}
+    </LoadedPage>
+  );
+}

@@ -1,0 +1,80 @@
+import { useDebouncedValue } from '@mantine/hooks';
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { api, unwrap } from '../api/client';
+import { POLL } from '../api/query-client';
+import type { Project } from '../api/types';
+import { usePaged } from '../api/use-paged';
+import { projectName } from '../text/format';
+import { projectPath } from '../text/paths';
+import { applyStatus } from '../text/statuses';
+import { PageHeader } from '../ui/page-header';
+import { Paged } from '../ui/paged';
+import { SearchInput } from '../ui/search-input';
+import { Tag } from '../ui/tag';
+import { Time } from '../ui/time';
+import { UNRESOLVED } from './use-project';
+
+export function ProjectsPage() {
+  const [text, setText] = useState('');
+  const search = useDebouncedValue(text.trim(), 200)[0] || undefined;
+  const query = usePaged(
+    ['projects', search],
+    (cursor) => unwrap(api.GET('/projects', { params: { query: { search, cursor } } })),
+    POLL.slow,
+  );
+  return (
+    <>
+      <PageHeader
+        title="Projects"
+        actions={<SearchInput label="Search projects" value={text} onChange={setText} />}
+      />
+      <div className="card">
+        <Paged
+          query={query}
+          what="the projects"
+          empty={
+            search
+              ? 'No project matches.'
+              : 'A project appears here once a pull request has planned it.'
+          }
+        >
+          {(projects) => (
+            <ul className="rows" aria-label="Projects">
+              {projects.map((project) => (
+                <Row key={project.id} project={project} />
+              ))}
+            </ul>
+          )}
+        </Paged>
+      </div>
+    </>
+  );
+}
+
+function Row({ project }: { project: Project }) {
+  const { lockedBy, lastApply, unresolved } = project;
+  const status = lastApply
+    ? applyStatus(lastApply.outcome)
+    : ({ label: 'Never applied', tone: 'neutral' } as const);
+  return (
+    <li>
+      <div className="grow">
+        <Link className="row-link" to={projectPath(project.id)}>
+          <strong>{projectName(project)}</strong>
+        </Link>
+        <p className="facts muted small">
+          <span>{project.repo}</span>
+          {project.name && project.name !== project.dir && <span>directory {project.dir}</span>}
+          {lastApply && (
+            <span>
+              last apply by {lastApply.actor} <Time at={lastApply.at} />
+            </span>
+          )}
+        </p>
+      </div>
+      {lockedBy && <Tag label={`Locked by #${lockedBy.number}`} tone="info" />}
+      {unresolved ? <Tag label={UNRESOLVED[unresolved].label} tone="bad" /> : <Tag {...status} />}
+    </li>
+  );
+}

@@ -1,0 +1,12 @@
+const below = (parent: string) => (id: string) => `/${parent}/${encodeURIComponent(id)}`;
+
+export const pullPath = below('pulls');
+export const planPath = below('plans');
+export const runPath = below('runs');
+export const projectPath = below('projects');
+export const applyStoryPath = below('audit/applies');
+
+/** Null for any address that is not plain http(s), such as `javascript:`. */
+export function webUrl(address: string): string | null {
+  return /^https?:\/\//i.test(address) && URL.canParse(address) ? address : null;
+}
