@@ -2,6 +2,7 @@ import { Approval, SeenReview } from './approvals/approval.entities.js';
 import { AuditIndexRow } from './audit/audit-index.entity.js';
 import { AuditCheckpoint, AuditRow } from './audit/audit.entities.js';
 import { ConsoleAction } from './commands/console-action.entity.js';
+import { Account, ApiToken, StoredSession } from './auth/auth.entities.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
 import { FreezeRecord } from './freeze/freeze.entity.js';
 import { InboxEntry } from './inbox/inbox-entry.entity.js';
@@ -22,6 +23,8 @@ import { DataKey } from './vault/data-key.entity.js';
 import { InstallationRecord } from './vault/installation.entity.js';
 
 export const ENTITIES = [
+  Account,
+  ApiToken,
   Approval,
   AuditCheckpoint,
   AuditIndexRow,
@@ -48,4 +51,5 @@ export const ENTITIES = [
   SentStatus,
   StateLock,
   StateVersion,
+  StoredSession,
 ];

@@ -9,12 +9,14 @@ import { AuditModule } from './audit/audit.module.js';
 import { AuthModule } from './auth/auth.module.js';
 import { CommandsModule } from './commands/commands.module.js';
 import { RUNTIME, type Runtime } from './common/runtime.js';
+import { ConsoleModule } from './console/console.module.js';
 import { Database } from './database/database.js';
 import { GatewayModule } from './gateway/gateway.module.js';
 import { HealthModule } from './health/health.module.js';
 import { OutboxModule } from './outbox/outbox.module.js';
 import { ReconcilerModule } from './reconciler/reconciler.module.js';
 import { ReportsModule } from './reports/reports.module.js';
+import { SignInModule } from './sign-in/sign-in.module.js';
 import type { Storage } from './storage.js';
 import { Installation } from './vault/installation.js';
 import { WebhooksModule } from './webhooks/webhooks.module.js';
@@ -32,7 +34,10 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     ReconcilerModule,
     ReportsModule,
     RunLogsModule,
+    SignInModule,
     WebhooksModule,
+    // Last, because it answers every GET that is left.
+    ConsoleModule,
   ],
 })
 export class ServerModule {

@@ -11,6 +11,7 @@ import { SYSTEM } from './audit/audit-event.js';
 import { AuditLog } from './audit/audit-log.js';
 import { nestLogger } from './common/nest-logger.js';
 import type { Runtime } from './common/runtime.js';
+import { prepareHttp } from './console/prepare-http.js';
 import { lockDataDir } from './database/data-dir-lock.js';
 import { Database } from './database/database.js';
 import { LocalGateway } from './gateway/local-gateway.js';
@@ -54,7 +55,7 @@ export class Server {
           logger: nestLogger(runtime.logger),
         },
       );
-      app.disable('x-powered-by');
+      prepareHttp(app, runtime.settings);
       await app.init();
       return new Server(app, runtime, release);
     } catch (error) {

@@ -5,6 +5,7 @@ import { readExecution } from './flags/execution-settings.js';
 import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.js';
 import { FlagValues } from './flags/flag-values.js';
 import { readForges } from './flags/forge-settings.js';
+import { readSignIn } from './flags/read-sign-in.js';
 import { readTimes } from './flags/time-settings.js';
 import { Problems } from './problems.js';
 import { repoIdProblem } from './repo-allowlist.js';
@@ -68,6 +69,7 @@ export async function loadServerSettings(
   values.reportUnimplemented();
   const storage = readStorage(values);
   const repoConfig = await loadRepoConfig(values);
+  const forges = await readForges(values);
   const settings: ServerSettings = {
     host: values.text('host') || null,
     port: values.integer('port', 0, 65_535),
@@ -76,7 +78,8 @@ export async function loadServerSettings(
     apiSecret: values.text('api-secret') || null,
     storage,
     execution: await readExecution(values, storage, repoConfig),
-    forges: await readForges(values),
+    forges,
+    signIn: readSignIn(values, forges),
     repoAllowlist: readAllowlist(values),
     repoConfig,
     executableName: readExecutableName(values),

@@ -1,6 +1,7 @@
 import type { CommandName } from '#core/command';
 import type { Credentials, EngineName, Phase, Workflow } from '#core/workflow';
 import type { Glob } from './glob.js';
+import type { SignInSettings } from './sign-in-settings.js';
 
 export interface ForgeSettings {
   kind: 'gitea' | 'github';
@@ -37,10 +38,11 @@ export interface ServerSettings {
   host: string | null;
   /** Zero picks a free port. */
   port: number;
-  /** Where the forge reaches this server, without a trailing slash. Only shown, never called. */
+  /** Where people and the forge reach this server, without a trailing slash. Only shown, never called. */
   publicUrl: string | null;
   logLevel: 'debug' | 'info' | 'warn' | 'error';
   apiSecret: string | null;
+  signIn: SignInSettings;
   storage: StorageSettings;
   execution: ExecutionSettings;
   forges: ForgeSettings[];

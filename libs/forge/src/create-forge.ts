@@ -1,10 +1,18 @@
 import type { ForgeSettings } from '#config/settings';
 import type { Forge } from './forge.js';
+import type { ForgeUsers } from './forge-users.js';
 import { GiteaForge } from './gitea/gitea-forge.js';
+import { GiteaUsers } from './gitea/gitea-users.js';
 import { GithubForge } from './github/github-forge.js';
+import { GithubUsers } from './github/github-users.js';
 
 const ADAPTERS = { gitea: GiteaForge, github: GithubForge };
+const USER_ADAPTERS = { gitea: GiteaUsers, github: GithubUsers };
 
 export function createForge(settings: ForgeSettings, timeoutMs = 30_000): Forge {
   return new ADAPTERS[settings.kind](settings, timeoutMs);
+}
+
+export function createForgeUsers(settings: ForgeSettings, timeoutMs = 10_000): ForgeUsers {
+  return new USER_ADAPTERS[settings.kind](settings, timeoutMs);
 }

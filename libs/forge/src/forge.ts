@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { UnavailableError } from '#core/errors';
 
 export interface PullRef {
   /** `owner/name`, spelled as the forge spells it. */
@@ -112,6 +113,8 @@ export class ForgeRefusedError extends Error {
     super(message);
   }
 }
+
+export class TokenRejectedError extends UnavailableError {}
 
 /**
  * One forge account. Every method may be called concurrently, reads all pages, makes one attempt,

@@ -4,11 +4,13 @@ import { UserError } from '#core/errors';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
+import { SignIn1798243200500 } from './migrations/sign-in.js';
 
 const MIGRATIONS = [
   InitialSchema1798156800000,
   ConsoleActions1798178000000,
   AuditIndex1798178400007,
+  SignIn1798243200500,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

@@ -1,3 +1,5 @@
+import { SIGN_IN_FLAGS } from './sign-in-flags.js';
+
 export interface Flag {
   name: string;
   description: string;
@@ -20,7 +22,7 @@ const TABLE = [
     description: 'repositories to serve, such as github.com/acme/* (required)',
     list: true,
   },
-  { name: 'atlantis-url', description: 'address at which the forge reaches this server' },
+  { name: 'atlantis-url', description: 'address at which people and the forge reach this server' },
   {
     name: 'host',
     description: 'address to listen on',
@@ -134,6 +136,7 @@ const TABLE = [
     description: 'how often to look for missed webhooks and lost work',
     defaultText: '60s',
   },
+  ...SIGN_IN_FLAGS,
 ] as const satisfies readonly Flag[];
 
 export type FlagName = (typeof TABLE)[number]['name'];

@@ -14,7 +14,7 @@ type TimeSettings = Pick<
   'planTtlMs' | 'runTimeoutMs' | 'leaseTimeoutMs' | 'reconcileIntervalMs'
 >;
 
-function readDuration(
+export function readDuration(
   values: FlagValues,
   name: FlagName,
   { text = values.text(name), maxHours = MAX_TIMER_HOURS } = {},

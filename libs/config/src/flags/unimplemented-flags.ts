@@ -18,7 +18,7 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['tfe-token tfe-hostname', { remedy: 'Set `TF_TOKEN_<host>` in a credentials rule.' }],
   [
     `gh-team-allowlist autoplan-file-list autoplan-modules-from-projects blocked-extra-args
-     web-username web-password automerge-method disable-autoplan-label disable-automerge-label
+     automerge-method disable-autoplan-label disable-automerge-label
      disable-unlock-label emoji-reaction ignore-vcs-status-names slack-token webhook-http-headers
      webhooks var-file-allowlist stats-namespace markdown-template-overrides-dir
      language-config-file database-url redis-url artifact-store artifact-endpoint
@@ -29,7 +29,7 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
     `automerge disable-apply-all disable-repo-locking enable-policy-checks enable-regexp-cmd
      gh-allow-mergeable-bypass-apply fail-on-pre-workflow-hook-error hide-prev-plan-comments
      silence-no-projects silence-vcs-status-no-plans silence-vcs-status-no-projects write-git-creds
-     web-basic-auth discard-approval-on-plan restrict-file-list include-git-untracked-files
+     discard-approval-on-plan restrict-file-list include-git-untracked-files
      pending-apply-status quiet-policy-checks hide-unchanged-plan-comments disable-markdown-folding
      disable-global-apply-lock silence-allowlist-errors silence-fork-pr-errors
      tfe-local-execution-mode enable-drift-detection enable-drift-remediation tf-download

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { messageOf, UnavailableError } from '#core/errors';
-import { ForgeRefusedError } from '../forge.js';
+import { ForgeRefusedError, TokenRejectedError } from '../forge.js';
 import { describeMismatch } from './replies.js';
 
 const DETAIL_LIMIT = 300;
@@ -30,7 +30,7 @@ export class Failures {
       const remedy = "Check the forge's address, and whether the repository was renamed.";
       return new ForgeRefusedError(`${answered}, a redirect. ${remedy}`, status);
     }
-    if (status === 401) return new UnavailableError(`${answered}. Check the forge token.`);
+    if (status === 401) return new TokenRejectedError(`${answered}. Check the forge token.`);
     const message = `${answered}: ${this.clean(detail)}`;
     const mayPass = status >= 500 || status === 408 || status === 429 || retryAfterMs !== undefined;
     return mayPass

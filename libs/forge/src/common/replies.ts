@@ -46,3 +46,5 @@ export function parseJson(text: string): unknown {
 export function describeMismatch(error: z.ZodError): string {
   return `${error.issues[0]?.path.join('.') || 'the body'} is missing or not valid`;
 }
+
+export const identityReply = z.object({ id: positiveId, login: z.string().min(1) });

@@ -30,6 +30,17 @@ export class GiteaAdmin extends GiteaApi {
     return new GiteaUser(this.baseUrl, { name, password, token });
   }
 
+  /** `redirectUri` is Planlock's address followed by `/auth/gitea/callback`. */
+  async createOAuthApp(redirectUri: string): Promise<{ clientId: string; clientSecret: string }> {
+    const reply = await this.call('POST', '/user/applications/oauth2', {
+      name: 'Planlock',
+      redirect_uris: [redirectUri],
+      confidential_client: true,
+    });
+    const app = z.object({ client_id: z.string(), client_secret: z.string() }).parse(reply);
+    return { clientId: app.client_id, clientSecret: app.client_secret };
+  }
+
   async createOrg(name: string): Promise<void> {
     await this.call('POST', '/orgs', { username: name });
   }
