@@ -160,6 +160,15 @@ describe('access to repositories', () => {
     expect(await pullsOf(outsider)).toEqual([]);
   });
 
+  it('asks the forge again before an action', async () => {
+    const carol = await site.signIn('carol');
+    const [plan] = (await carol.get('plans')).body.items;
+    await rig.driver.setAccess(repo.name, 'carol', 'read');
+    const { status, body } = await carol.post(`plans/${plan.id}/approve`);
+    expect(status === 200 ? body.status : status).toBeOneOf(['refused', 403]);
+    expect(await lastEvent('approval.give')).toBeUndefined();
+  });
+
   it('renews a forge token that has expired', async () => {
     const bob = await site.signIn('bob');
     const expired = rig.api.fail({ path: REPO_CALL, status: 401 });
