@@ -3,7 +3,7 @@ import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import type { InboxItem } from '../api/types';
 import { usePaged } from '../api/use-paged';
-import { projectName } from '../text/format';
+import { projectName, repoName } from '../text/format';
 import { planPath, pullPath, runPath } from '../text/paths';
 import type { Status } from '../text/statuses';
 import { Card } from '../ui/card';
@@ -83,13 +83,14 @@ function Item(item: InboxItem) {
         </Link>
         <p className="facts muted small">
           <span>
-            {pull.repo} #{pull.number}
+            {repoName(pull.repo)} #{pull.number}
           </span>
           <span>by {pull.author}</span>
           {plan && <Time at={plan.createdAt} />}
         </p>
         {KINDS[kind].advice && <p className="small">{KINDS[kind].advice}</p>}
       </div>
+      {plan?.preview && <Tag label="Preview" tone="neutral" />}
       <CountsInline counts={plan?.counts ?? null} />
       <Tag {...KINDS[kind]} />
     </li>

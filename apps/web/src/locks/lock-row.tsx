@@ -2,7 +2,7 @@ import { Lock as LockIcon } from 'lucide-react';
 import { Link } from 'react-router';
 import type { Lock } from '../api/types';
 import type { ActionState } from '../api/use-action';
-import { projectName } from '../text/format';
+import { projectName, repoName } from '../text/format';
 import { projectPath } from '../text/paths';
 import { PullLink } from '../ui/links';
 import { Tag } from '../ui/tag';
@@ -26,7 +26,7 @@ export function LockRow({
         <h2>
           <Link to={projectPath(lock.id)}>{name}</Link>
         </h2>
-        <p className="muted small">{holder.repo}</p>
+        <p className="muted small">{repoName(holder.repo)}</p>
       </div>
       <div>
         <div className="place">

@@ -44,13 +44,14 @@ export function Checklist({ gate }: { gate: Gate }) {
       {checks.map(({ id, title, status, blockers }) => {
         const { Icon, tone, label } = MARKS[status];
         return (
-          <li key={id} data-status={status}>
+          <li key={id}>
             <span data-tone={tone} role="img" aria-label={label}>
               <Icon size={17} />
             </span>
             <div>
-              <p className="check-title">{title}</p>
-              <div className="small">
+              {/* A blocker opens with its own title, and "Approved" above "Not approved" confuses. */}
+              <p className={blockers.length > 0 ? 'unseen' : undefined}>{title}</p>
+              <div className="check-details small">
                 <Paragraphs texts={blockers.map(({ message }) => message)} />
                 {id === 'approved' && <Approvals {...gate.approvals} />}
               </div>

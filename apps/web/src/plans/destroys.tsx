@@ -2,8 +2,8 @@ import { Button } from '@mantine/core';
 import { useState } from 'react';
 import type { Plan } from '../api/types';
 import { number, plural } from '../text/format';
-import { isOpen } from './plan-stage';
 import { Notice } from '../ui/notice';
+import { isOpen } from './plan-stage';
 
 export function Destroys({ plan, shown }: { plan: Plan; shown: number }) {
   const [all, setAll] = useState(false);
@@ -21,7 +21,7 @@ export function Destroys({ plan, shown }: { plan: Plan; shown: number }) {
           <li key={index}>
             <span className="mono">{address}</span>{' '}
             <span className="destroy-kind">
-              {action === 'replace' ? 'replaced by a new one' : 'not replaced'}
+              {action === 'replace' ? 'replaced by a new one' : 'deleted for good'}
             </span>
           </li>
         ))}

@@ -5,7 +5,7 @@ import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import type { Project } from '../api/types';
 import { usePaged } from '../api/use-paged';
-import { projectName } from '../text/format';
+import { projectName, repoName } from '../text/format';
 import { projectPath } from '../text/paths';
 import { applyStatus } from '../text/statuses';
 import { PageHeader } from '../ui/page-header';
@@ -64,7 +64,7 @@ function Row({ project }: { project: Project }) {
           <strong>{projectName(project)}</strong>
         </Link>
         <p className="facts muted small">
-          <span>{project.repo}</span>
+          <span>{repoName(project.repo)}</span>
           {project.name && project.name !== project.dir && <span>directory {project.dir}</span>}
           {lastApply && (
             <span>

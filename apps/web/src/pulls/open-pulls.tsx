@@ -3,6 +3,7 @@ import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import type { Pull } from '../api/types';
 import { usePaged } from '../api/use-paged';
+import { repoName } from '../text/format';
 import { pullPath } from '../text/paths';
 import { Card } from '../ui/card';
 import { Paged } from '../ui/paged';
@@ -43,7 +44,7 @@ function Row({ pull }: { pull: Pull }) {
         </Link>
         <p className="facts muted small">
           <span>
-            {pull.repo} #{pull.number}
+            {repoName(pull.repo)} #{pull.number}
           </span>
           <span>by {pull.author}</span>
         </p>

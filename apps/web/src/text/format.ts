@@ -12,6 +12,11 @@ export function shortSha(sha: string): string {
   return sha.slice(0, 7);
 }
 
+/** Without the forge's host, which is the same on nearly every line. */
+export function repoName(id: string): string {
+  return id.slice(id.indexOf('/') + 1);
+}
+
 export function projectName({ name, dir, workspace }: ProjectRef): string {
   const base = name ?? (dir === '.' ? 'root' : dir);
   return name !== null || workspace === 'default' ? base : `${base} (${workspace})`;

@@ -2,7 +2,7 @@ import { Button } from '@mantine/core';
 import { ExternalLink, GitCommitHorizontal } from 'lucide-react';
 import { Link } from 'react-router';
 import type { PullRef } from '../api/types';
-import { shortSha } from '../text/format';
+import { repoName, shortSha } from '../text/format';
 import { pullPath, webUrl } from '../text/paths';
 
 export function PullLink({ pull }: { pull: PullRef }) {
@@ -14,7 +14,7 @@ export function PullLink({ pull }: { pull: PullRef }) {
 }
 
 export function pullCrumb({ id, repo, number }: PullRef) {
-  return { label: `${repo} #${number}`, to: pullPath(id) };
+  return { label: `${repoName(repo)} #${number}`, to: pullPath(id) };
 }
 
 export function ForgeLink({ pull }: { pull: PullRef }) {
