@@ -33,7 +33,11 @@ export function auditCommand(): Command {
         .description('check an export, without the server or its data')
         .argument('<file>', 'what `planlock audit export` printed')
         .requiredOption('--key <file>', 'what `planlock audit key` printed')
-        .option('--head <hash...>', 'chain heads, as apply comments quote them, that must be in it')
+        .option(
+          '--head <hash>',
+          'a chain head, as apply comments quote it, that must be in it; may be repeated',
+          (hash: string, earlier: string[] | undefined) => [...(earlier ?? []), hash],
+        )
         .action(verify),
     );
 }

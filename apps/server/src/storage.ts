@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { StorageSettings } from '#config/settings';
-import { UserError } from '#core/errors';
+import { codeOf, messageOf, UserError } from '#core/errors';
 import type { ArtifactStore } from '#seal/artifact-store';
 import { DirectoryStore } from '#seal/directory-store';
 import { loadKeyRing, type KeyRing } from '#seal/key-ring';
@@ -28,17 +28,20 @@ export async function openStorage(
   now: number,
 ): Promise<Storage> {
   const file = join(settings.dataDir, 'planlock.db');
-  const isNew = !existsSync(file);
+  const isNew = await isMissing(file);
   if (isNew && role === 'reader') {
     throw new UserError(
       `${settings.dataDir} holds no Planlock data. Give the server's --data-dir.`,
     );
   }
   // A new key beside an old database would only hide that the real one is missing.
-  const ring = await loadKeyRing(keyFileOf(settings), {
+  const keyFile = keyFileOf(settings);
+  const ring = await loadKeyRing(keyFile, {
     create: isNew && settings.encryptionKeyFile === null,
   });
-  const source = await openDataSource(file, ENTITIES);
+  const source = await openDataSource(file, ENTITIES).catch((error: unknown) => {
+    throw explainDatabaseFault(error, file);
+  });
   const database = new Database(source);
   try {
     if (role === 'server') await migrate(source);
@@ -51,6 +54,29 @@ export async function openStorage(
     };
   } catch (error) {
     await database.close();
-    throw error;
+    // Only the key ring has a remedy to offer here, and it does not know its file.
+    if (error instanceof UserError) throw new UserError(`${keyFile}: ${error.message}`);
+    throw explainDatabaseFault(error, file);
   }
+}
+
+async function isMissing(file: string): Promise<boolean> {
+  try {
+    await stat(file);
+    return false;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return true;
+    throw new UserError(
+      `Cannot reach ${file} (${codeOf(error) ?? messageOf(error)}). Check --data-dir, and run this as the server's user.`,
+    );
+  }
+}
+
+function explainDatabaseFault(error: unknown, file: string): unknown {
+  const code = codeOf(error) ?? '';
+  if (!/^SQLITE_(NOTADB|CORRUPT|CANTOPEN|READONLY|PERM|FULL|IOERR)/.test(code)) return error;
+  const remedy = /NOTADB|CORRUPT/.test(code)
+    ? 'Restore it from a backup.'
+    : 'Check that this user can write it and its directory, and that the disk has room.';
+  return new UserError(`${file}: cannot open the database (${messageOf(error)}). ${remedy}`);
 }

@@ -38,7 +38,7 @@ export class StoredData {
     const key = await database.transaction((tx) => tx.findOneBy(DataKey, { id }));
     if (!key || !(await store.list()).includes(id)) {
       throw new UserError(
-        `Run ${runId} has no ${kind}. Take the run's id from its comment or from the audit log.`,
+        `Run ${runId} has no ${kind}. Take the run's id from \`subject.run\` in \`planlock audit export\`.`,
       );
     }
     return buffer(openStream(await store.read(id), ring.unwrap(key.wrapped, context)));
