@@ -3,14 +3,20 @@ import { UnavailableError } from '#core/errors';
 const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 60_000;
 const ATTEMPTS_BEFORE_PARKING = 6;
-const PARKED_DELAY_MS = 15 * 60_000;
+const LONGEST_PARKED_DELAY_MS = 15 * 60_000;
 
-/** No message is ever dropped: an outage keeps its place in line, a lasting refusal steps aside. */
+/**
+ * No message is ever dropped: an outage keeps its place in line, a lasting refusal steps aside.
+ * Delays only ever double, so a refusal of some seconds does not cost a quarter of an hour.
+ */
 export function planRetry(error: unknown, attempts: number): { delayMs: number; parked: boolean } {
-  const backoff = Math.min(FIRST_DELAY_MS * 2 ** (attempts - 1), LONGEST_DELAY_MS);
+  const backoff = FIRST_DELAY_MS * 2 ** (attempts - 1);
   if (error instanceof UnavailableError) {
-    return { delayMs: Math.max(backoff, error.retryAfterMs ?? 0), parked: false };
+    const delayMs = Math.max(Math.min(backoff, LONGEST_DELAY_MS), error.retryAfterMs ?? 0);
+    return { delayMs, parked: false };
   }
-  const parked = attempts >= ATTEMPTS_BEFORE_PARKING;
-  return { delayMs: parked ? PARKED_DELAY_MS : backoff, parked };
+  return {
+    delayMs: Math.min(backoff, LONGEST_PARKED_DELAY_MS),
+    parked: attempts >= ATTEMPTS_BEFORE_PARKING,
+  };
 }
