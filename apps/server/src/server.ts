@@ -20,7 +20,7 @@ import { Reconciler } from './reconciler/reconciler.js';
 import { ServerModule } from './server.module.js';
 import { openStorage } from './storage.js';
 
-const LAST_MESSAGES_MS = 5000;
+const LAST_MESSAGES_MS = 20_000;
 
 /** `open`, then `start`, then `stop` once the workers have stopped: applies need it to the end. */
 export class Server {
