@@ -7,6 +7,7 @@ import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
+import { ReportsModule } from '../reports/reports.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
@@ -29,6 +30,7 @@ import { UnlockCommand } from './unlock-command.js';
     PlansModule,
     ProjectsModule,
     ProposalsModule,
+    ReportsModule,
     RepositoriesModule,
     RunsModule,
     StateModule,

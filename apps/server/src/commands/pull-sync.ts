@@ -9,6 +9,7 @@ import { PullFollower } from '../planning/pull-follower.js';
 import { Surveyor } from '../planning/surveyor.js';
 import { Proposals } from '../proposals/proposals.js';
 import { PullReader } from '../proposals/pull-reader.js';
+import { StatusReporter } from '../reports/status-reporter.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { Installation } from '../vault/installation.js';
 import { CommandRunner } from './command-runner.js';
@@ -30,6 +31,7 @@ export class PullSync implements OnModuleInit {
     private readonly reader: PullReader,
     private readonly surveyor: Surveyor,
     private readonly follower: PullFollower,
+    private readonly statuses: StatusReporter,
     private readonly runner: CommandRunner,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -54,7 +56,7 @@ export class PullSync implements OnModuleInit {
     )
       return;
     const view = await this.surveyor.survey(seen);
-    const followed = await this.follower.follow(view);
+    const followed = await this.follower.follow(view, (tx) => this.statuses.leaveHead(tx, pull));
 
     if (pending.some(({ awaitsWebhook }) => awaitsWebhook)) {
       await this.database.transaction((tx) => this.outbox.syncLater(tx, pull, WEBHOOK_GRACE_MS));

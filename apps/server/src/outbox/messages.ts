@@ -1,4 +1,5 @@
 import type { Notice } from '#core/notice';
+import type { CommitStatus } from '#forge/forge';
 import type { PullAddress } from '../common/pull-address.js';
 
 /** Payloads are stored, so a later release must still be able to read them. */
@@ -10,6 +11,8 @@ export interface Messages {
   'batch.report': { batchId: string };
   'notice.post': PullAddress & { notice: Notice };
   'statuses.refresh': PullAddress;
+  /** The last statuses of a commit that the pull has moved on from. */
+  'statuses.leave': PullAddress & { sha: string; statuses: CommitStatus[] };
   'artifact.remove': { id: string };
 }
 
@@ -28,6 +31,7 @@ export const TOPICS: Record<Topic, TopicRules> = {
   'batch.report': { stream: 'speech', coalesce: false },
   'notice.post': { stream: 'speech', coalesce: false },
   'statuses.refresh': { stream: 'speech', coalesce: true },
+  'statuses.leave': { stream: 'speech', coalesce: false },
   'artifact.remove': { stream: 'work', coalesce: false },
 };
 

@@ -32,6 +32,10 @@ export class Outbox {
     return this.add(tx, 'statuses.refresh', proposalIdOf(pull), addressOf(pull));
   }
 
+  leaveStatuses(tx: Transaction, left: Messages['statuses.leave']): Promise<void> {
+    return this.add(tx, 'statuses.leave', proposalIdOf(left), left);
+  }
+
   notify(tx: Transaction, pull: PullAddress, notice: Notice): Promise<void> {
     return this.add(tx, 'notice.post', proposalIdOf(pull), { ...addressOf(pull), notice });
   }

@@ -61,7 +61,7 @@ export class PlanRuns {
     const outcome =
       'review' in result
         ? this.success(plan, result)
-        : ({ status: 'failed', failure: result.output } as const);
+        : ({ status: 'failed', failure: explainFailure(result) } as const);
     await tx.update(Plan, plan.id, outcome);
     Object.assign(plan, outcome);
     await this.audit.record(tx, {
@@ -129,4 +129,9 @@ export class PlanRuns {
       expiresAt: this.runtime.now() + this.runtime.settings.planTtlMs,
     } as const;
   }
+}
+
+function explainFailure({ outcome, output }: Extract<PlanResult, { output: string }>): string {
+  const remedy = "If it needs longer, raise the server's --run-timeout.";
+  return outcome === 'timed-out' ? `${output.trimEnd()}\n${remedy}` : output;
 }

@@ -37,8 +37,14 @@ export class PullFollower {
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  /** False if it has to wait for an apply, whose end asks for another look. */
-  async follow(view: Surveyed): Promise<boolean> {
+  /**
+   * False if it has to wait for an apply, whose end asks for another look. `beforeVoiding` gets a
+   * last look at the records of a pull whose plans are all about to be voided.
+   */
+  async follow(
+    view: Surveyed,
+    beforeVoiding: (tx: Transaction) => Promise<void>,
+  ): Promise<boolean> {
     const { survey } = view;
     const known = await this.database.transaction((tx) => this.proposals.find(tx, view));
     const transition = transitionOf(known, view);
@@ -55,6 +61,7 @@ export class PullFollower {
       // First, so that a review given just before a push is tied to the plan that it was for.
       await this.approvals.noteReviews(tx, view, view.reviews);
       if (await this.runs.isApplying(tx, view)) return false;
+      if (transition && known) await beforeVoiding(tx);
       if (transition) await this.lifecycle.pass(tx, view, transition, lastComment);
       if (view.pull.state !== 'open') return true;
 

@@ -7,7 +7,7 @@ import type { Delivery, Messages } from '../outbox/messages.js';
 import { isSettled } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
 import { Proposals } from '../proposals/proposals.js';
-import { Repositories } from '../repositories/repositories.js';
+import { Repositories, type Repository } from '../repositories/repositories.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Runs } from '../runs/runs.js';
 import { PlanPublisher } from './plan-publisher.js';
@@ -60,9 +60,20 @@ export class CommentReporter implements OnModuleInit {
     const report = await this.database.transaction((tx) => this.draftApply(tx, batch));
     // All of it was cancelled by a command that has had its own reply.
     if (report.applied.length + report.refusals.length === 0) return;
+    report.complete &&= await this.isAsWeKnowIt(repository, batch);
     await postOnce(repository, batch.number, delivery, (limit) =>
       applyComment(report, this.say, limit),
     );
+  }
+
+  /** A push, merge or close during the apply is not in our records yet. */
+  private async isAsWeKnowIt({ forge, name }: Repository, batch: Batch): Promise<boolean> {
+    const known = await this.database.transaction((tx) => this.proposals.get(tx, batch));
+    const { state, headSha, baseBranch } = await forge.getPull({
+      repo: name,
+      number: batch.number,
+    });
+    return state === 'open' && headSha === known.headSha && baseBranch === known.baseBranch;
   }
 
   private async draftApply(tx: Transaction, batch: Batch): Promise<ApplyReport> {

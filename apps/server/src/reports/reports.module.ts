@@ -26,5 +26,6 @@ import { StatusReporter } from './status-reporter.js';
     RunsModule,
   ],
   providers: [StatusReporter, CommentReporter, PlanPublisher, CarriedApprovals],
+  exports: [StatusReporter],
 })
 export class ReportsModule {}

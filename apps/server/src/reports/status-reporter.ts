@@ -5,6 +5,8 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
+import type { Messages } from '../outbox/messages.js';
+import { Outbox } from '../outbox/outbox.js';
 import { isSame, ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories } from '../repositories/repositories.js';
@@ -17,6 +19,7 @@ export class StatusReporter implements OnModuleInit {
   constructor(
     private readonly database: Database,
     private readonly dispatcher: Dispatcher,
+    private readonly outbox: Outbox,
     private readonly repositories: Repositories,
     private readonly proposals: Proposals,
     private readonly projects: ProjectRecords,
@@ -26,6 +29,34 @@ export class StatusReporter implements OnModuleInit {
 
   onModuleInit(): void {
     this.dispatcher.handle('statuses.refresh', (pull) => this.refresh(pull));
+    this.dispatcher.handle('statuses.leave', (left) => this.sendLeft(left));
+  }
+
+  /** Before a push or a close: results not yet sent could not be worked out afterwards. */
+  async leaveHead(tx: Transaction, { repoId, number }: PullAddress): Promise<void> {
+    const results = (await this.findChanged(tx, { repoId, number })).filter(
+      ({ status }) => status.state !== 'pending',
+    );
+    const sha = results[0]?.row.sha;
+    if (sha === undefined) return;
+    for (const { row } of results) await tx.save(SentStatus, { ...row, digest: null });
+    await this.outbox.leaveStatuses(tx, {
+      repoId,
+      number,
+      sha,
+      statuses: results.map(({ status }) => status),
+    });
+  }
+
+  private async sendLeft(left: Messages['statuses.leave']): Promise<void> {
+    const repository = this.repositories.find(left.repoId);
+    const { state, headSha } = await this.database.transaction((tx) =>
+      this.proposals.get(tx, left),
+    );
+    // If the commit is the head again, it has statuses of its own that these must not overwrite.
+    if (!repository || (state === 'open' && headSha === left.sha)) return;
+    for (const status of left.statuses)
+      await repository.forge.setStatus(repository.name, left.sha, status);
   }
 
   private async refresh(pull: PullAddress): Promise<void> {

@@ -46,7 +46,8 @@ export function problemText(problem: PullProblem, say: Say): string {
   }
 }
 
-export function completedText({ completed }: ApplySummary): string {
+export function completedText({ completed, outcome }: ApplySummary): string {
+  if (outcome === 'unknown') return 'What it changed is unknown.';
   const byAction = (['destroyed', 'created', 'updated', 'imported'] as const).flatMap((action) => {
     const addresses = completed
       .filter((step) => step.action === action)

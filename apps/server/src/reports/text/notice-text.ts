@@ -110,7 +110,7 @@ function releasedText(notice: Extract<Notice, { kind: 'released' }>, say: Say): 
     notice.appliedNotMerged.length > 0 &&
       paragraphs(
         '## :warning: Applied but not merged',
-        `This pull has changed the real infrastructure of ${titles(notice.appliedNotMerged)}, and the base branch does not have those changes. **The next apply from another pull will undo them.** Merge this pull, or revert its changes here and apply that.`,
+        `This pull was applied, in whole or in part, to ${titles(notice.appliedNotMerged)}, and the base branch does not have its changes. **The next apply from another pull will undo them.** Merge this pull, or revert its changes here and apply that.`,
       ),
     `Locks were released and plans discarded${what}.${notice.by === 'unlock' ? ` Comment ${say('plan')} to take them again.` : ''}`,
   );
