@@ -36,7 +36,7 @@ export interface GateFacts {
     mergeObstacles: string[];
   };
   plan: GatePlan | null;
-  /** What a plan made now would rest on; null if the pull is closed or has a problem. */
+  /** What a plan made now would rest on; null without a plan, or if the pull is closed or has a problem. */
   current: PlanBasis | null;
   requiredApprovals: number;
   approvals: ApprovalTally;
@@ -68,11 +68,11 @@ function requestBlockers({ request }: GateFacts): Blocker[] {
   return blockers;
 }
 
-function pullBlockers({ pull, current }: GateFacts): Blocker[] {
+function pullBlockers({ pull, plan, current }: GateFacts): Blocker[] {
   const blockers: Blocker[] = [];
   if (!pull.open) blockers.push({ kind: 'pull-closed' });
   else if (pull.problem) blockers.push({ kind: 'pull-problem', problem: pull.problem });
-  else if (!current) blockers.push({ kind: 'unreadable', message: "the project's inputs" });
+  else if (plan && !current) blockers.push({ kind: 'unreadable', message: "the project's inputs" });
   if (!pull.baseMayBeApplied) {
     blockers.push({ kind: 'branch-not-allowed', baseBranch: pull.baseBranch });
   }
