@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
+import { canonicalJson } from '#core/digest';
 import { SYSTEM, type AuditAction, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
@@ -8,7 +9,7 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Proposals } from '../proposals/proposals.js';
-import { decideLocks, describeWait, nextInLine, type Wait } from './lock-rules.js';
+import { decideLocks, describeWait, nextInLine, type LockTable, type Wait } from './lock-rules.js';
 import { LockWaiter, ProjectLock } from './lock.entities.js';
 
 @Injectable()
@@ -49,6 +50,7 @@ export class Locks {
     if (release.length > 0 || (waiter && !waits)) await this.handOn(tx, pull.repoId);
     if (waits && !describeWait(before, pull.number)?.deadlockWith)
       await this.tellOfDeadlock(tx, pull);
+    await this.refreshChangedWaits(tx, pull.repoId, before);
     return { waits };
   }
 
@@ -59,11 +61,13 @@ export class Locks {
     origin: Origin,
     keys?: string[],
   ): Promise<string[]> {
-    const own = await tx.findBy(ProjectLock, { proposalId: proposalIdOf(pull) });
+    const before = await this.table(tx, pull.repoId);
+    const own = before.locks.filter(({ number }) => number === pull.number);
     const released = own.map(({ key }) => key).filter((key) => keys?.includes(key) ?? true);
     await this.drop(tx, pull, released, origin);
     if (!keys) await tx.delete(LockWaiter, { proposalId: proposalIdOf(pull) });
     await this.handOn(tx, pull.repoId);
+    await this.refreshChangedWaits(tx, pull.repoId, before);
     return released;
   }
 
@@ -73,8 +77,17 @@ export class Locks {
       await this.grant(tx, next, decideLocks(table, next.number, next.keys).take);
       table = await this.table(tx, repoId);
     }
-    // Holders and places have changed for those who still wait.
-    for (const waiter of table.waiters) await this.outbox.refreshStatuses(tx, waiter);
+  }
+
+  /** Any move of one pull can change another's holder, place or deadlock, which its status shows. */
+  private async refreshChangedWaits(tx: Transaction, repoId: string, before: LockTable) {
+    const after = await this.table(tx, repoId);
+    for (const waiter of after.waiters) {
+      const [was, is] = [before, after].map((table) =>
+        canonicalJson(describeWait(table, waiter.number)),
+      );
+      if (was !== is) await this.outbox.refreshStatuses(tx, waiter);
+    }
   }
 
   private async grant(tx: Transaction, pull: PullAddress, keys: string[]): Promise<void> {
