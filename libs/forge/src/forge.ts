@@ -35,7 +35,7 @@ export interface PullHistory {
 }
 
 export interface Comment {
-  /** A later comment on a pull has a higher id. */
+  /** A later comment in a repository has a higher id. */
   id: number;
   author: string;
   body: string;

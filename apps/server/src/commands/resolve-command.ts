@@ -7,6 +7,7 @@ import { projectSubject } from '../audit/subjects.js';
 import type { Transaction } from '../database/database.js';
 import { isSame, ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
+import { Runs } from '../runs/runs.js';
 import { ManagedStates } from '../state/managed-states.js';
 import type { CommandRequest } from './command-handler.js';
 
@@ -16,12 +17,16 @@ export class ResolveCommand {
   constructor(
     private readonly proposals: Proposals,
     private readonly projects: ProjectRecords,
+    private readonly runs: Runs,
     private readonly states: ManagedStates,
     private readonly results: ApplyResults,
     private readonly audit: AuditLog,
   ) {}
 
-  async run(tx: Transaction, { view, command, origin }: CommandRequest): Promise<Notice> {
+  async run(
+    tx: Transaction,
+    { view, command, origin, commentId }: CommandRequest,
+  ): Promise<Notice> {
     const { selector } = command;
     const selected = (await this.proposals.members(tx, view))
       .map(({ project }) => project)
@@ -33,6 +38,14 @@ export class ResolveCommand {
     );
     if (records.length === 0)
       return { kind: 'nothing-to-do', command: 'resolve', selected: !selectsAll(selector) };
+    for (const { openRunId } of records) {
+      // Nobody can vouch for having dealt with something that they could not yet know of.
+      if (openRunId && !(await this.runs.wasToldBefore(tx, openRunId, commentId))) {
+        const message =
+          "That was written before the apply's result was posted. Read the result, deal with it, then resolve again.";
+        return { kind: 'command-failed', command: 'resolve', message };
+      }
+    }
     for (const record of records) {
       await this.projects.resolve(tx, record);
       if (record.openRunId) await this.states.endAccess(tx, record.openRunId);

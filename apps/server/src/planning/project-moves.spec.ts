@@ -42,6 +42,13 @@ describe('planning again unasked', () => {
       {},
       'base',
     ],
+    [
+      'an expired "no changes" has lost its state',
+      { status: 'no-changes', voidedBy: 'expired' },
+      state,
+      {},
+      'state',
+    ],
     ['its own apply wrote the state', spent('applied'), state, {}, null],
     ['its apply failed', spent('failed'), state, {}, null],
     ['the base changed what was applied', spent('applied'), base, {}, 'base'],

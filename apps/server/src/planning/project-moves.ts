@@ -43,7 +43,7 @@ export function whyReplan({
   }
   if (stale.has('stale-config')) return 'config';
   // Without the lock, the state may hold another pull's unmerged changes.
-  if (plan.preview || plan.voidedBy === 'expired') return null;
+  if (plan.preview) return null;
   if (stale.has('stale-dependency')) return 'dependency';
   return stale.has('stale-state') ? 'state' : null;
 }

@@ -61,9 +61,10 @@ export class CommentReporter implements OnModuleInit {
     // All of it was cancelled by a command that has had its own reply.
     if (report.applied.length + report.refusals.length === 0) return;
     report.complete &&= await this.isAsWeKnowIt(repository, batch);
-    await postOnce(repository, batch.number, delivery, (limit) =>
+    const resultCommentId = await postOnce(repository, batch.number, delivery, (limit) =>
       applyComment(report, this.say, limit),
     );
+    await this.database.transaction((tx) => tx.update(Batch, id, { resultCommentId }));
   }
 
   /** A push, merge or close during the apply is not in our records yet. */

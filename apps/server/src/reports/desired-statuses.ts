@@ -58,6 +58,19 @@ export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
   ];
 }
 
+/** Nothing is green that another pull with the same head still needs to hold it back. */
+export function heldBackBy(
+  own: CommitStatus[],
+  otherPull: number,
+  others: CommitStatus[],
+): CommitStatus[] {
+  return own.map((status) => {
+    const other = others.find(({ context }) => context === status.context);
+    if (status.state !== 'success' || !other || other.state === 'success') return status;
+    return { ...other, description: `#${otherPull} has this head too: ${other.description}` };
+  });
+}
+
 function waiting({ behind, deadlockWith }: Wait): Verdict {
   if (deadlockWith !== null)
     return pending(`This pull and #${deadlockWith} wait for each other's locks.`);

@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Not } from 'typeorm';
 import { digestOf } from '#core/digest';
 import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -8,9 +9,10 @@ import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Messages } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
 import { isSame, ProjectRecords } from '../projects/project-records.js';
+import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories } from '../repositories/repositories.js';
-import { desiredStatuses } from './desired-statuses.js';
+import { desiredStatuses, heldBackBy } from './desired-statuses.js';
 import { SentStatus } from './sent-status.entity.js';
 
 /** Works out a pull's statuses from our records, and sends those that changed. */
@@ -34,6 +36,12 @@ export class StatusReporter implements OnModuleInit {
 
   /** Before a push or a close: results not yet sent could not be worked out afterwards. */
   async leaveHead(tx: Transaction, { repoId, number }: PullAddress): Promise<void> {
+    const twins = await this.twinsOf(tx, await this.proposals.get(tx, { repoId, number }));
+    for (const twin of twins) {
+      await tx.update(SentStatus, { proposalId: twin.id }, { digest: null });
+      await this.outbox.refreshStatuses(tx, twin);
+    }
+    if (twins.length > 0) return;
     const results = (await this.findChanged(tx, { repoId, number })).filter(
       ({ status }) => status.state !== 'pending',
     );
@@ -50,11 +58,11 @@ export class StatusReporter implements OnModuleInit {
 
   private async sendLeft(left: Messages['statuses.leave']): Promise<void> {
     const repository = this.repositories.find(left.repoId);
-    const { state, headSha } = await this.database.transaction((tx) =>
-      this.proposals.get(tx, left),
+    const isHead = await this.database.transaction((tx) =>
+      tx.existsBy(Proposal, { repoId: left.repoId, state: 'open', headSha: left.sha }),
     );
-    // If the commit is the head again, it has statuses of its own that these must not overwrite.
-    if (!repository || (state === 'open' && headSha === left.sha)) return;
+    // If the commit is a head again, it has statuses of its own that these must not overwrite.
+    if (!repository || isHead) return;
     for (const status of left.statuses)
       await repository.forge.setStatus(repository.name, left.sha, status);
   }
@@ -72,29 +80,41 @@ export class StatusReporter implements OnModuleInit {
   }
 
   private async findChanged(tx: Transaction, pull: PullAddress) {
-    const { id: proposalId, headSha: sha, state, problem } = await this.proposals.get(tx, pull);
-    if (state !== 'open') return [];
-    const sent = new Map(
-      (await tx.findBy(SentStatus, { proposalId, sha })).map((row) => [row.context, row.digest]),
-    );
-    const unresolved = await this.projects.listUnresolved(tx, pull.repoId);
-    const { statusName, executableName } = this.runtime.settings;
-    const statuses = desiredStatuses({
-      statusName,
-      executableName,
-      problem,
-      wait: await this.locks.waitOf(tx, pull),
-      projects: (await this.proposals.members(tx, pull)).map((member) => ({
-        ...member,
-        unresolved: unresolved.some((record) => isSame(record, member.project)),
-      })),
-      sentContexts: new Set(sent.keys()),
-    });
+    const proposal = await this.proposals.get(tx, pull);
+    if (proposal.state !== 'open') return [];
+    const { id: proposalId, headSha: sha } = proposal;
+    const rows = await tx.findBy(SentStatus, { proposalId, sha });
+    const sent = new Map(rows.map((row) => [row.context, row.digest]));
+    let statuses = await this.desiredBy(tx, proposal, new Set(sent.keys()));
+    for (const twin of await this.twinsOf(tx, proposal)) {
+      statuses = heldBackBy(statuses, twin.number, await this.desiredBy(tx, twin, new Set()));
+    }
     return statuses
       .map((status) => ({
         status,
         row: { proposalId, sha, context: status.context, digest: digestOf(status) },
       }))
       .filter(({ row }) => sent.get(row.context) !== row.digest);
+  }
+
+  /** Statuses belong to a commit, so open pulls with the same head share them. */
+  private async twinsOf(tx: Transaction, { id, repoId, headSha }: Proposal): Promise<Proposal[]> {
+    return tx.findBy(Proposal, { repoId, state: 'open', headSha, id: Not(id) });
+  }
+
+  private async desiredBy(tx: Transaction, proposal: Proposal, sentContexts: Set<string>) {
+    const unresolved = await this.projects.listUnresolved(tx, proposal.repoId);
+    const { statusName, executableName } = this.runtime.settings;
+    return desiredStatuses({
+      statusName,
+      executableName,
+      problem: proposal.problem,
+      wait: await this.locks.waitOf(tx, proposal),
+      projects: (await this.proposals.members(tx, proposal)).map((member) => ({
+        ...member,
+        unresolved: unresolved.some((record) => isSame(record, member.project)),
+      })),
+      sentContexts,
+    });
   }
 }

@@ -20,6 +20,8 @@ export class Batch extends PullRecord {
   @JsonColumn() origin!: Origin;
   /** The comment that asked for it. */
   @BigIntegerColumn({ nullable: true }) commentId!: number | null;
+  /** The comment that told how its applies ended. */
+  @BigIntegerColumn({ nullable: true }) resultCommentId!: number | null;
   @JsonColumn() causes!: PlanCause[];
   /** Of keys in the repository's file that have no effect, in Markdown. */
   @JsonColumn() warnings!: string[];

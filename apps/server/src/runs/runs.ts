@@ -62,6 +62,8 @@ export class Runs {
     const [next] = await this.unfinishedOf(tx, run.batchId, 1);
     // Before the report, so that a close waiting behind this run cannot get in between.
     await this.outbox.refreshStatuses(tx, run);
+    // A result that arrives late has not been told yet.
+    await tx.update(Batch, run.batchId, { resultCommentId: null });
     if (!next) await this.outbox.reportBatch(tx, run.proposalId, run.batchId);
     else if (next.phase === 'apply' && next.status === 'queued') this.offer(next);
   }
@@ -108,6 +110,12 @@ export class Runs {
       .where({ batchId, status: In(['finished', 'lost']) })
       .orderBy('run.position')
       .getMany();
+  }
+
+  /** Whether the run's result was on a pull before that comment was written. */
+  async wasToldBefore(tx: Transaction, runId: string, commentId: number): Promise<boolean> {
+    const { batchId } = await tx.findOneByOrFail(Run, { id: runId });
+    return tx.existsBy(Batch, { id: batchId, resultCommentId: LessThanOrEqual(commentId) });
   }
 
   isApplying(tx: Transaction, pull: PullAddress): Promise<boolean> {

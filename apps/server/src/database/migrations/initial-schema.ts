@@ -118,6 +118,7 @@ const tables = () => [
     phase: text,
     origin: text,
     commentId: optional(bigint),
+    resultCommentId: optional(bigint),
     causes: text,
     warnings: text,
     refusals: text,
