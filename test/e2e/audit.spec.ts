@@ -73,6 +73,14 @@ function applyStart() {
   return { lines, index, line: index + 1, seq: record.event.seq, forged };
 }
 
+/** An event that a record of this type follows. The server's clock decides where checkpoints fall. */
+function eventBefore(type) {
+  const lines = linesOf(exported);
+  const records = lines.map((line) => JSON.parse(line));
+  const index = records.findLastIndex(({ event }, at) => event && records[at + 1].type === type);
+  return { lines, index, line: index + 1, seq: records[index].event.seq };
+}
+
 /** Mends each hash and link, as anyone can. Only the signatures need the server's key. */
 function rehash(lines, { signedHashesToo = false } = {}) {
   let previous = '0'.repeat(64);
@@ -135,13 +143,23 @@ describe.concurrent('an audit export', () => {
   });
 
   it('names a removed event', async () => {
-    const { lines, index, line, seq } = applyStart();
+    const { lines, index, line, seq } = eventBefore('event');
 
     await expectInvalid(lines.toSpliced(index, 1), line, `event ${seq} was removed or moved`);
   });
 
+  it('names a removed event that a checkpoint signs', async () => {
+    const { lines, index, line, seq } = eventBefore('checkpoint');
+
+    await expectInvalid(
+      lines.toSpliced(index, 1),
+      line,
+      `the signature for event ${seq} follows event ${seq - 1}: events were removed`,
+    );
+  });
+
   it('names reordered events', async () => {
-    const { lines, index, line, seq } = applyStart();
+    const { lines, index, line, seq } = eventBefore('event');
     const reordered = lines.toSpliced(index, 2, lines[index + 1], lines[index]);
 
     await expectInvalid(reordered, line, `event ${seq} was removed or moved`);
@@ -246,7 +264,11 @@ describe.concurrent('planlock runs log', () => {
 
 describe('the audit API', () => {
   it('serves the same export and key as the commands', async () => {
-    expect((await api('/api/v1/audit/export')).text).toBe(exported);
+    const { text: served } = await api('/api/v1/audit/export');
+
+    // The server may have signed a checkpoint since.
+    expect(linesOf(served)).toEqual(expect.arrayContaining(linesOf(exported)));
+    expect((await verify(served)).code).toBe(0);
     expect((await api('/api/v1/audit/key')).text).toBe(key);
   });
 

@@ -397,7 +397,10 @@ describe('a server whose guarantees are weakened', () => {
     const before = await planned(pull);
     expect(warnings.filter((warning) => warning.test(before))).toEqual([]);
 
-    await server.restart({
+    // A restart with this config would plan every open pull of this file again.
+    await server.destroy();
+    server = new PlanlockProcess(rig);
+    await server.start({
       flags: { sandbox: 'none', 'pass-env': 'SHARED_*' },
       env: { SHARED_REGION: 'moon-1', SERVER_ONLY },
       repos: `
