@@ -153,7 +153,9 @@ describe.concurrent('while an apply runs', () => {
 
     const report = await botSays(pull, /^## Applied 1 of 2 projects/);
     // The claim and the push race for the gap between the two applies, and either must refuse.
-    expect(report).toMatch(/### `next`\s+- .*Wait for the new plan, then apply that\./);
+    expect(report).toMatch(
+      /### `next`\s+- .*Read the new plan once it is there, then apply that\./,
+    );
     await statusBecomes(pull, 'atlantis/apply', 'pending', /^0\/2 projects applied \(1 up to/);
     expect([applies.arrivals, next.arrivals]).toEqual([1, 0]);
   });

@@ -204,7 +204,7 @@ describe.concurrent('an apply', SIDE_BY_SIDE, () => {
     await planned(pull);
     const unmergeable = [
       expect.stringMatching(
-        /^\*\*Not ready.\*\* The pull has to be mergeable, but .the required check ci has not passed.\./,
+        /^\*\*Not ready.\*\* The pull has to be mergeable, but the required check `ci` has not passed\./,
       ),
     ];
 

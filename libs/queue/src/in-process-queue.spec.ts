@@ -78,3 +78,23 @@ it('waits for running handlers on stop, and leaves the rest to the next consumer
 
   expect([first.started, second.started]).toEqual([['a'], ['b']]);
 });
+
+it('keeps a run that is offered again from taking a second place in the pool', async () => {
+  const queue = new InProcessQueue();
+  const started = [];
+  let finishSlow;
+  const slow = new Promise((resolve) => (finishSlow = resolve));
+  queue.consume('apply', 2, async (runId) => {
+    started.push(runId);
+    if (runId === 'slow') await slow;
+  });
+  await queue.add('apply', 'slow');
+  await expect.poll(() => started).toEqual(['slow']);
+
+  await queue.add('apply', 'slow');
+  await queue.add('apply', 'other');
+
+  await expect.poll(() => started).toEqual(['slow', 'other']);
+  finishSlow();
+  await expect.poll(() => started).toEqual(['slow', 'other', 'slow']);
+});

@@ -9,6 +9,7 @@ interface Subscription {
 
 class Lane {
   private readonly waiting = new Set<string>();
+  private readonly active = new Set<string>();
   private readonly subscriptions = new Set<Subscription>();
 
   add(runId: string): void {
@@ -32,6 +33,8 @@ class Lane {
   private dispatchSoon(): void {
     setImmediate(() => {
       for (const runId of this.waiting) {
+        // A run is offered again while its claim waits for a slow forge, and must not fill the pool.
+        if (this.active.has(runId)) continue;
         const free = [...this.subscriptions].find((one) => one.running.size < one.concurrency);
         if (!free) return;
         this.waiting.delete(runId);
@@ -43,10 +46,12 @@ class Lane {
   private deliver({ handler, running }: Subscription, runId: string): void {
     const ended = () => {
       running.delete(delivery);
+      this.active.delete(runId);
       this.dispatchSoon();
     };
     const delivery: Promise<void> = Promise.resolve(runId).then(handler).then(ended, ended);
     running.add(delivery);
+    this.active.add(runId);
   }
 }
 

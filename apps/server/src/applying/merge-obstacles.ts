@@ -1,3 +1,4 @@
+import { inlineCode } from '#core/comment/inline-code';
 import type { MergeObstacle } from '#forge/forge';
 import type { PullView } from '../proposals/pull-reader.js';
 
@@ -30,8 +31,8 @@ function describe(obstacle: MergeObstacle): string {
     case 'reviews-missing':
       return 'required reviews are missing';
     case 'check':
-      return `the required check ${obstacle.context} has not passed`;
+      return `the required check ${inlineCode(obstacle.context)} has not passed`;
     case 'forge-says':
-      return `the forge reports it as ${obstacle.state}`;
+      return `the forge reports it as ${inlineCode(obstacle.state)}`;
   }
 }

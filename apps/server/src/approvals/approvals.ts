@@ -83,8 +83,10 @@ export class Approvals {
     return approvals.filter((approval) => covers(approval, plan) && approval.planId !== plan.id);
   }
 
-  async auditCarryOver(tx: Transaction, plan: Plan): Promise<void> {
+  /** `counted` are the people whose approval the gate would count. */
+  async auditCarryOver(tx: Transaction, plan: Plan, counted: string[]): Promise<void> {
     for (const { user, planId } of await this.listCarriedTo(tx, plan)) {
+      if (!counted.includes(user)) continue;
       await this.audit.record(tx, {
         ...SYSTEM,
         action: 'approval.carry-over',

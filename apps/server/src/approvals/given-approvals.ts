@@ -38,6 +38,7 @@ export function givenApprovals(
       coversPlan: recorded.some(
         (approval) => approval.reviewId === review.id && covers(approval, plan),
       ),
+      atOtherCommit: review.commitSha !== plan.basis.headSha,
       standing: review.standing,
       accepts: [],
     });

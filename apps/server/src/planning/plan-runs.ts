@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
-import { Approvals } from '../approvals/approvals.js';
+
 import { SYSTEM, WORKER } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -33,7 +33,7 @@ export class PlanRuns {
     private readonly specs: RunSpecs,
     private readonly config: ProjectConfig,
     private readonly planner: Planner,
-    private readonly approvals: Approvals,
+
     private readonly vault: Vault,
     private readonly installation: Installation,
     private readonly audit: AuditLog,
@@ -79,8 +79,7 @@ export class PlanRuns {
         sandbox: this.runtime.settings.execution.sandbox,
       },
     });
-    if (plan.status === 'ready') await this.approvals.auditCarryOver(tx, plan);
-    else await this.vault.destroy(tx, bundleOf(plan).id);
+    if (plan.status !== 'ready') await this.vault.destroy(tx, bundleOf(plan).id);
     await this.runTokens.revoke(tx, run.id);
     await this.runs.end(tx, run, 'finished');
     if (plan.status === 'failed') await this.planner.settleLocks(tx, plan);

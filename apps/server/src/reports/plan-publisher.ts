@@ -69,6 +69,7 @@ export class PlanPublisher {
           subject,
           details: { comment: commentId },
         });
+        await this.approvals.auditCarryOver(tx, plan, carried.get(plan.id) ?? []);
       }
       await this.outbox.refreshStatuses(tx, batch);
     });

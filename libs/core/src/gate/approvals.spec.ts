@@ -30,6 +30,7 @@ describe('counting approvals', () => {
     ['requests-changes', approval({ requestsChanges: true }, { standing: 'superseded' })],
     ['dismissed', approval({}, { standing: 'dismissed' })],
     ['superseded', approval({}, { standing: 'superseded' })],
+    ['other-commit', approval({}, { coversPlan: false, atOtherCommit: true })],
     ['other-plan', approval({}, { coversPlan: false })],
   ])('discounts one for the reason %s, with what it accepted', (why, given) => {
     const tally = tallyApprovals([{ ...given, accepts: ['state-moved'] }], policy);

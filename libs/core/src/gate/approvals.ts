@@ -22,6 +22,8 @@ export interface GivenApproval {
   approver: Approver;
   /** It was given for this plan, or for one with the same fingerprint, and is not spent. */
   coversPlan: boolean;
+  /** A review that the forge files under another commit than the plan's. */
+  atOtherCommit?: boolean;
   standing: 'stands' | 'dismissed' | 'superseded';
   accepts: Acceptance[];
 }
@@ -35,6 +37,7 @@ export type Discount =
   | 'requests-changes'
   | 'dismissed'
   | 'superseded'
+  | 'other-commit'
   | 'other-plan';
 
 export interface ApprovalTally {
@@ -59,7 +62,8 @@ function whyDiscounted(approval: GivenApproval, policy: ApprovalPolicy): Discoun
   if (approval.standing !== 'stands' && !approval.approver.requestsChanges) {
     return approval.standing;
   }
-  return whyIneligible(approval.approver, policy) ?? (approval.coversPlan ? null : 'other-plan');
+  const misses = approval.atOtherCommit ? 'other-commit' : 'other-plan';
+  return whyIneligible(approval.approver, policy) ?? (approval.coversPlan ? null : misses);
 }
 
 /** `given` is oldest first. */

@@ -24,6 +24,7 @@ export type Blocker =
   | { kind: 'dependency-pending'; project: string }
   | { kind: 'pull-closed' }
   | { kind: 'pull-problem'; problem: PullProblem }
+  /** `obstacles` are phrases in safe Markdown. */
   | { kind: 'not-mergeable'; obstacles: string[] }
   | { kind: 'no-plan' | 'planning' | 'plan-failed' | 'plan-expired' | 'no-changes' }
   | { kind: 'plan-void'; reason: Exclude<VoidReason, 'expired'> }

@@ -13,6 +13,7 @@ export const DISCOUNTS: Record<Discount, string> = {
   'requests-changes': 'they have requested changes',
   dismissed: 'it was dismissed',
   superseded: 'they have reviewed again since',
+  'other-commit': 'the forge has it for another commit, whose plan was not this one',
   'other-plan': 'it was given before this plan was published, or was spent on an earlier apply',
 };
 
@@ -72,7 +73,7 @@ export function unresolvedAdvice(
 /** What blocks, then the next step. */
 export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): string {
   const planAgain = `Comment ${say('plan', project)}.`;
-  const awaitNewPlan = 'Wait for the new plan, then apply that.';
+  const awaitNewPlan = 'Read the new plan once it is there, then apply that.';
   switch (blocker.kind) {
     case 'actor-not-allowed':
       return '**Not allowed.** Whoever asked no longer has write access. Someone who has must ask.';
@@ -107,7 +108,7 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'pull-problem':
       return `**Not ready.** ${problemText(blocker.problem, say)}`;
     case 'not-mergeable':
-      return `**Not ready.** The pull has to be mergeable, but ${listed(blocker.obstacles.map(code))}. Mend that, then apply again.`;
+      return `**Not ready.** The pull has to be mergeable, but ${listed(blocker.obstacles)}. Mend that, then apply again.`;
     case 'no-plan':
       return `**Not ready.** There is no plan for this head. ${planAgain}`;
     case 'planning':
