@@ -81,7 +81,19 @@ export function plotsFor(slot: number, other: number, dir: string) {
     'unseen base change': unseenBeforeClaim(base(dir === 'app' ? 'module' : 'resources')),
     'unseen close': unseenBeforeClaim(on(oneOf('close', 'merge'))),
     'unseen interruption': unseenBeforeClaim(away, back),
-    'unseen dismissal': [review, ask, cut, on('dismiss'), claim],
+    'unseen dismissal': [
+      review,
+      ask,
+      cut,
+      on('dismiss'),
+      claim,
+      mend,
+      // Dismissing a later verdict must not revive an earlier approval.
+      review,
+      on('review', { verdict: 'request-changes' }),
+      on('dismiss'),
+      ...apply,
+    ],
     'unseen expiry': [approve, ask, step('age', { ttls: 1, noticed: false }), claim],
 
     'push during apply': duringApply(push(oneOf('resources', 'revert'))),
