@@ -105,6 +105,14 @@ describe.concurrent('a server with bad settings does not start', () => {
     expect(await refusal({ 'data-dir': dataDir })).toMatch(/^Cannot create .*--data-dir/);
   });
 
+  it('names a data dir that it cannot write in', async () => {
+    const dataDir = newDir();
+    // Unlike a mode, this stops root too.
+    mkdirSync(join(dataDir, 'server.lock'));
+
+    expect(await refusal({ 'data-dir': dataDir })).toMatch(new RegExp(`${dataDir}.*--data-dir`));
+  });
+
   it('names a database that is damaged', async () => {
     const database = save('planlock.db', 'This is no database. '.repeat(100));
     const keys = save('keys', randomBytes(32).toString('base64'));

@@ -33,7 +33,7 @@ it('delivers a phase its own ids, oldest first, no more at once than asked', asy
   expect(plans.started).toEqual(['a', 'b', 'c']);
 });
 
-it('ignores an id that is waiting, but delivers one that was taken again', async () => {
+it('ignores an id that is waiting, and delivers one that was taken again once it has ended', async () => {
   const queue = new InProcessQueue();
   const plans = heldHandler();
   queue.consume('plan', 5, plans.handler);
@@ -43,8 +43,13 @@ it('ignores an id that is waiting, but delivers one that was taken again', async
   expect(plans.started).toEqual(['a']);
 
   await queue.add('plan', 'a');
+  await queue.add('plan', 'b');
   await settle();
-  expect(plans.started).toEqual(['a', 'a']);
+  expect(plans.started).toEqual(['a', 'b']);
+
+  plans.finish('a');
+  await settle();
+  expect(plans.started).toEqual(['a', 'b', 'a']);
 });
 
 it('goes on after a handler rejects or throws', async () => {
@@ -77,24 +82,4 @@ it('waits for running handlers on stop, and leaves the rest to the next consumer
   await settle();
 
   expect([first.started, second.started]).toEqual([['a'], ['b']]);
-});
-
-it('keeps a run that is offered again from taking a second place in the pool', async () => {
-  const queue = new InProcessQueue();
-  const started = [];
-  let finishSlow;
-  const slow = new Promise((resolve) => (finishSlow = resolve));
-  queue.consume('apply', 2, async (runId) => {
-    started.push(runId);
-    if (runId === 'slow') await slow;
-  });
-  await queue.add('apply', 'slow');
-  await expect.poll(() => started).toEqual(['slow']);
-
-  await queue.add('apply', 'slow');
-  await queue.add('apply', 'other');
-
-  await expect.poll(() => started).toEqual(['slow', 'other']);
-  finishSlow();
-  await expect.poll(() => started).toEqual(['slow', 'other', 'slow']);
 });

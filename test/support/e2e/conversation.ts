@@ -6,10 +6,26 @@ async function describe(pull: RigPull): Promise<string> {
   return `Statuses: ${statuses}\nComments:\n${(await pull.botComments()).join('\n\n=====\n\n')}`;
 }
 
+/** Reading a pull makes Gitea run git, so look again only once the bot has written and paused. */
+function whenBotWrote<T>(pull: RigPull, probe: () => Promise<T>): () => Promise<T | null> {
+  let probedAt = -1;
+  let lastSeen = pull.repo.botWrites();
+  return async () => {
+    const writes = pull.repo.botWrites();
+    const paused = writes === lastSeen;
+    lastSeen = writes;
+    if (!paused || writes === probedAt) return null;
+    probedAt = writes;
+    return probe();
+  };
+}
+
 /** The bot's first comment, from its `since`th on, that matches. */
 export function botSays(pull: RigPull, pattern: RegExp, since = 0): Promise<string> {
   return eventually(
-    async () => (await pull.botComments()).slice(since).find((body) => pattern.test(body)),
+    whenBotWrote(pull, async () =>
+      (await pull.botComments()).slice(since).find((body) => pattern.test(body)),
+    ),
     async () => `No comment matched ${pattern}. ${await describe(pull)}`,
   );
 }
@@ -22,10 +38,10 @@ export async function statusBecomes(
   description = /./,
 ): Promise<string> {
   const status = await eventually(
-    async () => {
+    whenBotWrote(pull, async () => {
       const seen = (await pull.statuses())[context];
       return seen?.state === state && description.test(seen.description) ? seen : null;
-    },
+    }),
     async () => `${context} did not become ${state} ${description}. ${await describe(pull)}`,
   );
   return status.description;
@@ -69,10 +85,10 @@ const PLAN_COMMENT = /^## (Plan|Preview) for/;
 async function published(pull: RigPull, comment: Promise<string>): Promise<string> {
   const body = await comment;
   await eventually(
-    async () => {
+    whenBotWrote(pull, async () => {
       const status = (await pull.statuses())['atlantis/plan'];
       return status && !status.description.includes('in progress');
-    },
+    }),
     async () => `The plan was not published. ${await describe(pull)}`,
   );
   return body;

@@ -30,6 +30,7 @@ export interface Fault extends CallMatch {
 /** Stands between the bot and the forge. The rig's users do not go through it. */
 export class FaultProxy {
   readonly calls: ApiCall[] = [];
+  private readonly writes = new Map<string, number>();
   private faults: { fault: Fault; hits: number }[] = [];
   private stalls: { match: CallMatch; taken: boolean; wait(): Promise<void>; release(): void }[] =
     [];
@@ -44,6 +45,7 @@ export class FaultProxy {
       const fault = proxy.takeFault(call);
       if (!fault || fault.afterEffect) {
         const reply = await forward(forgeUrl + url, method, headers, body);
+        if (method !== 'GET') proxy.countWrite(url);
         if (!fault) return response.writeHead(reply.status, reply.headers).end(reply.body);
       }
       const { status = 502, message = 'Injected fault', retryAfterSeconds } = fault;
@@ -56,6 +58,11 @@ export class FaultProxy {
 
   get url(): string {
     return this.server.url;
+  }
+
+  /** How many of the bot's writes to a repository the forge has carried out. */
+  writesTo(repo: string): number {
+    return this.writes.get(repo) ?? 0;
   }
 
   /** Fails the next matching calls. `hits` counts those failed so far. */
@@ -89,6 +96,11 @@ export class FaultProxy {
 
   close(): Promise<void> {
     return this.server.close();
+  }
+
+  private countWrite(path: string): void {
+    const repo = /\/repos\/([^/]+\/[^/]+)/.exec(path)?.[1];
+    if (repo) this.writes.set(repo, this.writesTo(repo) + 1);
   }
 
   private async takeStall(call: ApiCall): Promise<void> {

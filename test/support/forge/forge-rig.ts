@@ -57,7 +57,9 @@ export async function startRig<Driver extends ForgeDriver>(
       const work = new WorkCopy(join(dir, shortName), driver);
       const sha = await work.commit(null, files, 'alice');
       await driver.createRepo(shortName, () => work.push(name, sha, 'refs/heads/main', 'alice'));
-      return new RigRepo(name, `${new URL(api.url).hostname}/${name}`, driver, work, webhooks);
+      return new RigRepo(name, `${new URL(api.url).hostname}/${name}`, driver, work, webhooks, () =>
+        api.writesTo(name),
+      );
     },
     createTeam: (name, members) => driver.createTeam(name, members),
     async stop() {

@@ -33,6 +33,8 @@ export class RigRepo {
     readonly driver: ForgeDriver,
     readonly work: WorkCopy,
     private readonly relay: WebhookRelay,
+    /** Counts the comments and statuses that the bot has sent. */
+    readonly botWrites: () => number,
   ) {}
 
   async head(branch = 'main'): Promise<string> {

@@ -1,18 +1,23 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { codeOf, UserError } from '#core/errors';
+import { codeOf, messageOf, UserError } from '#core/errors';
 
 /**
  * A second server would take the first one's running applies for lost. SQLite's file lock is used
  * because the system frees it when its process dies, however that happens.
  */
 export function lockDataDir(dataDir: string): { release: () => void } {
-  const connection = new Sqlite(join(dataDir, 'server.lock'), { timeout: 0 });
+  let connection: Sqlite.Database | undefined;
   try {
+    connection = new Sqlite(join(dataDir, 'server.lock'), { timeout: 0 });
     connection.exec('BEGIN EXCLUSIVE');
   } catch (error) {
-    connection.close();
-    if (codeOf(error) !== 'SQLITE_BUSY') throw error;
+    connection?.close();
+    if (codeOf(error) !== 'SQLITE_BUSY') {
+      throw new UserError(
+        `Cannot write in ${dataDir} (${messageOf(error)}). Give it to this user, or choose another --data-dir.`,
+      );
+    }
     throw new UserError(
       `Another Planlock server is using ${dataDir}. Stop it, or give this one its own --data-dir.`,
     );

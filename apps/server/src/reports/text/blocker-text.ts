@@ -1,6 +1,6 @@
 import type { Discount } from '#core/gate/approvals';
 import type { Blocker, PullProblem, Unresolved } from '#core/gate/blocker';
-import type { ProjectRef } from '#core/project';
+import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
 import type { ApplySummary } from '#core/states';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 
@@ -138,7 +138,7 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'unresolved':
       return `**Unresolved.** An apply from #${blocker.pullNumber} ${blocker.cause === 'state-rescued' ? 'could not save its state' : 'has an unknown outcome'}. ${unresolvedAdvice(blocker.cause, project, say)}`;
     case 'state-throw-away':
-      return `**State would be lost.** The project keeps its state in the checkout, which is wiped after each run. Declare a remote backend, or declare none and set ${code('managed_state: true')} in the server's repos.yaml.`;
+      return `**State would be lost.** The project keeps its state in the checkout, which is wiped after each run. ${project.workspace === DEFAULT_WORKSPACE ? `Declare a remote backend, or declare none and set ${code('managed_state: true')} in the server's repos.yaml.` : 'Declare a remote backend; managed state is only for the default workspace.'}`;
     case 'state-moved':
       return `**State would be lost.** ${STATE_MOVES[blocker.how]}, so existing resources may be created again or orphaned. If that is meant, an approver comments ${say('approve', project, '--accept state-moved')}.`;
     case 'unreadable':
