@@ -14,6 +14,9 @@ import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
 import { CATALOG } from '#cli/demo/tools/catalog';
 import { ToolCache } from '#cli/demo/tools/tool-cache';
+import { ApiClient } from '../support/console/api-client.js';
+import { consentAtGitea } from '../support/console/gitea-consent.js';
+import { HttpBrowser, locationOf } from '../support/console/http-browser.js';
 import { eventually } from '../support/e2e/eventually.js';
 import { scratchDir } from '../support/scratch-dir.js';
 import { tools } from '../support/tools.js';
@@ -140,6 +143,24 @@ it('prints logins, links and commands that work, and cleans up at Ctrl-C', async
     expect(address).toBe(printed('Pull request'));
     expect(page).toContain('Plan: 3 to add, 0 to change, 0 to destroy.');
   }
+  const browser = new HttpBrowser();
+  const consoleUrl = printed('Console').replace(/\/$/, '');
+  const bob = { name: 'bob', password: printed('Reviewer +bob +password') };
+  await browser.fetch(
+    await consentAtGitea(locationOf(await browser.fetch(`${consoleUrl}/auth/gitea`)), bob),
+  );
+  const api = await ApiClient.ofSession(consoleUrl, browser);
+  const { plan } = (await api.get('inbox?section=waiting')).body.items.find(
+    ({ project }) => project.dir === 'network',
+  );
+  await api.post(`plans/${plan.id}/approve`);
+  await api.post(`plans/${plan.id}/apply`);
+  const outcome = await eventually(
+    async () => (await api.get(`plans/${plan.id}`)).body.applyOutcome,
+    () => 'It was never applied.',
+  );
+  expect(outcome).toBe('applied');
+  expect((await api.get('audit?action=apply.finish')).body.items).toHaveLength(1);
   const commands = demo.output.match(/node \S+ audit .*/g).join(' && ');
   const options = { cwd: ROOT, env: { PATH: demo.path } };
   const { stdout } = await promisify(execFile)('sh', ['-c', commands], options);

@@ -32,7 +32,7 @@ export class LocalPlanlock implements Supervised {
     await mkdir(this.dir, { mode: 0o700 });
     // On a command line, every user could read the token.
     const config = join(this.dir, 'config.yaml');
-    const address = { host: '127.0.0.1', port: 0 };
+    const address = { host: '127.0.0.1' };
     await writeFile(config, stringify({ ...flags, ...address, 'data-dir': this.dataDir }));
     const log = await open(this.logFile, 'w');
     const server = spawn(process.execPath, [PLANLOCK_BIN, 'server', '--config', config], {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { chooseSandbox } from './choose-sandbox.js';
 import { BOT_SCOPES, type GiteaAdmin } from './gitea/gitea-admin.js';
 import type { GiteaUser } from './gitea/gitea-user.js';
-import { startLocalGitea } from './gitea/local-gitea.js';
+import { checkPort, startLocalGitea } from './gitea/local-gitea.js';
 import type { LocalPlanlock } from './local-planlock.js';
 import { readExample, REPO_CONFIG } from './package-files.js';
 import type { Session } from './session.js';
@@ -49,7 +49,17 @@ export async function setScene(
 
   console.log(`Starting Planlock, with its log in ${planlock.logFile}`);
   const webhookSecret = randomBytes(16).toString('hex');
+  // Signing in needs the address before the server starts.
+  const port = await checkPort(0);
+  const publicUrl = `http://127.0.0.1:${port}`;
+  const app = await gitea.admin.createOAuthApp(`${publicUrl}/auth/gitea/callback`);
   await planlock.start({
+    port: String(port),
+    'atlantis-url': publicUrl,
+    'gitea-oauth-client-id': app.clientId,
+    'gitea-oauth-client-secret': app.clientSecret,
+    'web-admins': cast.bob.name,
+    'web-auditors': cast.bob.name,
     'gitea-base-url': gitea.baseUrl,
     'gitea-user': cast.bot.name,
     'gitea-token': cast.bot.token,

@@ -15,27 +15,28 @@ export async function offerTour(scene: Scene): Promise<void> {
   const dataDir = `--data-dir ${quoted(planlock.dataDir)}`;
   const [log, key] = ['audit.jsonl', 'audit.pem'].map((name) => quoted(`${planlock.dir}/${name}`));
   console.log(`
-The plan is ready. Sign in first, as the repository is private.
+The plan is ready. Both logins work in Gitea and, through it, in Planlock's console.
 
+  Console        ${scene.planlockUrl}/
   Sign in        ${signIn}
   Pull request   ${pull.url}
   Repository     ${repoUrl}
-  Webhooks go to ${scene.planlockUrl}/events
   Server log     ${planlock.logFile}
 
   Author         ${alice.name}  password ${alice.password}
-  Reviewer       ${bob.name}    password ${bob.password}   (use a private window)
+  Reviewer       ${bob.name}    password ${bob.password}   (also admin and auditor; use a private window)
 
 Things to try:
 
   1. As alice, comment "atlantis apply". It is refused: nobody has approved the plan.
   2. As alice, open a second pull request. It gets a preview, and waits for the first one's lock:
        ${repoUrl}/compare/main...scale-app
-  3. As bob, approve the first under "Files Changed", or comment "atlantis approve".
-  4. As alice, comment "atlantis apply" again, then merge. The second is planned by itself.
+  3. As bob, open the console, read each plan and click Approve. A review in Gitea works too.
+  4. Click Apply, or comment "atlantis apply" again. Merge, and the second is planned by itself.
   5. As bob, approve the second. As alice, edit app/terraform.tfvars on its branch, then
      apply: the approval was for another plan, so it no longer counts.
-  6. In another terminal, verify the audit log. Change a letter in it, and verify again:
+  6. As bob, read the console's audit page. In another terminal, verify the log.
+     Change a letter in it, and verify again:
        ${command} export ${dataDir} > ${log}
        ${command} key ${dataDir} > ${key}
        ${command} verify ${log} --key ${key}

@@ -71,13 +71,11 @@ export class ConsoleActions {
     const { id: batchId, planId, lockKey } = action;
     if (planId === null) return { batchId, commentId: 0, lockKey: lockKey ?? undefined };
     if (!(await this.stillMeans(tx, action, planId))) return { kind: 'plan-replaced' };
-    const { commentId } = await this.plans.get(tx, planId);
-    // Whoever clicks has seen the plan, which puts them level with its comment. Planning again
-    // needs no published plan: this one being the latest shows that the head is the one they saw.
-    return {
-      batchId,
-      commentId: action.command.name === 'plan' ? Number.MAX_SAFE_INTEGER : (commentId ?? 0),
-    };
+    // These two need only that it is still the plan on the screen, published or not.
+    if (['plan', 'resolve'].includes(action.command.name))
+      return { batchId, commentId: Number.MAX_SAFE_INTEGER };
+    // Whoever clicks has seen the plan, which puts them level with its comment.
+    return { batchId, commentId: (await this.plans.get(tx, planId)).commentId ?? 0 };
   }
 
   private async stillMeans(

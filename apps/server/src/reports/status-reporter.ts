@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Not } from 'typeorm';
 import { digestOf } from '#core/digest';
 import { consoleLinks } from '../common/console-links.js';
 import type { PullAddress } from '../common/pull-address.js';
@@ -6,10 +7,13 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
+import type { Messages } from '../outbox/messages.js';
+import { Outbox } from '../outbox/outbox.js';
 import { isSame, ProjectRecords } from '../projects/project-records.js';
+import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories } from '../repositories/repositories.js';
-import { desiredStatuses } from './desired-statuses.js';
+import { desiredStatuses, heldBackBy } from './desired-statuses.js';
 import { SentStatus } from './sent-status.entity.js';
 
 /** Works out a pull's statuses from our records, and sends those that changed. */
@@ -18,6 +22,7 @@ export class StatusReporter implements OnModuleInit {
   constructor(
     private readonly database: Database,
     private readonly dispatcher: Dispatcher,
+    private readonly outbox: Outbox,
     private readonly repositories: Repositories,
     private readonly proposals: Proposals,
     private readonly projects: ProjectRecords,
@@ -27,6 +32,40 @@ export class StatusReporter implements OnModuleInit {
 
   onModuleInit(): void {
     this.dispatcher.handle('statuses.refresh', (pull) => this.refresh(pull));
+    this.dispatcher.handle('statuses.leave', (left) => this.sendLeft(left));
+  }
+
+  /** Before a push or a close: results not yet sent could not be worked out afterwards. */
+  async leaveHead(tx: Transaction, { repoId, number }: PullAddress): Promise<void> {
+    const twins = await this.twinsOf(tx, await this.proposals.get(tx, { repoId, number }));
+    for (const twin of twins) {
+      await tx.update(SentStatus, { proposalId: twin.id }, { digest: null });
+      await this.outbox.refreshStatuses(tx, twin);
+    }
+    if (twins.length > 0) return;
+    const results = (await this.findChanged(tx, { repoId, number })).filter(
+      ({ status }) => status.state !== 'pending',
+    );
+    const sha = results[0]?.row.sha;
+    if (sha === undefined) return;
+    for (const { row } of results) await tx.save(SentStatus, { ...row, digest: null });
+    await this.outbox.leaveStatuses(tx, {
+      repoId,
+      number,
+      sha,
+      statuses: results.map(({ status }) => status),
+    });
+  }
+
+  private async sendLeft(left: Messages['statuses.leave']): Promise<void> {
+    const repository = this.repositories.find(left.repoId);
+    const isHead = await this.database.transaction((tx) =>
+      tx.existsBy(Proposal, { repoId: left.repoId, state: 'open', headSha: left.sha }),
+    );
+    // If the commit is a head again, it has statuses of its own that these must not overwrite.
+    if (!repository || isHead) return;
+    for (const status of left.statuses)
+      await repository.forge.setStatus(repository.name, left.sha, status);
   }
 
   private async refresh(pull: PullAddress): Promise<void> {
@@ -42,31 +81,43 @@ export class StatusReporter implements OnModuleInit {
   }
 
   private async findChanged(tx: Transaction, pull: PullAddress) {
-    const { id: proposalId, headSha: sha, state, problem } = await this.proposals.get(tx, pull);
-    if (state !== 'open') return [];
-    const sent = new Map(
-      (await tx.findBy(SentStatus, { proposalId, sha })).map((row) => [row.context, row.digest]),
-    );
-    const unresolved = await this.projects.listUnresolved(tx, pull.repoId);
-    const { statusName, executableName } = this.runtime.settings;
-    const statuses = desiredStatuses({
-      statusName,
-      executableName,
-      proposalId,
-      linkTo: consoleLinks(this.runtime.settings),
-      problem,
-      wait: await this.locks.waitOf(tx, pull),
-      projects: (await this.proposals.members(tx, pull)).map((member) => ({
-        ...member,
-        unresolved: unresolved.some((record) => isSame(record, member.project)),
-      })),
-      sentContexts: new Set(sent.keys()),
-    });
+    const proposal = await this.proposals.get(tx, pull);
+    if (proposal.state !== 'open') return [];
+    const { id: proposalId, headSha: sha } = proposal;
+    const rows = await tx.findBy(SentStatus, { proposalId, sha });
+    const sent = new Map(rows.map((row) => [row.context, row.digest]));
+    let statuses = await this.desiredBy(tx, proposal, new Set(sent.keys()));
+    for (const twin of await this.twinsOf(tx, proposal)) {
+      statuses = heldBackBy(statuses, twin.number, await this.desiredBy(tx, twin, new Set()));
+    }
     return statuses
       .map((status) => ({
         status,
         row: { proposalId, sha, context: status.context, digest: digestOf(status) },
       }))
       .filter(({ row }) => sent.get(row.context) !== row.digest);
+  }
+
+  /** Statuses belong to a commit, so open pulls with the same head share them. */
+  private async twinsOf(tx: Transaction, { id, repoId, headSha }: Proposal): Promise<Proposal[]> {
+    return tx.findBy(Proposal, { repoId, state: 'open', headSha, id: Not(id) });
+  }
+
+  private async desiredBy(tx: Transaction, proposal: Proposal, sentContexts: Set<string>) {
+    const unresolved = await this.projects.listUnresolved(tx, proposal.repoId);
+    const { statusName, executableName } = this.runtime.settings;
+    return desiredStatuses({
+      statusName,
+      executableName,
+      proposalId: proposal.id,
+      linkTo: consoleLinks(this.runtime.settings),
+      problem: proposal.problem,
+      wait: await this.locks.waitOf(tx, proposal),
+      projects: (await this.proposals.members(tx, proposal)).map((member) => ({
+        ...member,
+        unresolved: unresolved.some((record) => isSame(record, member.project)),
+      })),
+      sentContexts,
+    });
   }
 }

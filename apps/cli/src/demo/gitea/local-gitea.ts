@@ -50,7 +50,7 @@ export async function startLocalGitea(options: LocalGiteaOptions): Promise<Local
 }
 
 /** Returns the port if it is free; zero asks for any. */
-async function checkPort(port: number): Promise<number> {
+export async function checkPort(port: number): Promise<number> {
   const probe = createServer().listen(port, '127.0.0.1');
   await once(probe, 'listening').catch((error: unknown) => {
     throw new UserError(`Gitea cannot use port ${port}: ${messageOf(error)}. Choose another.`);

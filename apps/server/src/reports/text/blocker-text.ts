@@ -1,6 +1,6 @@
 import type { Discount } from '#core/gate/approvals';
 import type { Blocker, PullProblem, Unresolved } from '#core/gate/blocker';
-import type { ProjectRef } from '#core/project';
+import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
 import type { ApplySummary } from '#core/states';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 
@@ -13,6 +13,7 @@ export const DISCOUNTS: Record<Discount, string> = {
   'requests-changes': 'they have requested changes',
   dismissed: 'it was dismissed',
   superseded: 'they have reviewed again since',
+  'other-commit': 'the forge has it for another commit, whose plan was not this one',
   'other-plan': 'it was given before this plan was published, or was spent on an earlier apply',
 };
 
@@ -46,7 +47,8 @@ export function problemText(problem: PullProblem, say: Say): string {
   }
 }
 
-export function completedText({ completed }: ApplySummary): string {
+export function completedText({ completed, outcome }: ApplySummary): string {
+  if (outcome === 'unknown') return 'What it changed is unknown.';
   const byAction = (['destroyed', 'created', 'updated', 'imported'] as const).flatMap((action) => {
     const addresses = completed
       .filter((step) => step.action === action)
@@ -71,7 +73,7 @@ export function unresolvedAdvice(
 /** What blocks, then the next step. */
 export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): string {
   const planAgain = `Comment ${say('plan', project)}.`;
-  const awaitNewPlan = 'Wait for the new plan, then apply that.';
+  const awaitNewPlan = 'Read the new plan once it is there, then apply that.';
   switch (blocker.kind) {
     case 'actor-not-allowed':
       return '**Not allowed.** Whoever asked no longer has write access. Someone who has must ask.';
@@ -108,7 +110,7 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'pull-problem':
       return `**Not ready.** ${problemText(blocker.problem, say)}`;
     case 'not-mergeable':
-      return `**Not ready.** The pull has to be mergeable, but ${listed(blocker.obstacles.map(code))}. Mend that, then apply again.`;
+      return `**Not ready.** The pull has to be mergeable, but ${listed(blocker.obstacles)}. Mend that, then apply again.`;
     case 'no-plan':
       return `**Not ready.** There is no plan for this head. ${planAgain}`;
     case 'planning':
@@ -138,7 +140,7 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'unresolved':
       return `**Unresolved.** An apply from #${blocker.pullNumber} ${blocker.cause === 'state-rescued' ? 'could not save its state' : 'has an unknown outcome'}. ${unresolvedAdvice(blocker.cause, project, say)}`;
     case 'state-throw-away':
-      return `**State would be lost.** The project keeps its state in the checkout, which is wiped after each run. Declare a remote backend, or declare none and set ${code('managed_state: true')} in the server's repos.yaml.`;
+      return `**State would be lost.** The project keeps its state in the checkout, which is wiped after each run. ${project.workspace === DEFAULT_WORKSPACE ? `Declare a remote backend, or declare none and set ${code('managed_state: true')} in the server's repos.yaml.` : 'Declare a remote backend; managed state is only for the default workspace.'}`;
     case 'state-moved':
       return `**State would be lost.** ${STATE_MOVES[blocker.how]}, so existing resources may be created again or orphaned. If that is meant, an approver comments ${say('approve', project, '--accept state-moved')}.`;
     case 'unreadable':
