@@ -59,7 +59,7 @@ module.exports = {
     ),
     rule(
       'console-knows-only-the-api',
-      'The console is a bundle of its own files and declared packages, and talks to /api/v1.',
+      'The console is a bundle of its own files and of packages, and talks to /api/v1.',
       { path: CONSOLE },
       { pathNot: [CONSOLE, '(^|/)node_modules/'] },
     ),

@@ -95,13 +95,16 @@ function Secret({ secret }: { secret: string }) {
           value={secret}
           onFocus={(event) => event.currentTarget.select()}
         />
-        <CopyButton value={secret}>
-          {({ copied, copy }) => (
-            <Button variant="default" onClick={copy}>
-              {copied ? 'Copied' : 'Copy'}
-            </Button>
-          )}
-        </CopyButton>
+        {/* Browsers have no clipboard for a page served over plain http. */}
+        {isSecureContext && (
+          <CopyButton value={secret}>
+            {({ copied, copy }) => (
+              <Button variant="default" onClick={copy}>
+                {copied ? 'Copied' : 'Copy'}
+              </Button>
+            )}
+          </CopyButton>
+        )}
       </div>
     </Notice>
   );

@@ -4,15 +4,7 @@ import type { Tone } from '../text/statuses';
 
 type Subject = AuditEvent['subject'];
 
-const BAD = new Set([
-  'refused',
-  'denied',
-  'failed',
-  'timed-out',
-  'unknown',
-  'conflict',
-  'bad-config',
-]);
+const BAD = new Set(['refused', 'failed', 'timed-out', 'unknown', 'conflict', 'bad-config']);
 const DOUBTFUL = new Set(['stopped', 'not-started', 'stale-state']);
 
 export function outcomeTone(outcome: string): Tone {

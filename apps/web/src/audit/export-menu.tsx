@@ -31,7 +31,12 @@ export function ExportMenu({ filters }: { filters: Filters }) {
     },
   ];
   return (
-    <Menu position="bottom-end" shadow="md" withInitialFocusPlaceholder={false}>
+    <Menu
+      position="bottom-end"
+      shadow="md"
+      withinPortal={false}
+      withInitialFocusPlaceholder={false}
+    >
       <Menu.Target>
         <Button size="xs" variant="default" leftSection={<Download size={14} />}>
           Export

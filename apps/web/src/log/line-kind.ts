@@ -11,8 +11,11 @@ const KINDS = [
     'success',
     /^(Apply|Destroy) complete!|^No changes\.|: \w+ complete after |successfully initialized!/,
   ],
-  ['heading', /^\s*# \S+.* (will|has|must) |^Plan: |^(Changes to )?Outputs:|^Initializing /],
-  ['quiet', /^\s*# \(|: (Still \w+|Refreshing state)\.\.\./],
+  [
+    'heading',
+    /^\s*# \S+.* (will|has|must) |^Plan: |^--- Step |^(Changes to )?Outputs:|^Initializing /,
+  ],
+  ['quiet', /^\s*# \(|^\(.*\)$|: (Still \w+|Refreshing state)\.\.\./],
 ] as const;
 
 export type LineKind = (typeof KINDS)[number][0] | 'plain';

@@ -41,6 +41,11 @@ export function LogLines({ label, lines, search, current, follow, onFollow }: Pr
   };
 
   const items = virtual.getVirtualItems();
+  const extent = {
+    height: virtual.getTotalSize(),
+    paddingTop: items[0]?.start,
+    '--digits': String(lines.length).length,
+  };
   return (
     // Not announced, as scrolling adds lines too; focusable, so that the keyboard can scroll it.
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex
@@ -53,7 +58,7 @@ export function LogLines({ label, lines, search, current, follow, onFollow }: Pr
       ref={scroller}
       onScroll={leaveEndOnScrollUp}
     >
-      <div style={{ height: virtual.getTotalSize(), paddingTop: items[0]?.start }}>
+      <div style={extent}>
         {items.map(({ index }) => {
           const line = lines[index] ?? '';
           return (

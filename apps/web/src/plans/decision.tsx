@@ -24,12 +24,13 @@ export function Decision({ plan }: { plan: Plan }) {
     placeholderData: keepPreviousData,
     refetchInterval: open && GATE_POLL,
   });
-  const gate = query.data;
-  const mayAct = gate?.caller.mayAct ?? false;
+  // The caller's rights outlast a change of the plan's status; the verdict does not.
+  const mayAct = query.data?.caller.mayAct ?? false;
+  const gate = query.isPlaceholderData ? undefined : query.data;
   return (
     <section className="card decision" aria-label="Gate">
       {open ? (
-        <Loaded query={query} what="the gate">
+        <Loaded query={{ ...query, data: gate }} what="the gate">
           {(loaded) => <Verdict gate={loaded} plan={plan} />}
         </Loaded>
       ) : (

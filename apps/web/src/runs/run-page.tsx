@@ -77,7 +77,7 @@ function RunView({ run }: { run: Run }) {
         </span>
         {startedAt && <Elapsed from={startedAt} to={run.endedAt} />}
       </PageHeader>
-      <ActionOutcome state={actions} />
+      {(live || actions.action?.status !== 'done') && <ActionOutcome state={actions} />}
       {run.refusal.length > 0 && (
         <Notice tone="bad" title="The gate refused this apply, and nothing was changed">
           <Paragraphs texts={run.refusal} />

@@ -65,7 +65,13 @@ function UserMenu({ name }: { name: string }) {
     onSuccess: () => location.assign(consoleUrl('')),
   });
   return (
-    <Menu position="bottom-end" shadow="md" width={200} withInitialFocusPlaceholder={false}>
+    <Menu
+      position="bottom-end"
+      shadow="md"
+      width={200}
+      withinPortal={false}
+      withInitialFocusPlaceholder={false}
+    >
       <Menu.Target>
         <UnstyledButton className="user-button" aria-label={`Signed in as ${name}`}>
           <Avatar name={name} /> <span>{name}</span> <ChevronDown size={14} />
