@@ -90,7 +90,10 @@ export class ActionDesk {
     if (reply) {
       const messages =
         reply.kind === 'approval'
-          ? reply.answers.map((answer) => `This plan: ${answerText(answer, say)}`)
+          ? reply.answers.map(
+              (answer) =>
+                `${answer.outcome === 'approved' ? 'You have' : 'Your approval was'} ${answerText(answer, say)}`,
+            )
           : [noticeText(reply, say)];
       return {
         ...nothing,

@@ -4,7 +4,7 @@ import type { Blocker } from '#core/gate/blocker';
 type Check = Output<'getPlanGate'>['checks'][number];
 
 const TITLES: Record<Check['id'], string> = {
-  ready: 'Plan is ready',
+  ready: 'Plan is finished',
   approved: 'Approved',
   current: 'Up to date',
   locked: 'Holds the lock',

@@ -58,7 +58,7 @@ export async function viewPlan(tx: Transaction, plan: Plan): Promise<z.output<ty
 /** Comment Markdown as the API's prose, which has no headings, emoji or code blocks. */
 export function asProse(markdown: string): string {
   return markdown
-    .replaceAll(/^#+ |^`{3,}\w*$/gm, '')
+    .replaceAll(/^#+ .*|^`{3,}\w*$/gm, '')
     .replaceAll(/^:warning: /gm, '')
     .trim();
 }

@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { checklist } from './gate-checklist.js';
+
+function idsWith(status, ...kinds) {
+  const checks = checklist(
+    kinds.map((kind) => ({ kind })),
+    ({ kind }) => kind,
+  );
+  return checks.filter((check) => check.status === status).map(({ id }) => id);
+}
+
+it('blocks only the checks that a blocker belongs to', () => {
+  expect(idsWith('blocked')).toEqual([]);
+  expect(idsWith('blocked', 'stale-base', 'not-approved', 'frozen')).toEqual([
+    'approved',
+    'current',
+    'allowed',
+  ]);
+});
+
+it('never shows as passed what the gate did not get to', () => {
+  expect(idsWith('passed', 'planning')).toEqual(['resolved', 'allowed']);
+  expect(idsWith('passed', 'unreadable')).toEqual([]);
+  expect(idsWith('not-checked', 'pull-closed')).toEqual(['current']);
+});
