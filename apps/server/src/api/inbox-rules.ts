@@ -17,7 +17,8 @@ export function whatItWants({
   policy,
   preview,
 }: WaitingFacts): 'to-approve' | 'to-apply' | null {
-  const counts = (name: string) => policy.allowSelf || name !== author;
+  const counts = (name: string) =>
+    policy.allowSelf || (name !== author && name !== policy.shapedBy);
   const counted = new Set(approvers.filter(counts));
   if (counted.size < policy.required)
     return counts(user) && !counted.has(user) ? 'to-approve' : null;

@@ -15,7 +15,8 @@ export class Approval {
   /** Null for an `approve` comment. */
   @BigIntegerColumn({ nullable: true }) reviewId!: number | null;
   @JsonColumn() accepts!: Acceptance[];
-  @TextColumn({ nullable: true }) endedBy!: 'apply' | 'close' | 'retarget' | null;
+  @TextColumn({ nullable: true }) endedBy!:
+    'apply' | 'close' | 'retarget' | 'request-changes' | null;
 }
 
 /** A review is tied to plans once, when first seen, and so never to one published later. */

@@ -55,13 +55,19 @@ export class Approvals {
     const seen = new Set(
       (await tx.findBy(SeenReview, { proposalId })).map(({ reviewId }) => reviewId),
     );
-    const fresh = reviews.filter(({ id, verdict }) => verdict === 'approved' && !seen.has(id));
+    const fresh = reviews.filter(({ id, verdict }) => verdict !== 'unknown' && !seen.has(id));
     if (fresh.length === 0) return;
     const published = (await this.proposals.members(tx, pull))
       .map(({ plan }) => plan)
       .filter(isOpenToApproval);
     for (const review of fresh) {
       await tx.insert(SeenReview, { proposalId, reviewId: review.id });
+      if (review.verdict === 'changes-requested') {
+        // The forge ends their earlier reviews, but knows nothing of their comments and clicks.
+        const theirs = { proposalId, user: review.author, reviewId: IsNull(), endedBy: IsNull() };
+        await tx.update(Approval, theirs, { endedBy: 'request-changes' });
+        continue;
+      }
       const origin: Origin = { actor: review.author, source: 'forge' };
       const covered = published.filter((plan) => plan.basis.headSha === review.commitSha);
       for (const plan of covered)

@@ -40,12 +40,9 @@ export class ApproverReader {
       // Write access was shown when the approval was given; this catches its loss since.
       canWrite: (await forge.canWrite(name, user)) !== false,
       inTeam: teams.length === 0 || memberships.includes(true),
-      requestsChanges: reviews.some(
-        (review) =>
-          sameUser(review.author, user) &&
-          review.verdict === 'changes-requested' &&
-          review.standing === 'stands',
-      ),
+      requestsChanges:
+        reviews.findLast((review) => sameUser(review.author, user))?.verdict ===
+        'changes-requested',
     };
   }
 }

@@ -11,6 +11,7 @@ export function approvalPolicyOf(rule: ApprovalRule, plan: Plan | null): Approva
     required: destroys ? rule.onDestroy : rule.count,
     allowSelf: rule.allowSelf,
     teams: rule.teams,
+    shapedBy: plan?.shapedBy ?? null,
   };
 }
 

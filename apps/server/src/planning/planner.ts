@@ -17,7 +17,9 @@ import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
 import type { PullView } from '../proposals/pull-reader.js';
+import type { Batch } from '../runs/batch.entity.js';
 import { Runs, type NewBatch } from '../runs/runs.js';
+import { shaperOf } from './project-moves.js';
 import type { Survey, Target } from './survey.js';
 import { explainTargetProblem } from './target-problems.js';
 
@@ -25,6 +27,8 @@ export interface PlanOrder {
   member: Member;
   target: Target;
   reason: string;
+  /** Nothing but a command has brought the project into the pull. */
+  onlyRequested: boolean;
 }
 
 /** Starts plans, and keeps a pull's locks in step with the plans it has. */
@@ -70,7 +74,7 @@ export class Planner {
     for (const order of orders) {
       const { project, plan: previous } = order.member;
       if (previous) await this.plans.void(tx, previous, 'replaced', asked.origin);
-      const plan = await this.create(tx, view, survey, order, batch.id);
+      const plan = await this.create(tx, view, survey, order, batch);
       await tx.update(PullProject, project.id, { planId: plan.id });
       if (plan.status === 'planning') runnable.push(plan.id);
       await this.audit.record(tx, {
@@ -109,14 +113,14 @@ export class Planner {
     view: PullView,
     survey: Survey,
     order: PlanOrder,
-    batchId: string,
+    batch: Batch,
   ) {
     const { target } = order;
     const plan = tx.create(Plan, {
       ...ownedBy(view),
       ...refOf(target.project),
       id: randomUUID(),
-      batchId,
+      batchId: batch.id,
       projectKey: target.projectKey,
       reason: order.reason,
       createdAt: this.runtime.now(),
@@ -125,6 +129,11 @@ export class Planner {
       dependencyKeys: target.dependencies.map(({ projectKey }) => projectKey),
       diffDigest: survey.found.diffDigest,
       args: target.args,
+      shapedBy: shaperOf(
+        { args: target.args, onlyRequested: order.onlyRequested },
+        order.member.plan,
+        batch.origin.actor,
+      ),
       engine: target.engine,
       managedState: target.managedState,
       preview: false,

@@ -1,3 +1,5 @@
+import { steersPlan } from '#core/comment/plan-args';
+import { canonicalJson } from '#core/digest';
 import { findStaleness, type PlanBasis } from '#core/gate/staleness';
 import { unresolvedCauseOf, type PlanCause } from '#core/states';
 import type { Plan } from '../plans/plan.entity.js';
@@ -12,6 +14,17 @@ export interface Membership extends Pick<PullProject, 'requested' | 'applied'> {
 export function staysInPull({ changed, requested, applied, directoryIsGone }: Membership): boolean {
   if (applied === 'destroyed' && directoryIsGone) return false;
   return changed || requested || applied !== 'no';
+}
+
+/** Planning the same thing again, whoever does it, leaves it the choice of whoever was first. */
+export function shaperOf(
+  asked: { args: string[]; onlyRequested: boolean },
+  previous: Pick<Plan, 'args' | 'shapedBy'> | null,
+  actor: string,
+): string | null {
+  if (!steersPlan(asked.args) && !asked.onlyRequested) return null;
+  const repeats = previous !== null && canonicalJson(previous.args) === canonicalJson(asked.args);
+  return (repeats ? previous.shapedBy : null) ?? actor;
 }
 
 export interface ReplanFacts {

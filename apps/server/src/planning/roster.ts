@@ -80,7 +80,12 @@ export class Roster {
       });
       const reason =
         changeReason ?? (applied === 'no' ? 'it was asked for' : 'this pull has applied it before');
-      roster.set(id, { member: { project, plan: member?.plan ?? null }, target, reason });
+      roster.set(id, {
+        member: { project, plan: member?.plan ?? null },
+        target,
+        reason,
+        onlyRequested: changeReason === null && applied === 'no',
+      });
     }
     return roster;
   }

@@ -10,7 +10,7 @@ export function explainTargetProblem(
     case 'missing':
       return wasApplied
         ? `This pull has applied ${dir}, which now has no configuration, so what it created would be left behind. Bring the directory back, plan it with "-- -destroy" and apply that; then it can be removed.`
-        : `${dir} has no Terraform files in this pull. Give the directory from the repository's root.`;
+        : `${dir} has no Terraform files in this pull. Give \`-d\` a directory from the repository's root; to destroy a deleted one, bring it back first.`;
     case 'symlink':
       return `${dir} is, or passes through, a symbolic link. Credentials and locks go by the real directory, so name that instead.`;
     case 'no-engine':

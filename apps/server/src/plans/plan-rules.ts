@@ -1,4 +1,4 @@
-import { isPartialPlan } from '#core/comment/plan-args';
+import { isPartialPlan, steersPlan } from '#core/comment/plan-args';
 import { canonicalJson } from '#core/digest';
 import type { AuditSubject } from '../audit/audit-event.js';
 import { projectSubject } from '../audit/subjects.js';
@@ -17,7 +17,8 @@ export function isOpenToApproval(plan: Plan | null): plan is Plan & { commentId:
 /** The infrastructure is as this plan's code describes it. */
 export function isSettled(plan: Plan | null): boolean {
   if (!plan || !stands(plan) || plan.preview || isPartialPlan(plan.args)) return false;
-  return plan.status === 'no-changes' || plan.apply?.outcome === 'applied';
+  // Nobody approves a plan without changes, so its arguments must not be what hid them.
+  return plan.status === 'no-changes' ? !steersPlan(plan.args) : plan.apply?.outcome === 'applied';
 }
 
 export function wantsLock(plan: Plan): boolean {

@@ -31,6 +31,8 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   @JsonColumn() dependencyKeys!: string[];
   @TextColumn() diffDigest!: string;
   @JsonColumn() args!: string[];
+  /** Who chose its arguments, or asked for a project that the pull does not change. */
+  @TextColumn({ nullable: true }) shapedBy!: string | null;
   @JsonColumn({ nullable: true }) engine!: EngineVersion | null;
   @BooleanColumn() managedState!: boolean;
   /** Made while the pull waited for a lock. It can be approved, but never applied. */

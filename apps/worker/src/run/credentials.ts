@@ -32,7 +32,7 @@ async function resolve(name: string, source: CredentialSource, workerEnv: NodeJS
     if (value) return value;
     throw new UserError(
       `The credential ${name} comes from the variable ${source.fromEnv}, which is not set ` +
-        'where the worker runs. Set it and restart the worker.',
+        'where the worker runs. Set it and restart Planlock.',
     );
   }
   const content = await readFile(source.fromFile, 'utf8').catch((error: unknown) => {

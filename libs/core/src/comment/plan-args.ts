@@ -70,6 +70,11 @@ export function isPartialPlan(args: readonly string[]): boolean {
   return addresses.length > 0 || isOn(args, '-refresh-only');
 }
 
+/** Whether they can make the plan differ from what the code alone gives. */
+export function steersPlan(args: readonly string[]): boolean {
+  return args.some((arg) => !/^-(parallelism|compact-warnings|no-color)(=|$)/.test(arg));
+}
+
 export function isDestroyPlan(args: readonly string[]): boolean {
   return isOn(args, '-destroy');
 }

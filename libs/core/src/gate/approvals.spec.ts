@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { tallyApprovals } from './approvals.js';
 
-const policy = { required: 1, allowSelf: false, teams: [] };
+const policy = { required: 1, allowSelf: false, teams: [], shapedBy: 'Carol' };
 const bob = {
   user: 'bob',
   isAuthor: false,
@@ -36,6 +36,12 @@ describe('counting approvals', () => {
     const tally = tallyApprovals([{ ...given, accepts: ['state-moved'] }], policy);
 
     expect(tally).toEqual({ approvers: [], accepted: [], discounted: [{ user: 'bob', why }] });
+  });
+
+  it('discounts whoever shaped the plan', () => {
+    const { discounted } = tallyApprovals([approval({ user: 'carol' })], policy);
+
+    expect(discounted).toEqual([{ user: 'carol', why: 'shaper' }]);
   });
 
   it('counts a person once, and does not dwell on their earlier approvals', () => {

@@ -4,6 +4,8 @@ export interface ApprovalPolicy {
   required: number;
   allowSelf: boolean;
   teams: string[];
+  /** Whoever chose the plan's arguments or project has made a change as much as a pusher has. */
+  shapedBy: string | null;
 }
 
 /** What the forge says of someone now. */
@@ -15,6 +17,7 @@ export interface Approver {
   canWrite: boolean;
   /** True also when the rule names no team. */
   inTeam: boolean;
+  /** Their latest verdict does, even if someone has dismissed it or asked them to review again. */
   requestsChanges: boolean;
 }
 
@@ -32,6 +35,7 @@ export type Discount =
   | 'bot'
   | 'author'
   | 'pusher'
+  | 'shaper'
   | 'not-a-writer'
   | 'not-in-team'
   | 'requests-changes'
@@ -53,6 +57,8 @@ export function whyIneligible(approver: Approver, policy: ApprovalPolicy): Disco
   if (approver.isBot) return 'bot';
   if (approver.isAuthor && !selfAllowed) return 'author';
   if (approver.isPusher && !selfAllowed) return 'pusher';
+  if (approver.user.toLowerCase() === policy.shapedBy?.toLowerCase() && !selfAllowed)
+    return 'shaper';
   if (approver.requestsChanges) return 'requests-changes';
   if (!approver.canWrite) return 'not-a-writer';
   return approver.inTeam ? null : 'not-in-team';

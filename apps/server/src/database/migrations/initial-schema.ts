@@ -162,6 +162,7 @@ const tables = () => [
       dependencyKeys: text,
       diffDigest: text,
       args: text,
+      shapedBy: optional(text),
       engine: optional(text),
       managedState: boolean,
       preview: boolean,

@@ -8,6 +8,7 @@ export const DISCOUNTS: Record<Discount, string> = {
   bot: "it is from Planlock's own account",
   author: 'they are the author of this pull',
   pusher: 'they pushed changes to this pull',
+  shaper: "they chose this plan's arguments, or asked for a project that the pull does not change",
   'not-a-writer': 'the forge does not show that they have write access',
   'not-in-team': 'they are in none of the teams that may approve this project',
   'requests-changes': 'they have requested changes',

@@ -1,5 +1,5 @@
 import type { ExecutionSettings } from '#config/settings';
-import { isPartialPlan } from '#core/comment/plan-args';
+import { isPartialPlan, steersPlan } from '#core/comment/plan-args';
 import type { Plan } from '../../plans/plan.entity.js';
 
 // Where less holds than usual. Shown with every plan, in its comment and in the console.
@@ -15,11 +15,19 @@ export function serverCaveats({
   ].filter((caveat) => caveat !== false);
 }
 
-export function planCaveats({ verified, args }: Pick<Plan, 'verified' | 'args'>): string[] {
+export function planCaveats({
+  verified,
+  args,
+  status,
+}: Pick<Plan, 'verified' | 'args' | 'status'>): string[] {
   return [
     !verified &&
       ':warning: **Unverified:** this workflow does not apply the saved plan (`unverified_apply`).',
     isPartialPlan(args) &&
       'This plan is partial, so applying it does not turn the apply status green.',
+    status === 'no-changes' &&
+      steersPlan(args) &&
+      !isPartialPlan(args) &&
+      'Arguments can hide changes, so this does not turn the apply status green. Plan without them.',
   ].filter((caveat) => caveat !== false);
 }

@@ -17,7 +17,7 @@ import {
 const MOST_ANSWERS = 100;
 
 const NOTHING_TO_DO: Record<CommandName, string> = {
-  plan: 'This pull changes no project.',
+  plan: 'This pull changes no project. If `atlantis.yaml` lists projects, a new one has to be listed there too; `-d DIR` plans any directory.',
   apply: 'Every project of this pull is applied or unchanged.',
   approve: 'No plan of this pull is waiting to be applied.',
   resolve: 'No project of this pull is unresolved.',
@@ -66,6 +66,8 @@ export function noticeText(notice: Notice, say: Say): string {
         ),
         notice.answers.length > MOST_ANSWERS &&
           `And ${counted(notice.answers.length - MOST_ANSWERS, 'more project')}.`,
+        notice.answers.every(({ outcome }) => outcome === 'ineligible') &&
+          '**Next:** ask someone else with write access to approve.',
         notice.answers.some(({ outcome }) => outcome === 'approved') &&
           `**Next:** comment ${say('apply')}.`,
       );
