@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+import tests from '../../vitest.config.js';
+
+// Vitest only runs the measurement, as the rigs need its TypeScript and its programs.
+export default defineConfig((env) => {
+  const base = tests(env);
+  const test = {
+    include: ['test/bench/console.ts'],
+    testTimeout: 3_600_000,
+    disableConsoleIntercept: true,
+  };
+  return { ...base, test: { ...base.test, ...test } };
+});
