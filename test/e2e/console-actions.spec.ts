@@ -22,7 +22,8 @@ afterAll(async () => {
   await rig?.stop();
 });
 
-const pullPath = (pull) => `pulls/${encodeURIComponent(`${pull.repo.id}#${pull.number}`)}`;
+const pullPath = (pull) =>
+  `pulls/${Buffer.from(`${pull.repo.id}#${pull.number}`).toString('base64url')}`;
 
 async function plansOf(pull) {
   return (await bob.get(pullPath(pull))).body.projects.map(({ plan }) => plan);
@@ -100,6 +101,16 @@ it('takes a plan from the inbox through approval and apply, and says so on the p
   const older = (await bob.get(`runs?project=${plan.projectId}&limit=1&cursor=${history.next}`))
     .body;
   expect(older).toMatchObject({ items: [{ phase: 'plan' }], next: null });
+
+  const commands = (await site.server.auditEvents(pull.repo.id)).filter(
+    ({ action }) => action === 'command',
+  );
+  expect(commands[0]).toMatchObject({
+    actor: 'alice',
+    source: 'console',
+    outcome: 'refused',
+    subject: { dir: 'app', plan: plan.id },
+  });
 
   await pull.close();
   await botSays(pull, /Applied but not merged/);

@@ -68,3 +68,13 @@ it('does not turn green when arguments hide the change', async () => {
   expect(await ask(pull, 'atlantis help')).toContain('atlantis plan');
   expect((await pull.statuses())['atlantis/apply'].state).toBe('pending');
 });
+
+it('keeps its unapplied project while its merge is only half visible', async () => {
+  const pull = await (await rig.createRepo()).openPull({ files: { 'app/main.tf': sized(1) } });
+  await planned(pull);
+
+  await pull.repo.push('main', { 'app/main.tf': sized(1) });
+
+  expect(await refusal(pull)).toEqual([expect.stringContaining('Not approved')]);
+  expect((await pull.statuses())['atlantis/apply'].state).toBe('pending');
+});

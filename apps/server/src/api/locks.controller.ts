@@ -4,6 +4,7 @@ import type { Input, Output } from '#api/endpoints';
 import { refOf, type ProjectRef } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { fromUrlId, toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Freeze } from '../freeze/freeze.js';
 import { ProjectLock } from '../locks/lock.entities.js';
@@ -13,7 +14,7 @@ import { Visibility } from '../repositories/visibility.js';
 import { originOf } from './acting-user.js';
 import { ActionDesk } from './action-desk.js';
 import { mapPage, queryPage } from './paging.js';
-import { iso, projectIdOf, projectKeyFrom, viewPull } from './views.js';
+import { iso, viewPull } from './views.js';
 
 @Controller()
 export class LocksController {
@@ -89,7 +90,7 @@ export class LocksController {
   private async require(caller: Principal, id: string): Promise<ProjectLock> {
     return this.visibility.require(
       caller,
-      await this.database.transaction((tx) => this.locks.find(tx, projectKeyFrom(id))),
+      await this.database.transaction((tx) => this.locks.find(tx, fromUrlId(id))),
     );
   }
 
@@ -98,7 +99,7 @@ export class LocksController {
     for (const waiter of await this.locks.queueFor(tx, lock))
       queue.push(await viewPull(tx, waiter));
     return {
-      id: projectIdOf(lock.key),
+      id: toUrlId(lock.key),
       project: await projectOf(tx, lock),
       holder: await viewPull(tx, lock),
       appliedUnder: lock.appliedUnder,

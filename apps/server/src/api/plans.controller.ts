@@ -1,20 +1,23 @@
 import { Controller } from '@nestjs/common';
 import { In, IsNull, LessThan, Not } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
+import { steersPlan } from '#core/comment/plan-args';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { fromUrlId } from '../common/url-ids.js';
 import { Database } from '../database/database.js';
 import { Plan } from '../plans/plan.entity.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
 import { planCaveats, serverCaveats } from '../reports/text/caveats.js';
+import { code } from '../reports/text/markdown.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
 import { GateReader } from './gate-reader.js';
 import { mapPage, pageOf, queryPage } from './paging.js';
 import { countByAction, differences, matches } from './plan-changes.js';
 import { PlanReader } from './plan-reader.js';
-import { asProse, projectKeyFrom, viewPlan } from './views.js';
+import { asProse, viewPlan } from './views.js';
 
 const MOST_DESTROYS = 200;
 
@@ -35,8 +38,8 @@ export class PlansController {
   ): Promise<Output<'listPlans'>> {
     const where = {
       repoId: In(await this.visibility.readableRepos(caller, input.repo)),
-      ...(input.pull && { proposalId: input.pull }),
-      ...(input.project && { projectKey: projectKeyFrom(input.project) }),
+      ...(input.pull && { proposalId: fromUrlId(input.pull) }),
+      ...(input.project && { projectKey: fromUrlId(input.project) }),
     };
     return this.database.transaction(async (tx) => {
       const page = await queryPage(input, (range) =>
@@ -63,9 +66,11 @@ export class PlansController {
         args: plan.args,
         engine: engine && `${engine.name} ${engine.version}`,
         backend: plan.state?.backend ?? null,
-        warnings: [...planCaveats(plan), ...serverCaveats(this.runtime.settings.execution)].map(
-          asProse,
-        ),
+        warnings: [
+          ...(steersPlan(plan.args) ? [`Planned with ${code(plan.args.join(' '))}.`] : []),
+          ...planCaveats(plan),
+          ...serverCaveats(this.runtime.settings.execution),
+        ].map(asProse),
         published: plan.commentId !== null,
         destroys: resources
           .flatMap(({ address, action }) =>

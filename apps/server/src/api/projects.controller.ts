@@ -4,6 +4,7 @@ import type { Input, Output } from '#api/endpoints';
 import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { fromUrlId, toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Plan } from '../plans/plan.entity.js';
@@ -14,7 +15,7 @@ import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { mapPage, pageOf } from './paging.js';
 import { ofProject } from './run-queries.js';
-import { iso, projectIdOf, projectKeyFrom, viewPull } from './views.js';
+import { iso, viewPull } from './views.js';
 
 type Known = Pick<Plan, 'projectKey' | 'repoId' | 'dir' | 'workspace' | 'name'>;
 
@@ -49,7 +50,7 @@ export class ProjectsController {
     @Given() { id }: Input<'getProject'>,
   ): Promise<Output<'getProject'>> {
     const latest = await this.database.transaction((tx) =>
-      tx.findOne(Plan, { where: { projectKey: projectKeyFrom(id) }, order: { createdAt: 'DESC' } }),
+      tx.findOne(Plan, { where: { projectKey: fromUrlId(id) }, order: { createdAt: 'DESC' } }),
     );
     const project = await this.visibility.require(caller, latest);
     return this.database.transaction((tx) => this.view(tx, project));
@@ -63,7 +64,7 @@ export class ProjectsController {
     });
     return {
       ...refOf(project),
-      id: projectIdOf(project.projectKey),
+      id: toUrlId(project.projectKey),
       repo: project.repoId,
       lockedBy: lock && (await viewPull(tx, lock)),
       unresolved: (await this.records.findUnresolved(tx, project.repoId, project))?.cause ?? null,

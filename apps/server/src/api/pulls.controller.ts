@@ -5,6 +5,7 @@ import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { fromUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Proposal } from '../proposals/proposal.entity.js';
@@ -69,7 +70,7 @@ export class PullsController {
   ): Promise<Output<'getPull'>> {
     const proposal = await this.visibility.require(
       caller,
-      await this.database.transaction((tx) => tx.findOneBy(Proposal, { id })),
+      await this.database.transaction((tx) => tx.findOneBy(Proposal, { id: fromUrlId(id) })),
     );
     return this.database.transaction((tx) => this.view(tx, proposal));
   }

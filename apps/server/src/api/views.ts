@@ -3,6 +3,7 @@ import type { pullRef } from '#api/common';
 import type { planSummary } from '#api/plans';
 import { refOf } from '#core/project';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
+import { toUrlId } from '../common/url-ids.js';
 import type { Transaction } from '../database/database.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Proposal } from '../proposals/proposal.entity.js';
@@ -12,10 +13,6 @@ import { Proposal } from '../proposals/proposal.entity.js';
 export const iso = (time: number) => new Date(time).toISOString();
 
 export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));
-
-export const projectIdOf = (projectKey: string) => Buffer.from(projectKey).toString('base64url');
-
-export const projectKeyFrom = (id: string) => Buffer.from(id, 'base64url').toString();
 
 export async function viewPull(
   tx: Transaction,
@@ -34,7 +31,18 @@ export async function viewPull(
     headBranch,
     baseBranch,
   } = proposal;
-  return { id, repo, number, title, url, author, state, headSha, headBranch, baseBranch };
+  return {
+    id: toUrlId(id),
+    repo,
+    number,
+    title,
+    url,
+    author,
+    state,
+    headSha,
+    headBranch,
+    baseBranch,
+  };
 }
 
 export async function viewPlan(tx: Transaction, plan: Plan): Promise<z.output<typeof planSummary>> {
@@ -47,7 +55,7 @@ export async function viewPlan(tx: Transaction, plan: Plan): Promise<z.output<ty
     counts,
     pull: await viewPull(tx, plan),
     project: refOf(plan),
-    projectId: projectIdOf(plan.projectKey),
+    projectId: toUrlId(plan.projectKey),
     headSha: plan.basis.headSha,
     applyOutcome: plan.apply?.outcome ?? null,
     createdAt: iso(plan.createdAt),

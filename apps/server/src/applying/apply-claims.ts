@@ -89,6 +89,10 @@ export class ApplyClaims {
   private async readFacts({ plan, batch }: Claim): Promise<Facts> {
     const repository = this.repositories.find(plan.repoId);
     if (!repository) throw new UserError(`${plan.repoId} is no longer on --repo-allowlist`);
+    // Write access was shown when the apply was asked for; this catches its loss since. It is read
+    // first, so that the head and the reviews are as fresh as they can be.
+    const actorCanWrite =
+      (await repository.forge.canWrite(repository.name, batch.origin.actor)) !== false;
     const view = await this.surveyor.survey(await this.reader.read(repository, plan.number));
     const pushes = view.survey
       ? await this.pushers.list(repository, view.pull, view.survey.found.baseSha)
@@ -96,9 +100,7 @@ export class ApplyClaims {
     return {
       pushers: [...new Set(pushes.map(({ user }) => user))],
       evidence: await this.gate.gather(view, plan, plan),
-      // Write access was shown when the apply was asked for; this catches its loss since.
-      actorCanWrite:
-        (await repository.forge.canWrite(repository.name, batch.origin.actor)) !== false,
+      actorCanWrite,
     };
   }
 

@@ -1,4 +1,4 @@
-import { Injectable, UnauthorizedException } from '@nestjs/common';
+import { Injectable, ServiceUnavailableException, UnauthorizedException } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
@@ -62,7 +62,12 @@ export class Callers {
 
   private async byApiSecret(request: Request, given: string): Promise<IdentifiedCaller> {
     const { apiSecret } = this.runtime.settings;
-    const isRight = apiSecret !== null && isSameSecret(given, apiSecret);
+    if (apiSecret === null) {
+      throw new ServiceUnavailableException(
+        'X-Atlantis-Token is off. Start the server with --api-secret.',
+      );
+    }
+    const isRight = isSameSecret(given, apiSecret);
     if (await this.throttle.guess(request, 'api-secret', isRight)) {
       return { principal: API_SECRET_PRINCIPAL, csrfToken: null };
     }

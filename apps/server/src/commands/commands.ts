@@ -5,7 +5,7 @@ import type { Notice } from '#core/notice';
 import { ForgeRefusedError } from '#forge/forge';
 import type { Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
-import { pullSubject } from '../audit/subjects.js';
+import { projectSubject, pullSubject } from '../audit/subjects.js';
 import { Database, type Transaction } from '../database/database.js';
 import type { Surveyed } from '../planning/surveyor.js';
 import { Runs } from '../runs/runs.js';
@@ -22,6 +22,7 @@ export interface Order {
   command: Command;
   origin: Origin;
   /** For the audit log. */
+  planId?: string;
   details: object;
   /** Says why it must not run, or else completes the request. */
   admit(): Promise<Notice | Omit<CommandRequest, 'view' | 'command' | 'origin'>>;
@@ -47,6 +48,7 @@ export class Commands {
   /** False if it has to wait for an apply. `followed` says that our records match `view`. */
   async run(view: Surveyed, order: Order, followed: boolean): Promise<boolean> {
     const { command, origin } = order;
+    const { exactly } = command.selector;
     // These void plans or free locks, which a running apply must keep.
     const mayHaveToWait = command.name === 'plan' || command.name === 'unlock';
     if (mayHaveToWait && !followed) return false;
@@ -60,7 +62,10 @@ export class Commands {
         ...origin,
         action: 'command',
         outcome: refusal ? 'refused' : 'ok',
-        subject: pullSubject(view),
+        subject: {
+          ...(exactly ? projectSubject(view, exactly) : pullSubject(view)),
+          plan: order.planId,
+        },
         details: { ...order.details, command, refusal },
       });
       return true;

@@ -13,6 +13,9 @@ import { Run } from '../runs/run.entity.js';
 import { Commands, type Order } from './commands.js';
 import { ConsoleAction } from './console-action.entity.js';
 
+/** Nobody expects an apply to start hours after a click that seemed to do nothing. */
+const APPLY_CLICK_LIFETIME_MS = 5 * 60_000;
+
 export type NewAction = Pick<ConsoleAction, 'origin' | 'command' | 'planId' | 'lockKey' | 'reason'>;
 
 /** Clicks. They join the pull's lane, so they meet the same fresh facts and the same gate as comments. */
@@ -63,12 +66,23 @@ export class ConsoleActions {
       });
     };
     const admit = () => this.database.transaction((tx) => this.admit(tx, action));
-    const details = { action: id, plan: planId ?? undefined, reason: reason ?? undefined };
-    return this.commands.run(view, { command, origin, details, admit, answer }, followed);
+    const details = { action: id, reason: reason ?? undefined };
+    return this.commands.run(
+      view,
+      { command, origin, planId: planId ?? undefined, details, admit, answer },
+      followed,
+    );
   }
 
   private async admit(tx: Transaction, action: ConsoleAction): ReturnType<Order['admit']> {
     const { id: batchId, planId, lockKey } = action;
+    if (
+      action.command.name === 'apply' &&
+      this.runtime.now() - action.createdAt > APPLY_CLICK_LIFETIME_MS
+    ) {
+      const message = 'That click waited too long for the forge. Apply again if you still want to.';
+      return { kind: 'command-failed', command: 'apply', message };
+    }
     if (planId === null) return { batchId, commentId: 0, lockKey: lockKey ?? undefined };
     if (!(await this.stillMeans(tx, action, planId))) return { kind: 'plan-replaced' };
     // These two need only that it is still the plan on the screen, published or not.

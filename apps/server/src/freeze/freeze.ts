@@ -24,6 +24,7 @@ export class Freeze {
     origin: Origin,
     { frozen, reason }: { frozen: boolean; reason: string },
   ): Promise<void> {
+    if (!frozen && !(await this.find(tx))) return;
     if (frozen)
       await tx.save(FreezeRecord, { id: ID, by: origin.actor, reason, since: this.runtime.now() });
     else await tx.delete(FreezeRecord, ID);

@@ -39,7 +39,10 @@ export class Roster {
     const candidates: Candidates = new Map();
     for (const { project, reason } of [
       ...survey.found.changed,
-      ...members.map((member) => ({ project: member.project, reason: null })),
+      ...members.map((member) => ({
+        project: member.project,
+        reason: reasonWhileMerging(view, survey, member),
+      })),
     ]) {
       const id = survey.identify(project);
       if (candidates.has(id)) continue;
@@ -106,4 +109,16 @@ export class Roster {
     }
     return byId;
   }
+}
+
+/** A merge reaches the base a moment before the pull shows as merged. That must not empty the pull. */
+function reasonWhileMerging(
+  { pull }: PullView,
+  survey: Survey,
+  { plan, project }: Member,
+): string | null {
+  const wasChanged = plan !== null && !plan.preview && !project.requested;
+  const isUnmoved =
+    plan?.basis.headSha === pull.headSha && plan.basis.baseBranch === pull.baseBranch;
+  return survey.found.isInBase && wasChanged && isUnmoved ? plan.reason : null;
 }

@@ -27,6 +27,8 @@ export interface SurveyFindings {
   /** The commit that runs check out. */
   commitSha: string;
   diffDigest: string;
+  /** The base already has all that the pull changes. */
+  isInBase: boolean;
   changed: { project: Project; reason: string }[];
   checkout: ProjectIndex;
   merged: ProjectIndex;

@@ -96,7 +96,17 @@ export class Surveyor {
     for (const { project } of changed) await checkout.inspect(project);
     const diffDigest = digestOf(diff);
     return new Survey(
-      { repoId: view.repoId, baseSha, commitSha, diffDigest, changed, checkout, merged, base },
+      {
+        repoId: view.repoId,
+        baseSha,
+        commitSha,
+        diffDigest,
+        isInBase: diff.length === 0,
+        changed,
+        checkout,
+        merged,
+        base,
+      },
       this.config,
     );
   }
