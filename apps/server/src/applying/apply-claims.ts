@@ -26,6 +26,8 @@ import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
 import { GateKeeper, type Evidence, type Verdict } from './gate-keeper.js';
 
+const MOST_READINGS = 3;
+
 interface Claim {
   run: Run;
   plan: Plan;
@@ -89,19 +91,21 @@ export class ApplyClaims {
   private async readFacts({ plan, batch }: Claim): Promise<Facts> {
     const repository = this.repositories.find(plan.repoId);
     if (!repository) throw new UserError(`${plan.repoId} is no longer on --repo-allowlist`);
-    // Write access was shown when the apply was asked for; this catches its loss since. It is read
-    // first, so that the head and the reviews are as fresh as they can be.
-    const actorCanWrite =
-      (await repository.forge.canWrite(repository.name, batch.origin.actor)) !== false;
-    const view = await this.surveyor.survey(await this.reader.read(repository, plan.number));
-    const pushes = view.survey
-      ? await this.pushers.list(repository, view.pull, view.survey.found.baseSha)
-      : [];
-    return {
-      pushers: [...new Set(pushes.map(({ user }) => user))],
-      evidence: await this.gate.gather(view, plan, plan),
-      actorCanWrite,
-    };
+    for (let attempt = 0; attempt < MOST_READINGS; attempt++) {
+      const view = await this.surveyor.survey(await this.reader.read(repository, plan.number));
+      const baseSha = view.survey?.found.baseSha;
+      const pushes = baseSha ? await this.pushers.list(repository, view.pull, baseSha) : [];
+      const facts = {
+        pushers: [...new Set(pushes.map(({ user }) => user))],
+        evidence: await this.gate.gather(view, plan, plan),
+        // Write access was shown when the apply was asked for; this catches its loss since.
+        actorCanWrite:
+          (await repository.forge.canWrite(repository.name, batch.origin.actor)) !== false,
+      };
+      // All that can take seconds, in which someone may push or withdraw a review.
+      if (await this.reader.isStill(view)) return facts;
+    }
+    throw new UnavailableError(`${plan.proposalId} keeps changing`);
   }
 
   /** An outage only delays the apply. Anything else that cannot be read refuses it. */

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { canonicalJson } from '#core/digest';
 import type { Pull, Review } from '#forge/forge';
 import type { PullAddress } from '../common/pull-address.js';
 import { Database } from '../database/database.js';
@@ -30,4 +31,18 @@ export class PullReader {
     await this.database.transaction((tx) => this.pushers.record(tx, address, pushes));
     return { ...address, repository, pull, interruptionId, reviews };
   }
+
+  /** Whether its state, head, base and reviews are as they were read. */
+  async isStill(view: PullView): Promise<boolean> {
+    const { forge } = view.repository;
+    const [pull, reviews] = await Promise.all([
+      forge.getPull(view.pull),
+      forge.listReviews(view.pull),
+    ]);
+    return essenceOf({ pull, reviews }) === essenceOf(view);
+  }
+}
+
+function essenceOf({ pull, reviews }: Pick<PullView, 'pull' | 'reviews'>): string {
+  return canonicalJson([pull.state, pull.headSha, pull.baseBranch, reviews]);
 }
