@@ -9,6 +9,9 @@ const SERVER_LAYERS = {
     'audit-api',
     'sign-in',
     'console',
+    'metrics',
+    'retention',
+    'backup',
   ],
   conversation: ['commands', 'reports'],
   'use-cases': ['planning', 'applying'],
@@ -24,8 +27,9 @@ const SERVER_LAYERS = {
     'repositories',
     'logs',
     'freeze',
+    'policies',
   ],
-  ground: ['auth', 'audit', 'inbox', 'outbox', 'database', 'vault', 'health', 'common'],
+  ground: ['auth', 'audit', 'inbox', 'outbox', 'database', 'vault', 'health', 'fleet', 'common'],
 };
 
 const SERVER_ROOT_FILE = '^apps/server/src/[^/]+$';

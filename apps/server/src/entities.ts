@@ -9,6 +9,7 @@ import { InboxEntry } from './inbox/inbox-entry.entity.js';
 import { LockWaiter, ProjectLock } from './locks/lock.entities.js';
 import { OutboxMessage } from './outbox/outbox-message.entity.js';
 import { Plan } from './plans/plan.entity.js';
+import { PolicyApproval } from './policies/policy-approval.entity.js';
 import { ProjectRecord } from './projects/project-record.entity.js';
 import { Proposal } from './proposals/proposal.entity.js';
 import { PullProject } from './proposals/pull-project.entity.js';
@@ -40,6 +41,7 @@ export const ENTITIES = [
   LockWaiter,
   OutboxMessage,
   Plan,
+  PolicyApproval,
   ProjectLock,
   ProjectRecord,
   Proposal,

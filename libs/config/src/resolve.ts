@@ -56,6 +56,7 @@ export function resolveProject(
     workflow: lastSet(entries, 'workflow') ?? config.defaultWorkflow ?? DEFAULT_WORKFLOW,
     credentials: { plan: mergeCredentials(rules, 'plan'), apply: mergeCredentials(rules, 'apply') },
     approvals: mergeApprovals(rules, requirements),
+    hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
     requireMergeable: requirements?.includes('mergeable') ?? false,
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),
     unverifiedApply: lastSet(rules, 'unverifiedApply') ?? false,

@@ -1,4 +1,5 @@
 import type { CommandName } from '#core/command';
+import type { Severities } from '#core/hazard';
 import type { Credentials, EngineName, Phase, Workflow } from '#core/workflow';
 import type { Glob } from './glob.js';
 import type { SignInSettings } from './sign-in-settings.js';
@@ -94,6 +95,7 @@ export interface Rule {
   workspace?: Glob;
   credentials: Record<Phase, Credentials>;
   approvals: Partial<ApprovalRule>;
+  hazards: Severities;
   unverifiedApply?: boolean;
 }
 
@@ -116,6 +118,7 @@ export interface ProjectSettings {
   workflow: Workflow;
   credentials: Record<Phase, Credentials>;
   approvals: ApprovalRule;
+  hazards: Severities;
   requireMergeable: boolean;
   managedState: boolean;
   unverifiedApply: boolean;

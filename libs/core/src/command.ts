@@ -1,10 +1,12 @@
+import { HAZARD_RULES } from './hazard.js';
 import type { ProjectSelector } from './project.js';
 
 export const COMMAND_NAMES = ['plan', 'apply', 'approve', 'resolve', 'unlock', 'cancel'] as const;
 export type CommandName = (typeof COMMAND_NAMES)[number];
 
-/** Something that blocks an apply until an approver names it in `approve --accept`. */
-export type Acceptance = 'state-moved';
+/** What can block an apply until an approver names it in `approve --accept`. */
+export const ACCEPTANCES = ['state-moved', ...HAZARD_RULES] as const;
+export type Acceptance = (typeof ACCEPTANCES)[number];
 
 export type Command =
   | { name: 'plan'; selector: ProjectSelector; args: string[] }

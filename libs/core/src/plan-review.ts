@@ -1,3 +1,5 @@
+import type { Finding } from './hazard.js';
+
 /** Counted as the engines count: a replacement is one add and one destroy. */
 export interface ChangeCounts {
   add: number;
@@ -32,6 +34,23 @@ export interface ResourceChange {
   attributes: AttributeChange[];
   /** How many more changed than are listed. */
   attributesOmitted: number;
+  /** An update of nothing but `tags_all`, as a change of `default_tags` makes to everything. */
+  onlyDefaultTags?: true;
+}
+
+/** Between blocks of the configuration, so its size does not grow with `count` or `for_each`. */
+export interface ChangeGraph {
+  /** `address` has no keys; `instances` counts those that change. */
+  nodes: { address: string; actions: ChangeAction[]; instances: number }[];
+  /** `from` depends on `to`, perhaps through variables, outputs or resources that do not change. */
+  edges: { from: string; to: string }[];
+}
+
+/** A value known only after apply, on which the changes of other resources rest. */
+export interface AwaitedValue {
+  address: string;
+  attribute: string;
+  usedBy: { address: string; attribute: string; forcesReplacement: boolean }[];
 }
 
 /** What people may see of a plan. Everything in it is redacted. */
@@ -42,4 +61,8 @@ export interface PlanReview {
   outputs: AttributeChange[];
   /** The plan stage's output, without colours. */
   text: string;
+  // A review stored by an earlier release lacks these.
+  findings?: Finding[];
+  graph?: ChangeGraph;
+  awaited?: AwaitedValue[];
 }

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { PlanReview } from './plan-review.js';
 import type { ProjectRef } from './project.js';
+import type { SourceChanges } from './source-changes.js';
 import type { Credentials, EngineVersion, Phase, Workflow } from './workflow.js';
 
 /** Proof of a claim. It never enters a sandbox. */
@@ -59,6 +60,8 @@ export interface PlanRunSpec extends RunSpecBase {
   phase: 'plan';
   /** The words after `--`, already checked against the allow-list. */
   args: string[];
+  /** Null if the base cannot be compared with. */
+  sourceChanges: SourceChanges | null;
 }
 
 export interface ApplyRunSpec extends RunSpecBase {

@@ -181,6 +181,7 @@ export class ApplyClaims {
         accepted: verdict.approvals.accepted,
         fingerprint: plan.fingerprint,
         counts: plan.counts,
+        hazards: plan.hazards,
         verified: plan.verified,
       },
     });

@@ -126,6 +126,7 @@ export class GateKeeper {
         })),
       requiredApprovals: policy.required,
       approvals,
+      severities: evidence.settings.hazards,
       lock: { held: lock?.proposalId === proposalIdOf(view), holder: lock?.number ?? null },
       pendingDependencies: target ? await this.pendingDependencies(tx, view, target) : [],
       freeze: await this.freeze.find(tx),

@@ -4,6 +4,8 @@ import { UserError } from '#core/errors';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
+import { PlanReview1798250000000 } from './migrations/plan-review.js';
+import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
 import { SignIn1798243200500 } from './migrations/sign-in.js';
 
 const MIGRATIONS = [
@@ -11,6 +13,8 @@ const MIGRATIONS = [
   ConsoleActions1798178000000,
   AuditIndex1798178400007,
   SignIn1798243200500,
+  PlanReview1798250000000,
+  PolicyApprovals1798250000100,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

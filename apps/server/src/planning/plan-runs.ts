@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { tallyFindings } from '#core/hazard';
 import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
 
 import { SYSTEM, WORKER } from '../audit/audit-event.js';
@@ -52,6 +53,7 @@ export class PlanRuns {
       ...(await this.specs.build(tx, { run, plan, lease }, settings)),
       phase: 'plan',
       args: plan.args,
+      sourceChanges: null,
       bundleKey: await this.vault.createKey(tx, bundleOf(plan)),
     };
   }
@@ -71,6 +73,7 @@ export class PlanRuns {
       subject: planSubject(plan, run.id),
       details: {
         counts: plan.counts,
+        hazards: plan.hazards,
         fingerprint: plan.fingerprint,
         engine: plan.engine,
         checkout: plan.commitSha,
@@ -122,6 +125,7 @@ export class PlanRuns {
       status: result.outcome === 'changes' ? 'ready' : 'no-changes',
       review: result.review,
       counts: result.review.counts,
+      hazards: result.review.findings ? tallyFindings(result.review.findings) : null,
       state,
       verified: result.verified,
       fingerprint: this.installation.keyedDigest(parts),

@@ -125,6 +125,7 @@ export class Planner {
       reason: order.reason,
       createdAt: this.runtime.now(),
       commitSha: survey.found.commitSha,
+      baseSha: survey.found.baseSha,
       basis: await this.basisOf(tx, view, target),
       dependencyKeys: target.dependencies.map(({ projectKey }) => projectKey),
       diffDigest: survey.found.diffDigest,

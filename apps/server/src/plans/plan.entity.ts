@@ -1,6 +1,8 @@
 import { Entity, Index } from 'typeorm';
 import type { GatePlan } from '#core/gate/gate';
 import type { PlanBasis } from '#core/gate/staleness';
+import type { HazardTally } from '#core/hazard';
+import type { PolicyResult } from '#core/policy';
 import type { ChangeCounts, PlanReview } from '#core/plan-review';
 import type { ProjectRef } from '#core/project';
 import type { StateLocation } from '#core/run-gateway';
@@ -27,6 +29,8 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
 
   /** The commit that is checked out: the head, or the head merged into the base. */
   @TextColumn() commitSha!: string;
+  /** The tip of the base branch at the time. Null in a plan from before it was kept. */
+  @TextColumn({ nullable: true }) baseSha!: string | null;
   @JsonColumn() basis!: PlanBasis;
   @JsonColumn() dependencyKeys!: string[];
   @TextColumn() diffDigest!: string;
@@ -41,6 +45,9 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   @TextColumn() status!: PlanStatus;
   @TextColumn({ nullable: true }) voidedBy!: VoidReason | null;
   @JsonColumn({ nullable: true }) counts!: ChangeCounts | null;
+  @JsonColumn({ nullable: true }) hazards!: HazardTally | null;
+  /** Null if no policy was checked. */
+  @JsonColumn({ nullable: true }) policies!: PolicyResult[] | null;
   @JsonColumn({ nullable: true }) state!: StateLocation | null;
   @TextColumn({ nullable: true }) fingerprint!: string | null;
   /** False if its workflow does not apply the saved plan. */

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Blocker } from '#core/gate/blocker';
+import { findHazardBlockers } from '#core/gate/hazards';
 import { findStateRisk } from '#core/gate/state-safety';
 import { Approvals } from '../approvals/approvals.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
@@ -123,6 +124,9 @@ export class PlanPublisher {
     if (unresolved) warnings.push({ kind: 'unresolved', ...unresolved });
     const history = await this.projects.stateHistory(tx, plan.projectKey, plan.state);
     const risk = plan.status === 'ready' && plan.state && findStateRisk(plan.state, history);
-    return risk ? [...warnings, risk] : warnings;
+    if (risk) warnings.push(risk);
+    const severities = this.config.settingsOf(plan.repoId, plan).hazards;
+    if (plan.status === 'ready') warnings.push(...findHazardBlockers(plan, severities, []));
+    return warnings;
   }
 }

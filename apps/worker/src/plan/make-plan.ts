@@ -54,7 +54,7 @@ export async function makePlan(
   // Nothing tells what an unverified apply will do, so no two such plans are the same.
   const contentDigest =
     verified && plan ? await contentDigestOf(plan, run.workspace.data) : sha256(spec.lease.runId);
-  const review = reviewPlan(plan, shownOutput(stage), run.redactor);
+  const review = reviewPlan(plan, shownOutput(stage), run.redactor, spec.sourceChanges);
 
   const engineSawChanges = stage.executed.some(({ exitCode }) => exitCode === 2);
   if (verified && plan && !engineSawChanges && !hasChanges(plan)) {

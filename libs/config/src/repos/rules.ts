@@ -1,4 +1,5 @@
 import { UserError } from '#core/errors';
+import { HAZARD_RULES, SEVERITIES, type Severities } from '#core/hazard';
 import { Glob } from '../glob.js';
 import type { Rule } from '../settings.js';
 import { unimplementedTable } from '../unimplemented.js';
@@ -6,7 +7,7 @@ import type { YamlValue } from '../yaml/yaml-value.js';
 import { readCredentials } from './credentials.js';
 
 const LATER_KEYS = unimplementedTable([
-  ['hazards network drift', {}],
+  ['network drift', {}],
   ['verify_before_apply', { harmless: ['false'] }],
   ['apply_when', { harmless: ['before_merge'] }],
 ]);
@@ -29,9 +30,19 @@ function readApprovals(value: YamlValue): Rule['approvals'] {
   };
 }
 
+function readHazards(value: YamlValue): Severities {
+  const field = value.fields(HAZARD_RULES);
+  const severities: Severities = {};
+  for (const rule of HAZARD_RULES) {
+    const severity = field(rule).oneOf(SEVERITIES);
+    if (severity) severities[rule] = severity;
+  }
+  return severities;
+}
+
 export function readRule(value: YamlValue): Rule | undefined {
   const field = value.fields(
-    ['dir', 'workspace', 'credentials', 'approvals', 'unverified_apply'],
+    ['dir', 'workspace', 'credentials', 'approvals', 'hazards', 'unverified_apply'],
     LATER_KEYS,
   );
   const dir = field('dir').required('dir: "**"').parsed(parseRuleGlob);
@@ -39,6 +50,7 @@ export function readRule(value: YamlValue): Rule | undefined {
     workspace: field('workspace').parsed(parseRuleGlob),
     credentials: readCredentials(field('credentials')),
     approvals: readApprovals(field('approvals')),
+    hazards: readHazards(field('hazards')),
     unverifiedApply: field('unverified_apply').boolean(),
   };
   return dir && { dir, ...rest };

@@ -1,4 +1,4 @@
-import type { Acceptance, Command, CommandName } from '../command.js';
+import { ACCEPTANCES, type Acceptance, type Command, type CommandName } from '../command.js';
 import { UserError } from '../errors.js';
 import {
   dirProblem,
@@ -25,7 +25,6 @@ const UNIMPLEMENTED_FLAGS = [
   '--policy-set',
   '--clear-policy-approval',
 ];
-const ACCEPTANCES: Acceptance[] = ['state-moved'];
 
 type FlagValues = Map<string, string[]>;
 
@@ -84,9 +83,8 @@ function readAcceptances(values: FlagValues): Acceptance[] {
   const words = (values.get('--accept') ?? []).flatMap((value) => value.split(','));
   const unknown = words.find((word) => !ACCEPTANCES.some((known) => known === word));
   if (unknown !== undefined) {
-    throw new UserError(
-      `\`--accept\` takes ${inlineCodeList(ACCEPTANCES)}, not ${inlineCode(unknown)}.`,
-    );
+    const remedy = didYouMean(unknown, ACCEPTANCES, `It takes ${inlineCodeList(ACCEPTANCES)}.`);
+    throw new UserError(`\`--accept\` does not know ${inlineCode(unknown)}. ${remedy}`);
   }
   return ACCEPTANCES.filter((acceptance) => words.includes(acceptance));
 }

@@ -13,7 +13,7 @@ const PURPOSES: Record<CommandName, string> = {
 
 const EXTRA_SYNTAX: Partial<Record<CommandName, string>> = {
   plan: ' [-- ARGUMENTS]',
-  approve: ' [--accept state-moved]',
+  approve: ' [--accept RULE]',
 };
 
 export function usageLine(command: CommandName, executableName: string): string {

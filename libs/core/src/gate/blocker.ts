@@ -1,5 +1,6 @@
 import type { ApplySummary, UnresolvedCause, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
+import type { HazardBlocker } from './hazards.js';
 import type { Staleness } from './staleness.js';
 import type { StateRisk } from './state-safety.js';
 
@@ -18,6 +19,7 @@ export interface Unresolved {
 export type Blocker =
   | Staleness
   | StateRisk
+  | HazardBlocker
   | { kind: 'actor-not-allowed' }
   | { kind: 'branch-not-allowed'; baseBranch: string }
   | ({ kind: 'not-approved'; required: number } & Omit<ApprovalTally, 'accepted'>)

@@ -1,11 +1,13 @@
+import type { Severities } from '../hazard.js';
 import type { StateLocation } from '../run-gateway.js';
 import type { ApplySummary, PlanStatus, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
 import type { Blocker, PullProblem, Unresolved } from './blocker.js';
+import { findHazardBlockers, type ReviewedPlan } from './hazards.js';
 import { findStaleness, type PlanBasis } from './staleness.js';
 import { findStateRisk, type StateHistory } from './state-safety.js';
 
-export interface GatePlan {
+export interface GatePlan extends ReviewedPlan {
   status: PlanStatus;
   voidedBy: VoidReason | null;
   preview: boolean;
@@ -40,6 +42,7 @@ export interface GateFacts {
   current: PlanBasis | null;
   requiredApprovals: number;
   approvals: ApprovalTally;
+  severities: Severities;
   lock: { held: boolean; holder: number | null };
   pendingDependencies: string[];
   freeze: { by: string; reason: string } | null;
@@ -123,6 +126,7 @@ function trustBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {
       discounted,
     });
   }
+  blockers.push(...findHazardBlockers(plan, facts.severities, accepted));
   if (!plan.state) return [...blockers, { kind: 'unreadable', message: "the plan's backend" }];
   const risk = findStateRisk(plan.state, facts.stateHistory);
   const riskAccepted = risk?.kind === 'state-moved' && accepted.includes('state-moved');

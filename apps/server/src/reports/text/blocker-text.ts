@@ -71,6 +71,11 @@ export function unresolvedAdvice(
   return `${repair}. Then comment ${say('resolve', project)}.`;
 }
 
+function foundText({ rule, count, addresses }: Extract<Blocker, { rule: unknown }>): string {
+  const more = count > addresses.length ? [`${count - addresses.length} more`] : [];
+  return `The plan has the hazard ${code(rule)} at ${listed([...addresses.map(code), ...more])}.`;
+}
+
 /** What blocks, then the next step. */
 export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): string {
   const planAgain = `Comment ${say('plan', project)}.`;
@@ -88,6 +93,12 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
         ),
         `Ask someone with write access to approve the pull or to comment ${say('approve', project)}.`,
       ].join(' ');
+    case 'hazard-not-accepted':
+      return `**Not accepted.** ${foundText(blocker)} If that is meant, an approver comments ${say('approve', project, `--accept ${blocker.rule}`)}.`;
+    case 'hazard-blocked':
+      return `**Blocked.** ${foundText(blocker)} The server allows no such plan here. Change the code and push.`;
+    case 'not-reviewed':
+      return `**Not checked.** This plan was made before Planlock looked for hazards. ${planAgain} Approvals carry over if the new plan is the same.`;
     case 'stale-head':
       return `**Stale.** The plan is for ${shortSha(blocker.plannedSha)}, but the head is now ${shortSha(blocker.headSha)}. ${awaitNewPlan}`;
     case 'stale-target':
