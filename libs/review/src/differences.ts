@@ -12,6 +12,8 @@ export interface Difference {
   /** Marked on either side: a value that gains or loses its mark is hidden on both. */
   sensitive: unknown;
   forcing: unknown;
+  /** Both sides are the same JSON document. */
+  onlyReformatted?: true;
 }
 
 export function wholeDifference(change: ChangeJson, path: Difference['path']): Difference {

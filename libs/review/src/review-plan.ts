@@ -1,10 +1,14 @@
 import type { AttributeChange, PlanReview } from '#core/plan-review';
 import type { SourceChanges } from '#core/source-changes';
-import { findHazards } from './hazards/find-hazards.js';
+import { awaitedValues } from './awaited-values.js';
+import { changeGraph } from './change-graph.js';
 import { changedOutputs, changedResources, countChanges } from './changes.js';
+import { Configuration } from './configuration.js';
 import { wholeDifference } from './differences.js';
-import type { PlanJson } from './plan-json.js';
+import { findHazards } from './hazards/find-hazards.js';
+import type { PlanJson, ResourceChangeJson } from './plan-json.js';
 import { tidyPlanText } from './plan-text.js';
+import { recordedDependencies } from './recorded-dependencies.js';
 import type { Redactor } from './redactor.js';
 import { reviewResources, ROOM } from './review-resources.js';
 import { cut, showDifference } from './show-difference.js';
@@ -25,7 +29,17 @@ export function reviewPlan(
     resources: reviewResources(resources, redactor),
     outputs: plan ? reviewOutputs(plan, redactor) : [],
     findings: findHazards(plan, source, redactor),
+    ...(plan && reviewDependencies(plan, resources, redactor)),
     text: cut(tidyPlanText(redactor.redact(output)), ROOM_FOR_TEXT),
+  };
+}
+
+function reviewDependencies(plan: PlanJson, resources: ResourceChangeJson[], redactor: Redactor) {
+  const configuration = new Configuration(plan);
+  const recorded = recordedDependencies(plan);
+  return {
+    graph: changeGraph(resources, configuration, recorded, redactor),
+    awaited: awaitedValues(resources, configuration, recorded, redactor),
   };
 }
 

@@ -2,6 +2,7 @@ import type { AttributeChange, ResourceChange } from '#core/plan-review';
 import { noteOf } from './change-note.js';
 import { actionOf } from './changes.js';
 import { differencesOf, type Difference } from './differences.js';
+import { openDocument } from './json-documents.js';
 import type { ResourceChangeJson } from './plan-json.js';
 import type { Redactor } from './redactor.js';
 import { showDifference } from './show-difference.js';
@@ -25,7 +26,9 @@ export function reviewResources(
   for (const [index, resource] of byNeed) {
     const action = actionOf(resource) ?? 'unknown';
     // A forgotten resource has no `after`, but keeps all its attributes.
-    const differences = action === 'forget' ? [] : differencesOf(resource);
+    const differences = (action === 'forget' ? [] : differencesOf(resource)).flatMap((difference) =>
+      openDocument(difference, redactor),
+    );
     const { attributes, size } = fit(differences, Math.min(ROOM.resource, share + spare), redactor);
     spare += share - size;
     const note = noteOf(resource);
@@ -36,9 +39,16 @@ export function reviewResources(
       note: note && redactor.redact(note),
       attributes,
       attributesOmitted: differences.length - attributes.length,
+      ...(action === 'update' &&
+        note === null &&
+        areDefaultTags(differences) && { onlyDefaultTags: true }),
     };
   }
   return reviewed;
+}
+
+function areDefaultTags(differences: Difference[]): boolean {
+  return differences.length > 0 && differences.every(({ path }) => path[0] === 'tags_all');
 }
 
 function fit(differences: Difference[], room: number, redactor: Redactor) {

@@ -6,10 +6,14 @@ import type { Redactor } from './redactor.js';
 
 const MAX_PATH_LENGTH = 500;
 const IDENTIFIER = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
+const REFORMATTED: ShownValue = {
+  kind: 'known',
+  text: '(the same JSON: only whitespace or key order changes)',
+};
 
 /** Masks, then redacts, then cuts: the start of a secret would not be recognised. */
 export function showDifference(
-  { path, before, after, unknown, sensitive, forcing }: Difference,
+  { path, before, after, unknown, sensitive, forcing, onlyReformatted }: Difference,
   redactor: Redactor,
   maxLength: number,
 ): AttributeChange {
@@ -26,7 +30,7 @@ export function showDifference(
   return {
     path: cut(pathText(path, redactor), MAX_PATH_LENGTH),
     before: show(before, false),
-    after: show(after, unknown),
+    after: onlyReformatted ? REFORMATTED : show(after, unknown),
     forcesReplacement: hasMark(forcing),
   };
 }

@@ -42,6 +42,8 @@ export interface PlanEntry {
   carriedFrom: string[];
   /** What is already known to block its apply, whatever reviewers say. */
   warnings: Blocker[];
+  /** What its policies said, as finished Markdown of bounded length. */
+  policies?: string;
 }
 
 export interface PlanReport {
@@ -132,6 +134,7 @@ function section(entry: PlanEntry, report: PlanReport, say: Say): Section {
     title,
     `**${changes ? countsLine(plan.review.counts) : 'No changes.'}**`,
     bullets([...dangers(entry, say), ...notes(entry, report)]),
+    entry.policies,
   );
   const text = asDiff(plan.review.text);
   const render = (room: number) => {
