@@ -3,6 +3,17 @@ import { ensureChromium } from '#cli/demo/tools/chromium';
 import { ensureTools, type Tools } from '#cli/demo/tools/ensure-tools';
 import { thisHost } from '#cli/demo/tools/host';
 import { UserError } from '#core/errors';
+import { installPrograms, type TestProgram } from './programs.js';
+
+/** What `npm test` uses. The slow tests install their further programs as they ask for them. */
+const PREFETCHED: TestProgram[] = [
+  'postgres',
+  'redis-server',
+  'weed',
+  'conftest',
+  'helm',
+  'docker-compose',
+];
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -19,6 +30,7 @@ export default async function installTools(project: TestProject) {
       report,
     });
     project.provide('tools', { ...tools, chromium: await ensureChromium(thisHost(report)) });
+    await installPrograms(thisHost(report), PREFETCHED);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     // Thrown on, the remedy would be buried under a stack and "No test files found".

@@ -1,4 +1,6 @@
 import { inject } from 'vitest';
+import { thisHost } from '#cli/demo/tools/host';
+import { ensureProgram, type TestProgram } from './programs.js';
 
 const found = inject('tools');
 
@@ -16,3 +18,12 @@ export const tools = {
   providerMirror: found.providerMirror,
   path: found.path,
 };
+
+const programs = new Map<TestProgram, Promise<string>>();
+
+/** The absolute path of a program that only tests need, which is installed if it is missing. */
+export function program(name: TestProgram): Promise<string> {
+  const file = programs.get(name) ?? ensureProgram(thisHost(console.error), name);
+  programs.set(name, file);
+  return file;
+}

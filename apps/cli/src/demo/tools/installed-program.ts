@@ -33,11 +33,15 @@ async function objectionTo(
   const output = await run(file, ['--version'], { env, timeout: 30_000 }).catch(() => '');
   const version = /\d+\.\d+/.exec(output)?.[0];
   if (version === undefined) return 'it does not tell its version';
-  const isTooOld = version.localeCompare(program.minimum, 'en', { numeric: true }) < 0;
+  const isTooOld = isOlder(version, program.minimum);
   return isTooOld ? `it is version ${version}, and ${program.minimum} is needed` : undefined;
 }
 
-async function isScript(file: string): Promise<boolean> {
+export function isOlder(version: string, other: string): boolean {
+  return version.localeCompare(other, 'en', { numeric: true }) < 0;
+}
+
+export async function isScript(file: string): Promise<boolean> {
   const handle = await open(file);
   try {
     const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0);

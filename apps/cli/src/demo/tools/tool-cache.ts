@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from '#core/errors';
 import type { Package } from './catalog.js';
-import type { Host } from './host.js';
+import { isExecutable, type Host } from './host.js';
 
 export const TOOLS_DIR_VARIABLE = 'PLANLOCK_TOOLS_DIR';
 
@@ -75,6 +75,14 @@ export class ToolCache {
         throw error;
       }
     });
+  }
+
+  /** A cache cleaner may have taken an entry's program and left its directory. */
+  async removeIfBroken(program: Package): Promise<void> {
+    const file = this.programPath(program);
+    if (existsSync(dirname(file)) && !isExecutable(file)) {
+      await rm(dirname(file), { recursive: true, force: true });
+    }
   }
 
   private async removeAbandonedScratch(): Promise<void> {

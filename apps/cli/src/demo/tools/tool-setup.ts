@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { delimiter, dirname } from 'node:path';
 import { messageOf, UserError } from '#core/errors';
 import type { Catalog, Program, ProgramPackage } from './catalog.js';
@@ -83,7 +82,7 @@ export class ToolSetup {
     const conda = findConda(this.host);
     if (conda === undefined) return;
     const providers = existsSync(this.mirror) ? [] : this.catalog.providers;
-    for (const program of programs) await this.removeIfBroken(program);
+    for (const program of programs) await this.cache.removeIfBroken(program);
     try {
       await installFromConda(this.host, this.cache, conda, { programs, providers });
     } catch (error) {
@@ -95,7 +94,7 @@ export class ToolSetup {
     const { name, condaName: packageName } = program;
     if (!this.existsHere(program)) throw new UserError(`${packageName} runs only on Linux.`);
     if (program.release) {
-      await this.removeIfBroken(program);
+      await this.cache.removeIfBroken(program);
       await installProgramRelease(this.host, this.cache, program);
       return this.cache.programPath(program);
     }
@@ -103,14 +102,6 @@ export class ToolSetup {
     const file = await findInstalled(this.host, program, this.host.report);
     if (file !== undefined) return file;
     throw new UserError(`Put ${name} ${program.minimum} or newer on PATH, then try again.`);
-  }
-
-  /** A cache cleaner may have taken an entry's program and left its directory. */
-  private async removeIfBroken(program: ProgramPackage): Promise<void> {
-    const entry = dirname(this.cache.programPath(program));
-    if (existsSync(entry) && !this.findCached(program)) {
-      await rm(entry, { recursive: true, force: true });
-    }
   }
 
   private assertRunnable(program: ProgramPackage, file: string | undefined): void {
