@@ -5,6 +5,7 @@ import { readExecution } from './flags/execution-settings.js';
 import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.js';
 import { FlagValues } from './flags/flag-values.js';
 import { readForges } from './flags/forge-settings.js';
+import { switchPolicies } from './flags/policy-settings.js';
 import { readSignIn } from './flags/read-sign-in.js';
 import { readTimes } from './flags/time-settings.js';
 import { Problems } from './problems.js';
@@ -68,7 +69,7 @@ export async function loadServerSettings(
   const values = await FlagValues.collect(given, env, problems);
   values.reportUnimplemented();
   const storage = readStorage(values);
-  const repoConfig = await loadRepoConfig(values);
+  const repoConfig = switchPolicies(values, await loadRepoConfig(values));
   const forges = await readForges(values);
   const settings: ServerSettings = {
     host: values.text('host') || null,
@@ -85,6 +86,7 @@ export async function loadServerSettings(
     executableName: readExecutableName(values),
     statusName: values.text('vcs-status-name'),
     allowedCommands: readAllowedCommands(values),
+    quietPolicyChecks: values.boolean('quiet-policy-checks'),
     allowForkPulls: values.boolean('allow-fork-prs'),
     allowDraftPulls: values.boolean('allow-draft-prs'),
     autoplan: !values.boolean('disable-autoplan'),

@@ -41,7 +41,7 @@ export class PatternCompiler {
   }
 }
 
-function compileProgram(source: string): RE2JS {
+export function compileProgram(source: string): RE2JS {
   try {
     return RE2JS.compile(source);
   } catch (error) {

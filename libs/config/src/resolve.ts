@@ -1,5 +1,11 @@
+import type { Policies } from '#core/policy';
 import { DEFAULT_WORKSPACE } from '#core/project';
-import { type Credentials, DEFAULT_WORKFLOW, type Phase } from '#core/workflow';
+import {
+  type Credentials,
+  DEFAULT_POLICY_STEPS,
+  DEFAULT_WORKFLOW,
+  type Phase,
+} from '#core/workflow';
 import type {
   ApplyRequirement,
   ApprovalRule,
@@ -8,6 +14,7 @@ import type {
   RepoSettings,
   Rule,
   ServerRepoConfig,
+  Stages,
 } from './settings.js';
 
 function lastSet<Item, Key extends keyof Item>(items: Item[], key: Key): Item[Key] | undefined {
@@ -37,6 +44,20 @@ function mergeCredentials(rules: Rule[], phase: Phase): Credentials {
   return { env: Object.fromEntries(variables) };
 }
 
+function resolveStages(config: ServerRepoConfig, entries: RepoEntry[]): Stages {
+  return lastSet(entries, 'workflow') ?? config.defaultWorkflow ?? DEFAULT_WORKFLOW;
+}
+
+/** Null if the repository's plans are not checked. */
+export function resolvePolicies(config: ServerRepoConfig, repoId: string): Policies | null {
+  const entries = entriesFor(config, repoId);
+  const custom = lastSet(entries, 'customPolicyCheck') ?? false;
+  if (!config.policies || lastSet(entries, 'policyCheck') === false) return null;
+  if (config.policies.sets.length === 0 && !custom) return null;
+  const steps = resolveStages(config, entries).policyCheck ?? DEFAULT_POLICY_STEPS;
+  return { ...config.policies, custom, steps };
+}
+
 export function resolveRepo(config: ServerRepoConfig, repoId: string): RepoSettings {
   return { branch: lastSet(entriesFor(config, repoId), 'branch') ?? null };
 }
@@ -52,8 +73,10 @@ export function resolveProject(
     .flatMap((entry) => entry.rules)
     .filter((rule) => rule.dir.matches(dir) && (rule.workspace?.matches(workspace) ?? true));
   const requirements = lastSet(entries, 'applyRequirements');
+  const { plan, apply } = resolveStages(config, entries);
   return {
-    workflow: lastSet(entries, 'workflow') ?? config.defaultWorkflow ?? DEFAULT_WORKFLOW,
+    workflow: { plan, apply },
+    policies: resolvePolicies(config, repoId),
     credentials: { plan: mergeCredentials(rules, 'plan'), apply: mergeCredentials(rules, 'apply') },
     approvals: mergeApprovals(rules, requirements),
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),

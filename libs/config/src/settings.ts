@@ -1,6 +1,7 @@
 import type { CommandName } from '#core/command';
 import type { Severities } from '#core/hazard';
-import type { Credentials, EngineName, Phase, Workflow } from '#core/workflow';
+import type { Policies } from '#core/policy';
+import type { Credentials, EngineName, Phase, PolicyStep, Workflow } from '#core/workflow';
 import type { Glob } from './glob.js';
 import type { SignInSettings } from './sign-in-settings.js';
 
@@ -52,6 +53,8 @@ export interface ServerSettings {
   executableName: string;
   statusName: string;
   allowedCommands: CommandName[];
+  /** Plan comments leave out the policy sets that passed. */
+  quietPolicyChecks: boolean;
   allowForkPulls: boolean;
   allowDraftPulls: boolean;
   autoplan: boolean;
@@ -69,7 +72,15 @@ export interface ServerSettings {
 export interface ServerRepoConfig {
   repos: RepoEntry[];
   /** `workflows.default`, if the file replaces the built-in one. */
-  defaultWorkflow?: Workflow;
+  defaultWorkflow?: Stages;
+  /** Absent while policy checks are off. */
+  policies?: ServerPolicies;
+}
+
+export type ServerPolicies = Pick<Policies, 'sets' | 'defaultRule' | 'conftestVersion'>;
+
+export interface Stages extends Workflow {
+  policyCheck?: PolicyStep[];
 }
 
 /** A regular expression in RE2's syntax, which matches in linear time. */
@@ -85,7 +96,9 @@ export interface RepoEntry {
   id: string | Pattern;
   branch?: Pattern;
   applyRequirements?: ApplyRequirement[];
-  workflow?: Workflow;
+  workflow?: Stages;
+  policyCheck?: boolean;
+  customPolicyCheck?: boolean;
   managedState?: boolean;
   rules: Rule[];
 }
@@ -119,6 +132,7 @@ export interface ProjectSettings {
   credentials: Record<Phase, Credentials>;
   approvals: ApprovalRule;
   hazards: Severities;
+  policies: Policies | null;
   requireMergeable: boolean;
   managedState: boolean;
   unverifiedApply: boolean;

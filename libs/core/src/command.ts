@@ -1,7 +1,15 @@
 import { HAZARD_RULES } from './hazard.js';
 import type { ProjectSelector } from './project.js';
 
-export const COMMAND_NAMES = ['plan', 'apply', 'approve', 'resolve', 'unlock', 'cancel'] as const;
+export const COMMAND_NAMES = [
+  'plan',
+  'apply',
+  'approve',
+  'approve_policies',
+  'resolve',
+  'unlock',
+  'cancel',
+] as const;
 export type CommandName = (typeof COMMAND_NAMES)[number];
 
 /** What can block an apply until an approver names it in `approve --accept`. */
@@ -11,6 +19,13 @@ export type Acceptance = (typeof ACCEPTANCES)[number];
 export type Command =
   | { name: 'plan'; selector: ProjectSelector; args: string[] }
   | { name: 'approve'; selector: ProjectSelector; accept: Acceptance[] }
+  /** A null `policySet` means every set. `clear` takes approvals back. */
+  | {
+      name: 'approve_policies';
+      selector: ProjectSelector;
+      policySet: string | null;
+      clear: boolean;
+    }
   | { name: 'apply' | 'resolve' | 'unlock' | 'cancel'; selector: ProjectSelector };
 
 export type ParsedComment =

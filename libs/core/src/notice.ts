@@ -1,12 +1,28 @@
 import type { Acceptance, CommandName } from './command.js';
 import type { Discount } from './gate/approvals.js';
-import type { PullProblem } from './gate/blocker.js';
+import type { Blocker, PullProblem } from './gate/blocker.js';
+import type { PolicyDiscount } from './gate/policies.js';
 import type { ProjectRef } from './project.js';
 
 export type ApprovalAnswer = { project: ProjectRef } & (
-  | { outcome: 'approved'; required: number; accepted: Acceptance[] }
+  | {
+      outcome: 'approved';
+      required: number;
+      accepted: Acceptance[];
+      /** Named in `--accept`, but not there to accept. Stored notices may lack this and the next. */
+      needless?: Acceptance[];
+      /** What the plan holds that still keeps it from being applied. */
+      remaining?: Blocker[];
+    }
   | { outcome: 'no-plan' | 'plan-after-command' }
   | { outcome: 'ineligible'; why: Discount }
+);
+
+export type PolicyAnswer = { project: ProjectRef } & (
+  | { outcome: 'approved'; set: string; missing: number }
+  | { outcome: 'cleared' | 'could-not-run'; set: string }
+  | { outcome: 'ineligible'; set: string; why: PolicyDiscount }
+  | { outcome: 'no-plan' | 'plan-after-command' }
 );
 
 /** Something to say on a pull, other than the result of a plan or an apply. */
@@ -22,6 +38,7 @@ export type Notice =
   | { kind: 'command-failed'; command: CommandName; message: string }
   | { kind: 'forge-refused'; command: CommandName; message: string }
   | { kind: 'approval'; user: string; answers: ApprovalAnswer[] }
+  | { kind: 'policy-approval'; user: string; answers: PolicyAnswer[] }
   | { kind: 'cancelled'; plans: ProjectRef[]; applies: ProjectRef[]; interrupted: ProjectRef[] }
   | { kind: 'resolved'; user: string; projects: ProjectRef[] }
   | {

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { PlanReview } from './plan-review.js';
+import type { PolicyCheckSpec, PolicyResult } from './policy.js';
 import type { ProjectRef } from './project.js';
 import type { SourceChanges } from './source-changes.js';
 import type { Credentials, EngineVersion, Phase, Workflow } from './workflow.js';
@@ -62,6 +63,8 @@ export interface PlanRunSpec extends RunSpecBase {
   args: string[];
   /** Null if the base cannot be compared with. */
   sourceChanges: SourceChanges | null;
+  /** Absent if the project has no policies. */
+  policies?: PolicyCheckSpec;
 }
 
 export interface ApplyRunSpec extends RunSpecBase {
@@ -92,6 +95,8 @@ export type PlanResult =
       contentDigest: string;
       /** False when `unverifiedApply` let a workflow through that does not apply the saved plan. */
       verified: boolean;
+      /** Present if the spec had policies. */
+      policies?: PolicyResult[];
     }
   | { outcome: 'failed' | 'timed-out' | 'stopped'; output: string };
 

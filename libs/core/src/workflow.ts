@@ -7,11 +7,18 @@ export interface EngineVersion {
   version: string;
 }
 
-export type Step =
-  | { kind: 'init' | 'plan' | 'apply'; extraArgs: string[] }
+export type CustomStep =
   | { kind: 'run'; command: string; output: 'show' | 'hide' }
   | { kind: 'env'; name: string; value: string }
   | { kind: 'env-command'; name: string; command: string };
+
+export type Step =
+  | { kind: 'init' | 'plan' | 'apply'; extraArgs: string[] }
+  | { kind: 'fmt' | 'validate'; extraArgs: string[] }
+  | { kind: 'show'; extraArgs: string[] }
+  | CustomStep;
+
+export type PolicyStep = { kind: 'show' | 'policy_check'; extraArgs: string[] } | CustomStep;
 
 export type Workflow = Record<Phase, Step[]>;
 
@@ -22,6 +29,11 @@ export const DEFAULT_WORKFLOW: Workflow = {
   ],
   apply: [{ kind: 'apply', extraArgs: [] }],
 };
+
+export const DEFAULT_POLICY_STEPS: PolicyStep[] = [
+  { kind: 'show', extraArgs: [] },
+  { kind: 'policy_check', extraArgs: [] },
+];
 
 /** Where a worker finds a credential. The server passes references on without reading them. */
 export type CredentialSource = { value: string } | { fromEnv: string } | { fromFile: string };

@@ -21,6 +21,10 @@ export function showArgs(planFile: string): string[] {
   return ['show', '-json', '-no-color', planFile];
 }
 
+export function checkArgs(check: 'fmt' | 'validate', extra: string[]): string[] {
+  return [check, '-no-color', ...(check === 'fmt' ? ['-check', '-diff'] : []), ...extra];
+}
+
 export function programOf(engine: EngineVersion): 'terraform' | 'tofu' {
   return engine.name === 'opentofu' ? 'tofu' : 'terraform';
 }

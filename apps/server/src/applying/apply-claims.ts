@@ -182,6 +182,9 @@ export class ApplyClaims {
         fingerprint: plan.fingerprint,
         counts: plan.counts,
         hazards: plan.hazards,
+        policies: plan.policies
+          ? verdict.policies.map(({ set, outcome, approvers }) => ({ set, outcome, approvers }))
+          : undefined,
         verified: plan.verified,
       },
     });

@@ -4,6 +4,7 @@ import { FreezeModule } from '../freeze/freeze.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
+import { PoliciesModule } from '../policies/policies.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
@@ -21,6 +22,7 @@ import { GateKeeper } from './gate-keeper.js';
     LocksModule,
     PlanningModule,
     PlansModule,
+    PoliciesModule,
     ProjectsModule,
     ProposalsModule,
     RepositoriesModule,

@@ -4,6 +4,8 @@ import type { ProjectSettings } from '#config/settings';
 import { tallyApprovals, type ApprovalTally, type Approver } from '#core/gate/approvals';
 import type { Blocker } from '#core/gate/blocker';
 import { findBlockers, type GateFacts } from '#core/gate/gate';
+import { standingsOf, whyNoPolicyApprover } from '#core/gate/policies';
+import { ruleOf, type PolicyRule, type PolicyStanding } from '#core/policy';
 import { Approvals } from '../approvals/approvals.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import {
@@ -23,6 +25,7 @@ import type { Surveyed } from '../planning/surveyor.js';
 import { isSettled } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
+import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { ProjectRecords, type KeyedProject } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import { readMergeObstacles } from './merge-obstacles.js';
@@ -35,6 +38,8 @@ export interface Evidence {
   settings: ProjectSettings;
   target: Target | null;
   approvers: Map<string, Approver>;
+  /** Those who approved a policy set, as the forge sees them for that set's rule. */
+  policyApprovers: { rule: PolicyRule; person: Approver }[];
   mergeObstacles: string[];
 }
 
@@ -42,6 +47,8 @@ export interface Verdict {
   plan: Plan | null;
   blockers: Blocker[];
   approvals: ApprovalTally;
+  /** Empty if the project has no policies, or the plan was not checked against them. */
+  policies: PolicyStanding[];
 }
 
 /**
@@ -59,6 +66,7 @@ export class GateKeeper {
     private readonly projects: ProjectRecords,
     private readonly approvals: Approvals,
     private readonly approverReader: ApproverReader,
+    private readonly policyApprovals: PolicyApprovals,
     private readonly locks: Locks,
     private readonly freeze: Freeze,
     @InjectRuntime() private readonly runtime: Runtime,
@@ -69,7 +77,13 @@ export class GateKeeper {
     const known = { view, project, planId: plan?.id ?? null, settings };
     const { survey } = view;
     if (!survey || !plan)
-      return { ...known, target: null, approvers: new Map(), mergeObstacles: [] };
+      return {
+        ...known,
+        target: null,
+        approvers: new Map(),
+        policyApprovers: [],
+        mergeObstacles: [],
+      };
     const recorded = await this.database.transaction((tx) => this.approvals.listFor(tx, plan));
     const approvers = new Map<string, Approver>();
     for (const user of usersWhoApproved(recorded, view.reviews)) {
@@ -82,6 +96,7 @@ export class GateKeeper {
       ...known,
       target: await survey.target(project, plan.args),
       approvers,
+      policyApprovers: await this.readPolicyApprovers(view, survey.found.baseSha, plan, settings),
       mergeObstacles: settings.requireMergeable
         ? await readMergeObstacles(view, this.runtime.settings.statusName)
         : [],
@@ -105,6 +120,7 @@ export class GateKeeper {
         )
       : [];
     const approvals = tallyApprovals(given, policy);
+    const policies = plan ? await this.policyStandings(tx, plan, evidence) : [];
     const lock = await this.locks.find(tx, project.projectKey);
     const blockers = findBlockers({
       now: this.runtime.now(),
@@ -127,13 +143,41 @@ export class GateKeeper {
       requiredApprovals: policy.required,
       approvals,
       severities: evidence.settings.hazards,
+      policies,
       lock: { held: lock?.proposalId === proposalIdOf(view), holder: lock?.number ?? null },
       pendingDependencies: target ? await this.pendingDependencies(tx, view, target) : [],
       freeze: await this.freeze.find(tx),
       unresolved: await this.projects.findUnresolved(tx, view.repoId, project),
       stateHistory: await this.projects.stateHistory(tx, project.projectKey, plan?.state ?? null),
     });
-    return { plan, blockers, approvals };
+    return { plan, blockers, approvals, policies: policies ?? [] };
+  }
+
+  private async readPolicyApprovers(
+    view: Surveyed,
+    baseSha: string,
+    plan: Plan,
+    { policies }: ProjectSettings,
+  ): Promise<Evidence['policyApprovers']> {
+    if (!policies) return [];
+    const given = await this.database.transaction((tx) => this.policyApprovals.listFor(tx, plan));
+    const found: Evidence['policyApprovers'] = [];
+    for (const { user, result } of given) {
+      const rule = ruleOf(policies, result.set);
+      found.push({ rule, person: await this.approverReader.read(view, baseSha, user, rule.teams) });
+    }
+    return found;
+  }
+
+  private async policyStandings(tx: Transaction, plan: Plan, evidence: Evidence) {
+    const { policies } = evidence.settings;
+    if (!policies) return [];
+    const counting = evidence.policyApprovers.filter(
+      ({ person, rule }) => whyNoPolicyApprover(person, rule, plan.shapedBy) === null,
+    );
+    return standingsOf(plan, policies, await this.policyApprovals.listFor(tx, plan), (user, rule) =>
+      counting.some((one) => one.rule === rule && one.person.user === user),
+    );
   }
 
   private mayApplyTo({ repoId, pull }: Surveyed): boolean {

@@ -8,6 +8,7 @@ import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
 import { isOpenToApproval, planSubject } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
+import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Approval, SeenReview } from './approval.entities.js';
 
@@ -15,6 +16,7 @@ import { Approval, SeenReview } from './approval.entities.js';
 export class Approvals {
   constructor(
     private readonly proposals: Proposals,
+    private readonly policyApprovals: PolicyApprovals,
     private readonly audit: AuditLog,
   ) {}
 
@@ -106,9 +108,11 @@ export class Approvals {
   /** Also those for the project's other plans, which were about the state before this apply. */
   async spend(tx: Transaction, { proposalId, projectKey }: Plan): Promise<void> {
     await tx.update(Approval, { proposalId, projectKey, endedBy: IsNull() }, { endedBy: 'apply' });
+    await this.policyApprovals.spend(tx, { proposalId, projectKey });
   }
 
   async endAll(tx: Transaction, pull: PullAddress, endedBy: 'close' | 'retarget'): Promise<void> {
+    await this.policyApprovals.endAll(tx, pull, endedBy);
     const live = { proposalId: proposalIdOf(pull), endedBy: IsNull() };
     const { affected } = await tx.update(Approval, live, { endedBy });
     if (!affected) return;

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Approver } from '#core/gate/approvals';
+import { sameUser } from '#core/same-user';
 import type { PullView } from '../proposals/pull-reader.js';
 import { Pushers } from '../proposals/pushers.js';
-
-const sameUser = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
 
 /** Asks the forge about approvers, once for each view of a pull however many projects it has. */
 @Injectable()

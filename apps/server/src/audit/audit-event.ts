@@ -14,6 +14,8 @@ export type AuditAction =
   | 'approval.give'
   | 'approval.carry-over'
   | 'approval.end'
+  | 'policy.approve'
+  | 'policy.clear'
   | 'lock.take'
   | 'lock.wait'
   | 'lock.release'

@@ -1,3 +1,4 @@
+import { sameUser } from '#core/same-user';
 import { ROLES, SCOPES, type Role } from '#api/account';
 import type { ForgeUser, SignInSettings } from '#config/sign-in-settings';
 
@@ -69,5 +70,5 @@ export function rightsOf(identity: Identity, settings: SignInSettings): Rights {
 }
 
 function isSameUser(a: ForgeUser, b: ForgeUser): boolean {
-  return a.host === b.host && a.login.toLowerCase() === b.login.toLowerCase();
+  return a.host === b.host && sameUser(a.login, b.login);
 }

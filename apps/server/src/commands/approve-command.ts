@@ -1,18 +1,36 @@
 import { Injectable } from '@nestjs/common';
-import type { Command } from '#core/command';
+import type { Acceptance, Command } from '#core/command';
 import { whyIneligible } from '#core/gate/approvals';
+import type { Blocker } from '#core/gate/blocker';
+import { findStateRisk } from '#core/gate/state-safety';
+import { severityOf, type Severities } from '#core/hazard';
 import type { ApprovalAnswer } from '#core/notice';
 import { matchesSelector, refOf, selectsAll } from '#core/project';
+import { GateKeeper } from '../applying/gate-keeper.js';
 import { Approvals } from '../approvals/approvals.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import { Database, type Transaction } from '../database/database.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import { isOpenToApproval } from '../plans/plan-rules.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
 import { reply, type CommandRequest, type Effect } from './command-handler.js';
 
 type Request = CommandRequest<Extract<Command, { name: 'approve' }>>;
+
+/** What a plan's own content causes, which neither waiting nor one more plain approval mends. */
+const IN_THE_PLAN = new Set<Blocker['kind']>([
+  'hazard-not-accepted',
+  'hazard-blocked',
+  'not-reviewed',
+  'policy-failed',
+  'policy-error',
+  'policies-not-checked',
+  'state-moved',
+  'state-throw-away',
+]);
 
 @Injectable()
 export class ApproveCommand {
@@ -22,6 +40,8 @@ export class ApproveCommand {
     private readonly config: ProjectConfig,
     private readonly approvals: Approvals,
     private readonly approverReader: ApproverReader,
+    private readonly projects: ProjectRecords,
+    private readonly gate: GateKeeper,
   ) {}
 
   async prepare(request: Request): Promise<Effect> {
@@ -63,11 +83,11 @@ export class ApproveCommand {
     if (!isOpenToApproval(plan)) return answer({ project, outcome: 'no-plan' });
     if (commentId < plan.commentId) return answer({ project, outcome: 'plan-after-command' });
     const policy = approvalPolicyOf(this.config.settingsOf(view.repoId, project).approvals, plan);
-    const why = whyIneligible(
-      await this.approverReader.read(view, baseSha, origin.actor, policy.teams),
-      policy,
-    );
+    const approver = await this.approverReader.read(view, baseSha, origin.actor, policy.teams);
+    const why = whyIneligible(approver, policy);
     if (why) return answer({ project, outcome: 'ineligible', why });
+    const evidence = await this.gate.gather(view, plan, plan);
+    evidence.approvers.set(origin.actor, approver);
 
     return async (tx: Transaction): Promise<ApprovalAnswer> => {
       // A worker may have claimed the plan meanwhile, and a spent plan takes no approval.
@@ -75,8 +95,39 @@ export class ApproveCommand {
         (other) => other.plan?.id === plan.id,
       );
       if (!isOpenToApproval(current?.plan ?? null)) return { project, outcome: 'no-plan' };
-      await this.approvals.give(tx, plan, origin, { reviewId: null, accepts: command.accept });
-      return { project, outcome: 'approved', required: policy.required, accepted: command.accept };
+      const accepted = await this.findAcceptable(
+        tx,
+        plan,
+        command.accept,
+        evidence.settings.hazards,
+      );
+      await this.approvals.give(tx, plan, origin, { reviewId: null, accepts: accepted });
+      const request = { actorCanWrite: true, commentId, alreadyQueued: false, othersNotReady: [] };
+      const { blockers } = await this.gate.check(tx, evidence, request);
+      return {
+        project,
+        outcome: 'approved',
+        required: policy.required,
+        accepted,
+        needless: command.accept.filter((acceptance) => !accepted.includes(acceptance)),
+        remaining: blockers.filter(({ kind }) => IN_THE_PLAN.has(kind)),
+      };
     };
+  }
+
+  /** Nobody accepts in advance what they could not see. */
+  private async findAcceptable(
+    tx: Transaction,
+    plan: Plan,
+    named: Acceptance[],
+    severities: Severities,
+  ): Promise<Acceptance[]> {
+    const history = await this.projects.stateHistory(tx, plan.projectKey, plan.state);
+    const risk = plan.state && findStateRisk(plan.state, history);
+    return named.filter((name) =>
+      name === 'state-moved'
+        ? risk?.kind === name
+        : plan.hazards?.[name] && ['warn', 'accept'].includes(severityOf(name, severities)),
+    );
   }
 }

@@ -24,6 +24,8 @@ export type Effect = (tx: Transaction) => Promise<Notice | null>;
 export function isRefusal(notice: Notice): boolean {
   if (notice.kind === 'approval')
     return notice.answers.every(({ outcome }) => outcome !== 'approved');
+  if (notice.kind === 'policy-approval')
+    return notice.answers.every(({ outcome }) => outcome !== 'approved' && outcome !== 'cleared');
   return !['cancelled', 'resolved', 'released'].includes(notice.kind);
 }
 

@@ -5,6 +5,7 @@ import { InboxModule } from '../inbox/inbox.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
+import { PoliciesModule } from '../policies/policies.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { ReportsModule } from '../reports/reports.module.js';
@@ -13,6 +14,7 @@ import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
 import { ApplyCommand } from './apply-command.js';
 import { ApproveCommand } from './approve-command.js';
+import { ApprovePoliciesCommand } from './approve-policies-command.js';
 import { CancelCommand } from './cancel-command.js';
 import { Commands } from './commands.js';
 import { CommentRunner } from './comment-runner.js';
@@ -30,6 +32,7 @@ import { UnlockCommand } from './unlock-command.js';
     LocksModule,
     PlanningModule,
     PlansModule,
+    PoliciesModule,
     ProjectsModule,
     ProposalsModule,
     ReportsModule,
@@ -45,6 +48,7 @@ import { UnlockCommand } from './unlock-command.js';
     PlanCommand,
     ApplyCommand,
     ApproveCommand,
+    ApprovePoliciesCommand,
     UnlockCommand,
     CancelCommand,
     ResolveCommand,

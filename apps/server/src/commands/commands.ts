@@ -11,6 +11,7 @@ import type { Surveyed } from '../planning/surveyor.js';
 import { Runs } from '../runs/runs.js';
 import { ApplyCommand } from './apply-command.js';
 import { ApproveCommand } from './approve-command.js';
+import { ApprovePoliciesCommand } from './approve-policies-command.js';
 import { CancelCommand } from './cancel-command.js';
 import { isRefusal, reply, type CommandRequest, type Effect } from './command-handler.js';
 import { PlanCommand } from './plan-command.js';
@@ -38,6 +39,7 @@ export class Commands {
     private readonly plan: PlanCommand,
     private readonly apply: ApplyCommand,
     private readonly approve: ApproveCommand,
+    private readonly approvePolicies: ApprovePoliciesCommand,
     private readonly unlock: UnlockCommand,
     private readonly cancel: CancelCommand,
     private readonly resolve: ResolveCommand,
@@ -93,6 +95,8 @@ export class Commands {
         return this.plan.prepare({ ...request, command });
       case 'approve':
         return this.approve.prepare({ ...request, command });
+      case 'approve_policies':
+        return this.approvePolicies.prepare({ ...request, command });
       case 'apply':
         return this.apply.prepare(request);
       case 'unlock':

@@ -74,6 +74,7 @@ export class PlanRuns {
       details: {
         counts: plan.counts,
         hazards: plan.hazards,
+        policies: plan.policies?.map(({ set, outcome }) => ({ set, outcome })),
         fingerprint: plan.fingerprint,
         engine: plan.engine,
         checkout: plan.commitSha,
@@ -126,6 +127,7 @@ export class PlanRuns {
       review: result.review,
       counts: result.review.counts,
       hazards: result.review.findings ? tallyFindings(result.review.findings) : null,
+      policies: result.policies ?? null,
       state,
       verified: result.verified,
       fingerprint: this.installation.keyedDigest(parts),

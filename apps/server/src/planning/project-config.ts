@@ -33,10 +33,19 @@ export class ProjectConfig {
     settings: ProjectSettings,
     run: Pick<Plan, 'projectKey' | 'engine' | 'managedState'>,
   ): string {
-    const { workflow, credentials, unverifiedApply } = settings;
+    const { workflow, credentials, unverifiedApply, policies } = settings;
     const { sandbox, passEnv, providerMirror } = this.runtime.settings.execution;
     return this.installation.keyedDigest({
       rule: { workflow, credentials, unverifiedApply },
+      // Owners are left out: the gate reads them afresh.
+      ...(policies && {
+        policies: {
+          steps: policies.steps,
+          custom: policies.custom,
+          conftestVersion: policies.conftestVersion,
+          sets: policies.sets.map(({ name, path }) => ({ name, path })),
+        },
+      }),
       execution: { sandbox, passEnv, providerMirror },
       run: { projectKey: run.projectKey, engine: run.engine, managedState: run.managedState },
     });

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
+import { sameUser } from '#core/same-user';
 import type { Pull, Push } from '#forge/forge';
 import { CommitMissingError } from '#git/mirror';
 import type { PullAddress } from '../common/pull-address.js';
@@ -39,7 +40,7 @@ export class Pushers {
   async hasPushed(repository: Repository, pull: Pull, baseSha: string, user: string) {
     const pushes = await this.list(repository, pull, baseSha);
     const heads = [...new Set(pushes.map(({ sha }) => sha))];
-    for (const { sha } of pushes.filter((push) => push.user.toLowerCase() === user.toLowerCase())) {
+    for (const { sha } of pushes.filter((push) => sameUser(push.user, user))) {
       const previousSha = heads[heads.indexOf(sha) - 1];
       if (!previousSha) return true;
       if (!(await onlyUpdatesBranch(repository, { previousSha, pushedSha: sha, baseSha })))

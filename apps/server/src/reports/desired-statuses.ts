@@ -1,4 +1,6 @@
 import type { PullProblem } from '#core/gate/blocker';
+import { findPolicyBlockers } from '#core/gate/policies';
+import type { PolicyStanding } from '#core/policy';
 import { projectLabel, type ProjectRef } from '#core/project';
 import type { CommitStatus } from '#forge/forge';
 import type { LinkTo } from '../common/console-links.js';
@@ -14,7 +16,14 @@ export interface StatusFacts {
   linkTo: LinkTo;
   problem: PullProblem | null;
   wait: Wait | null;
-  projects: { project: ProjectRef; plan: Plan | null; unresolved: boolean }[];
+  projects: {
+    project: ProjectRef;
+    plan: Plan | null;
+    unresolved: boolean;
+    /** Null or absent if the plan was not checked against today's policies. */
+    policies?: PolicyStanding[] | null;
+  }[];
+  checksPolicies?: boolean;
   /** The contexts already on this commit. Forges cannot remove a status, only overwrite it. */
   sentContexts: ReadonlySet<string>;
 }
@@ -26,6 +35,7 @@ const success = (description: string): Verdict => ({ state: 'success', descripti
 const failure = (description: string): Verdict => ({ state: 'failure', description });
 
 const PLANNING = pending('Plan in progress...');
+const CHECKING = pending('Policy_check in progress...');
 const APPLYING = pending('Apply in progress...');
 
 const PROBLEMS: Record<PullProblem['kind'], string> = {
@@ -40,7 +50,7 @@ export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
   const { statusName, sentContexts, linkTo } = facts;
   const pullUrl = linkTo('pulls', facts.proposalId);
   const perProject: CommitStatus[] = [];
-  for (const { project, plan } of facts.projects) {
+  for (const { project, plan, policies } of facts.projects) {
     const label = projectLabel(project);
     const targetUrl = plan ? linkTo('plans', plan.id) : pullUrl;
     perProject.push({
@@ -48,6 +58,10 @@ export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
       targetUrl,
       ...planVerdict(plan, facts),
     });
+    if (facts.checksPolicies) {
+      const verdict = policyVerdict(plan, policies, facts);
+      perProject.push({ context: `${statusName}/policy_check: ${label}`, targetUrl, ...verdict });
+    }
     const context = `${statusName}/apply: ${label}`;
     const sentBefore = isSettled(plan) ? success('No changes.') : pending('Not applied.');
     const verdict = applyVerdict(plan) ?? (sentContexts.has(context) ? sentBefore : null);
@@ -55,6 +69,9 @@ export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
   }
   const summaries = [
     { context: `${statusName}/apply`, targetUrl: pullUrl, ...applySummary(facts) },
+    ...(facts.checksPolicies
+      ? [{ context: `${statusName}/policy_check`, targetUrl: pullUrl, ...policySummary(facts) }]
+      : []),
     { context: `${statusName}/plan`, targetUrl: pullUrl, ...planSummary(facts) },
   ];
   const current = new Set([...perProject, ...summaries].map(({ context }) => context));
@@ -103,18 +120,51 @@ function planVerdict(plan: Plan | null, { executableName, wait }: StatusFacts): 
     : success(countsLine(plan.counts));
 }
 
+function shareOf(verdicts: Verdict[], state: Verdict['state']): string {
+  return `${verdicts.filter((verdict) => verdict.state === state).length}/${verdicts.length}`;
+}
+
 function planSummary(facts: StatusFacts): Verdict {
   if (facts.problem) return failure(PROBLEMS[facts.problem.kind]);
   const verdicts = facts.projects.map(({ plan }) => planVerdict(plan, facts));
   if (verdicts.includes(PLANNING)) return PLANNING;
   if (facts.wait) return waiting(facts.wait);
-  const share = (state: Verdict['state']) =>
-    `${verdicts.filter((verdict) => verdict.state === state).length}/${verdicts.length}`;
   if (verdicts.some(({ state }) => state === 'failure'))
-    return failure(`${share('failure')} projects failed to plan.`);
+    return failure(`${shareOf(verdicts, 'failure')} projects failed to plan.`);
   return verdicts.every(({ state }) => state === 'success')
-    ? success(`${share('success')} projects planned successfully.`)
-    : pending(`${share('success')} projects planned. Comment "${facts.executableName} plan".`);
+    ? success(`${shareOf(verdicts, 'success')} projects planned successfully.`)
+    : pending(
+        `${shareOf(verdicts, 'success')} projects planned. Comment "${facts.executableName} plan".`,
+      );
+}
+
+function policyVerdict(
+  plan: Plan | null,
+  standings: PolicyStanding[] | null | undefined,
+  facts: StatusFacts,
+): Verdict {
+  if (planVerdict(plan, facts) === PLANNING) return CHECKING;
+  // The gate let it through, and its apply has spent the approvals.
+  if (plan?.status === 'spent' && stands(plan)) return success('Policies passed or were approved.');
+  if (!plan || !stands(plan) || !standings)
+    return pending(`Not checked. Comment "${facts.executableName} plan".`);
+  const blockers = findPolicyBlockers(standings);
+  if (blockers.some(({ kind }) => kind === 'policy-error'))
+    return failure('A policy set could not run.');
+  if (blockers.length > 0)
+    return failure(`${blockers.length}/${standings.length} policy sets failed.`);
+  const allPassed = standings.every(({ outcome }) => outcome === 'passed');
+  return success(allPassed ? 'Policies passed.' : 'Policies passed or were approved.');
+}
+
+function policySummary(facts: StatusFacts): Verdict {
+  if (facts.problem) return pending('Nothing can be checked until the pull can be planned.');
+  const verdicts = facts.projects.map(({ plan, policies }) => policyVerdict(plan, policies, facts));
+  if (verdicts.includes(CHECKING)) return CHECKING;
+  if (verdicts.some(({ state }) => state === 'failure'))
+    return failure(`${shareOf(verdicts, 'failure')} projects failed policy checks.`);
+  const checked = `${shareOf(verdicts, 'success')} projects had policies checked successfully.`;
+  return verdicts.every(({ state }) => state === 'success') ? success(checked) : pending(checked);
 }
 
 function applyVerdict(plan: Plan | null): Verdict | null {

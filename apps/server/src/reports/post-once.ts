@@ -1,3 +1,4 @@
+import { sameUser } from '#core/same-user';
 import type { Delivery } from '../outbox/messages.js';
 import type { Repository } from '../repositories/repositories.js';
 
@@ -15,8 +16,7 @@ export async function postOnce(
   const mark = `\n\n<!-- planlock:${delivery.key} -->`;
   if (delivery.isRetry) {
     const posted = (await forge.listComments(pull)).find(
-      ({ author, body }) =>
-        author.toLowerCase() === forge.botUser.toLowerCase() && body.includes(mark.trim()),
+      ({ author, body }) => sameUser(author, forge.botUser) && body.includes(mark.trim()),
     );
     if (posted) return posted.id;
   }

@@ -4,6 +4,7 @@ import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
+import { PoliciesModule } from '../policies/policies.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
@@ -20,6 +21,7 @@ import { StatusReporter } from './status-reporter.js';
     LocksModule,
     PlanningModule,
     PlansModule,
+    PoliciesModule,
     ProjectsModule,
     ProposalsModule,
     RepositoriesModule,

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Not } from 'typeorm';
+import { resolvePolicies } from '#config/resolve';
 import { digestOf } from '#core/digest';
 import { consoleLinks } from '../common/console-links.js';
 import type { PullAddress } from '../common/pull-address.js';
@@ -9,11 +10,12 @@ import { Locks } from '../locks/locks.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Messages } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
+import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { isSame, ProjectRecords } from '../projects/project-records.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories } from '../repositories/repositories.js';
-import { desiredStatuses, heldBackBy } from './desired-statuses.js';
+import { desiredStatuses, heldBackBy, type StatusFacts } from './desired-statuses.js';
 import { SentStatus } from './sent-status.entity.js';
 
 /** Works out a pull's statuses from our records, and sends those that changed. */
@@ -27,6 +29,7 @@ export class StatusReporter implements OnModuleInit {
     private readonly proposals: Proposals,
     private readonly projects: ProjectRecords,
     private readonly locks: Locks,
+    private readonly policyApprovals: PolicyApprovals,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -105,7 +108,18 @@ export class StatusReporter implements OnModuleInit {
 
   private async desiredBy(tx: Transaction, proposal: Proposal, sentContexts: Set<string>) {
     const unresolved = await this.projects.listUnresolved(tx, proposal.repoId);
-    const { statusName, executableName } = this.runtime.settings;
+    const { statusName, executableName, repoConfig } = this.runtime.settings;
+    const policies = resolvePolicies(repoConfig, proposal.repoId);
+    const projects: StatusFacts['projects'] = [];
+    for (const { project, plan } of await this.proposals.members(tx, proposal)) {
+      projects.push({
+        project,
+        plan,
+        unresolved: unresolved.some((record) => isSame(record, project)),
+        policies:
+          plan && policies && (await this.policyApprovals.standingsOnRecord(tx, plan, policies)),
+      });
+    }
     return desiredStatuses({
       statusName,
       executableName,
@@ -113,10 +127,8 @@ export class StatusReporter implements OnModuleInit {
       linkTo: consoleLinks(this.runtime.settings),
       problem: proposal.problem,
       wait: await this.locks.waitOf(tx, proposal),
-      projects: (await this.proposals.members(tx, proposal)).map((member) => ({
-        ...member,
-        unresolved: unresolved.some((record) => isSame(record, member.project)),
-      })),
+      projects,
+      checksPolicies: policies !== null,
       sentContexts,
     });
   }

@@ -1,6 +1,7 @@
 import { UserError } from '#core/errors';
 import type { Step } from '#core/workflow';
-import { expandVariables } from '#engine/commands';
+import { checkArgs, expandVariables, showArgs } from '#engine/commands';
+import { unformattedPlaces } from '#engine/fmt-diff';
 import { LiveFilter, type Exposure } from '#review/live-filter';
 import { secretsOfVariable } from '#review/secret-names';
 import { BoundedOutput } from '#sandbox/bounded-output';
@@ -10,10 +11,10 @@ import { howInterrupted } from './faults.js';
 import type { Run } from './run.js';
 import { exposureOf, HIDDEN_OUTPUT, isHidden, type Foreknowledge } from './step-exposure.js';
 
-const MAX_VARIABLE_BYTES = 120 * 1024;
+export const MAX_VARIABLE_BYTES = 120 * 1024;
 const LOG_BYTES_AT_EACH_END = 16 * 1024 * 1024;
 
-export type EngineStep = Extract<Step, { extraArgs: string[] }>;
+export type EngineStep = Extract<Step, { kind: 'init' | 'plan' | 'apply' }>;
 
 /** What differs between the stages. Both hooks may refuse a step with a `UserError`. */
 export interface StageRules {
@@ -43,7 +44,9 @@ export async function runStage(run: Run, rules: StageRules): Promise<StageResult
   const variables: Env = {};
   const fail = (verdict: string, culprit: ExecutedStep | null = null): StageResult => {
     run.record('end', verdict);
-    const output = culprit ? `${failureOutput(culprit)}\n\n${verdict}`.trimStart() : verdict;
+    const output = culprit
+      ? `${failureOutput(culprit, run.spec.project.dir)}\n\n${verdict}`.trimStart()
+      : verdict;
     return { executed, variables, failure: { output, culprit } };
   };
 
@@ -120,8 +123,18 @@ async function runStep(
   };
   if ('command' in step) return start(['/bin/sh', '-c', step.command], customEnv);
   const extraArgs = step.extraArgs.map((arg) => expandVariables(arg, customEnv));
-  const args = await rules.engineArgs(step, extraArgs);
+  if (step.kind === 'show') {
+    const argv = [run.view.engineBinary, ...showArgs(run.planFile)];
+    return start(['/bin/sh', '-c', 'exec "$@" >"$SHOWFILE"', 'show', ...argv], customEnv);
+  }
+  const args = isEngineStep(step)
+    ? await rules.engineArgs(step, extraArgs)
+    : checkArgs(step.kind, extraArgs);
   return args && start([run.view.engineBinary, ...args], { ...run.env, ...variables });
+}
+
+function isEngineStep(step: Step): step is EngineStep {
+  return step.kind === 'init' || step.kind === 'plan' || step.kind === 'apply';
 }
 
 function setVariable(run: Run, variables: Env, name: string, value: string): void {
@@ -129,7 +142,7 @@ function setVariable(run: Run, variables: Env, name: string, value: string): voi
   variables[name] = value;
 }
 
-function valueOf({ captured }: CommandResult): string {
+export function valueOf({ captured }: CommandResult): string {
   if (captured !== null && !captured.includes('\0')) return captured.replace(/\n$/, '');
   throw new UserError('A variable can hold at most 120 KiB, and no NUL character.');
 }
@@ -147,6 +160,7 @@ function howFailed({ exitCode }: ExecutedStep, stop: AbortSignal): string {
   return exitCode === null ? 'was killed by a signal' : `failed with exit code ${exitCode}`;
 }
 
-function failureOutput({ step, output }: ExecutedStep): string {
+function failureOutput({ step, output }: ExecutedStep, dir: string): string {
+  if (step.kind === 'fmt') return [...unformattedPlaces(output, dir), '', output].join('\n').trim();
   return isHidden(step) ? HIDDEN_OUTPUT : output.trimEnd();
 }

@@ -18,5 +18,7 @@ export function readAllowedCommands(values: FlagValues): CommandName[] {
   }
   // A list written for Atlantis cannot name these two, and an apply may need them.
   if (names.has('apply')) names.add('approve').add('resolve');
-  return COMMAND_NAMES.filter((name) => names.has(name) || names.has('all'));
+  const allowed = COMMAND_NAMES.filter((name) => names.has(name) || names.has('all'));
+  if (values.boolean('enable-policy-checks')) return allowed;
+  return allowed.filter((name) => name !== 'approve_policies');
 }

@@ -74,7 +74,19 @@ const TABLE = [
     name: 'allow-commands',
     description: 'commands that comments may give, or all',
     list: true,
-    defaultText: 'plan,apply,unlock,cancel',
+    defaultText: 'plan,apply,unlock,approve_policies,cancel',
+  },
+  {
+    name: 'enable-policy-checks',
+    description: 'check every plan against the policies in the repo config',
+    boolean: true,
+    defaultText: 'false',
+  },
+  {
+    name: 'quiet-policy-checks',
+    description: 'leave policies that passed out of plan comments',
+    boolean: true,
+    defaultText: 'false',
   },
   {
     name: 'allow-fork-prs',

@@ -26,11 +26,11 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
     {},
   ],
   [
-    `automerge disable-apply-all disable-repo-locking enable-policy-checks enable-regexp-cmd
+    `automerge disable-apply-all disable-repo-locking enable-regexp-cmd
      gh-allow-mergeable-bypass-apply fail-on-pre-workflow-hook-error hide-prev-plan-comments
      silence-no-projects silence-vcs-status-no-plans silence-vcs-status-no-projects write-git-creds
      discard-approval-on-plan restrict-file-list include-git-untracked-files
-     pending-apply-status quiet-policy-checks hide-unchanged-plan-comments disable-markdown-folding
+     pending-apply-status hide-unchanged-plan-comments disable-markdown-folding
      disable-global-apply-lock silence-allowlist-errors silence-fork-pr-errors
      tfe-local-execution-mode enable-drift-detection enable-drift-remediation tf-download
      enable-external-stores enable-profiling-api gitlab-status-retry-enabled websocket-check-origin`,

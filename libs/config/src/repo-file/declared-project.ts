@@ -38,7 +38,7 @@ const LATER_KEYS = unimplementedTable([
   ['terraform_version', { remedy: "Remove it: the server's installed engine is used." }],
   ['execution_order_group', { harmless: ['0'], remedy: 'Use `depends_on`.' }],
   ['repo_locking', { harmless: ['true'] }],
-  ['policy_check custom_policy_check', { harmless: ['false'] }],
+  ['policy_check custom_policy_check', { meaningless: "only the server's `repos.yaml` sets it" }],
 ]);
 
 /** In this file Atlantis reads `[` as the start of a glob, too. */

@@ -1,17 +1,18 @@
 import { inlineCode } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
 import { didYouMean } from '#core/suggest';
-import { DEFAULT_WORKFLOW, type Workflow } from '#core/workflow';
+import { DEFAULT_WORKFLOW } from '#core/workflow';
 import { PatternCompiler } from '../pattern.js';
 import type { Problems } from '../problems.js';
 import { repoIdProblem } from '../repo-allowlist.js';
-import type { Pattern, RepoEntry, ServerRepoConfig } from '../settings.js';
+import type { Pattern, RepoEntry, ServerRepoConfig, Stages } from '../settings.js';
 import { unimplementedTable } from '../unimplemented.js';
 import { YamlValue } from '../yaml/yaml-value.js';
+import { readPolicies } from './policies.js';
 import { readRule } from './rules.js';
 import { readWorkflows } from './workflows.js';
 
-const LATER_TOP_KEYS = unimplementedTable([['policies metrics team_authz external_stores', {}]]);
+const LATER_TOP_KEYS = unimplementedTable([['metrics team_authz external_stores', {}]]);
 
 const LATER_REPO_KEYS = unimplementedTable([
   [
@@ -19,10 +20,7 @@ const LATER_REPO_KEYS = unimplementedTable([
      pre_workflow_hooks post_workflow_hooks`,
     { harmless: [''] },
   ],
-  [
-    'allow_custom_workflows delete_source_branch_on_merge policy_check custom_policy_check',
-    { harmless: ['false'] },
-  ],
+  ['allow_custom_workflows delete_source_branch_on_merge', { harmless: ['false'] }],
   ['repo_config_file', { harmless: ['atlantis.yaml'] }],
   ['repo_locking', { harmless: ['true'] }],
   ['repo_locks', { harmless: ['mode=on_plan'] }],
@@ -38,7 +36,7 @@ function parseId(text: string, patterns: PatternCompiler): string | Pattern {
   return text;
 }
 
-function findWorkflow(name: string, workflows: Map<string, Workflow>): Workflow {
+function findWorkflow(name: string, workflows: Map<string, Stages>): Stages {
   const workflow = workflows.get(name) ?? (name === 'default' ? DEFAULT_WORKFLOW : undefined);
   if (workflow) return workflow;
   const remedy = didYouMean(name, workflows.keys(), 'Define it under `workflows`.');
@@ -47,11 +45,20 @@ function findWorkflow(name: string, workflows: Map<string, Workflow>): Workflow 
 
 function readRepo(
   value: YamlValue,
-  workflows: Map<string, Workflow>,
+  workflows: Map<string, Stages>,
   patterns: PatternCompiler,
 ): RepoEntry | undefined {
   const field = value.fields(
-    ['id', 'branch', 'apply_requirements', 'workflow', 'managed_state', 'rules'],
+    [
+      'id',
+      'branch',
+      'apply_requirements',
+      'workflow',
+      'managed_state',
+      'policy_check',
+      'custom_policy_check',
+      'rules',
+    ],
     LATER_REPO_KEYS,
   );
   const id = field('id')
@@ -64,6 +71,8 @@ function readRepo(
     ),
     workflow: field('workflow').parsed((name) => findWorkflow(name, workflows)),
     managedState: field('managed_state').boolean(),
+    policyCheck: field('policy_check').boolean(),
+    customPolicyCheck: field('custom_policy_check').boolean(),
     rules: field('rules').list(readRule) ?? [],
   };
   return id === undefined ? undefined : { id, ...rest };
@@ -78,11 +87,12 @@ export function readRepoConfig(
   const root = YamlValue.parse(text, fileName, problems);
   if (root === undefined) return { repos: [] };
   if (root.shape === 'absent') root.refuse('is empty. Add `repos:`, or do not pass the file');
-  const field = root.fields(['repos', 'workflows'], LATER_TOP_KEYS);
+  const field = root.fields(['repos', 'workflows', 'policies'], LATER_TOP_KEYS);
   const workflows = readWorkflows(field('workflows'));
   const patterns = new PatternCompiler();
   return {
     repos: field('repos').list((repo) => readRepo(repo, workflows, patterns)) ?? [],
     defaultWorkflow: workflows.get('default'),
+    policies: readPolicies(field('policies')),
   };
 }

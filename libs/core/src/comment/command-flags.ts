@@ -18,13 +18,12 @@ const SHORT_FLAGS = new Map([
   ['-h', '--help'],
 ]);
 const SELECTOR_FLAGS = ['--dir', '--workspace', '--project'];
-const UNIMPLEMENTED_FLAGS = [
-  '--verbose',
-  '--auto-merge-disabled',
-  '--auto-merge-method',
-  '--policy-set',
-  '--clear-policy-approval',
-];
+const UNIMPLEMENTED_FLAGS = ['--verbose', '--auto-merge-disabled', '--auto-merge-method'];
+const CLEAR_FLAG = '--clear-policy-approval';
+const OWN_FLAGS: Partial<Record<CommandName, string[]>> = {
+  approve: ['--accept'],
+  approve_policies: ['--policy-set', CLEAR_FLAG],
+};
 
 type FlagValues = Map<string, string[]>;
 
@@ -89,16 +88,22 @@ function readAcceptances(values: FlagValues): Acceptance[] {
   return ACCEPTANCES.filter((acceptance) => words.includes(acceptance));
 }
 
+function readClear(values: FlagValues): boolean {
+  const value = values.get(CLEAR_FLAG)?.at(-1) ?? 'false';
+  if (value === 'true' || value === 'false') return value === 'true';
+  throw new UserError(`\`${CLEAR_FLAG}\` can only be \`true\` or \`false\`.`);
+}
+
 /** Reads the words after a command's name. Throws a `UserError` whose message is Markdown. */
 export function parseCommandFlags(name: CommandName, words: readonly string[]): Command | 'help' {
-  const known = name === 'approve' ? [...SELECTOR_FLAGS, '--accept'] : SELECTOR_FLAGS;
+  const known = [...SELECTOR_FLAGS, ...(OWN_FLAGS[name] ?? [])];
   const values: FlagValues = new Map();
   const rest = [...words];
   for (let word = rest.shift(); word !== undefined && word !== '--'; word = rest.shift()) {
     const { flag, attached } = splitFlag(word);
     if (flag === '--help') return 'help';
     if (!known.includes(flag)) throw refusal(name, flag, known);
-    const value = attached ?? rest.shift();
+    const value = attached ?? (flag === CLEAR_FLAG ? 'true' : rest.shift());
     if (value === undefined) throw new UserError(`${inlineCode(word)} needs a value.`);
     values.set(flag, [...(values.get(flag) ?? []), value]);
   }
@@ -112,5 +117,9 @@ export function parseCommandFlags(name: CommandName, words: readonly string[]): 
     );
   }
   if (name === 'approve') return { name, selector, accept: readAcceptances(values) };
+  if (name === 'approve_policies') {
+    const policySet = values.get('--policy-set')?.at(-1) ?? null;
+    return { name, selector, policySet, clear: readClear(values) };
+  }
   return { name, selector };
 }

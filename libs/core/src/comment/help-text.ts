@@ -6,6 +6,7 @@ const PURPOSES: Record<CommandName, string> = {
   plan: 'Plans the projects that this pull request changes.',
   apply: 'Applies the saved plans, once they are approved.',
   approve: 'Approves the current plans.',
+  approve_policies: 'Lets the current plans pass in spite of failed policies that you own.',
   resolve: 'Confirms that you have dealt with an apply whose outcome is unknown.',
   unlock: "Discards this pull request's plans and frees its locks.",
   cancel: 'Stops queued and running work.',
@@ -14,6 +15,7 @@ const PURPOSES: Record<CommandName, string> = {
 const EXTRA_SYNTAX: Partial<Record<CommandName, string>> = {
   plan: ' [-- ARGUMENTS]',
   approve: ' [--accept RULE]',
+  approve_policies: ' [--policy-set NAME] [--clear-policy-approval]',
 };
 
 export function usageLine(command: CommandName, executableName: string): string {

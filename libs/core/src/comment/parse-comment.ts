@@ -13,7 +13,7 @@ import { splitWords } from './shell-words.js';
 
 export const DEFAULT_EXECUTABLE_NAME = 'atlantis';
 /** Atlantis has these commands, and Planlock does not yet. */
-export const UNIMPLEMENTED_COMMANDS = ['version', 'approve_policies', 'import', 'state'];
+export const UNIMPLEMENTED_COMMANDS = ['version', 'import', 'state'];
 
 const PRODUCT_NAMES = [DEFAULT_EXECUTABLE_NAME, 'planlock'];
 const ENGINE_NAMES = ['terraform', 'tofu'];
@@ -48,6 +48,11 @@ function refuseCommand(word: string, { allowedCommands }: GrammarOptions): Parse
   const choices = `The commands here are ${inlineCodeList(available)}.`;
   if (UNIMPLEMENTED_COMMANDS.includes(word)) {
     return invalid(`Planlock does not support \`${word}\` yet. ${choices}`);
+  }
+  if (word === 'approve_policies') {
+    return invalid(
+      `\`${word}\` needs a server with \`--enable-policy-checks\`, whose \`--allow-commands\` lists it. ${choices}`,
+    );
   }
   if (COMMAND_WORDS.has(word)) {
     return invalid(`This server's \`--allow-commands\` leaves out \`${word}\`. ${choices}`);

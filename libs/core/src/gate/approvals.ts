@@ -1,4 +1,5 @@
 import type { Acceptance } from '../command.js';
+import { sameUser } from '../same-user.js';
 
 export interface ApprovalPolicy {
   required: number;
@@ -57,7 +58,7 @@ export function whyIneligible(approver: Approver, policy: ApprovalPolicy): Disco
   if (approver.isBot) return 'bot';
   if (approver.isAuthor && !selfAllowed) return 'author';
   if (approver.isPusher && !selfAllowed) return 'pusher';
-  if (approver.user.toLowerCase() === policy.shapedBy?.toLowerCase() && !selfAllowed)
+  if (policy.shapedBy !== null && sameUser(approver.user, policy.shapedBy) && !selfAllowed)
     return 'shaper';
   if (approver.requestsChanges) return 'requests-changes';
   if (!approver.canWrite) return 'not-a-writer';

@@ -1,6 +1,7 @@
 import type { ApplySummary, UnresolvedCause, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
 import type { HazardBlocker } from './hazards.js';
+import type { PolicyBlocker } from './policies.js';
 import type { Staleness } from './staleness.js';
 import type { StateRisk } from './state-safety.js';
 
@@ -20,6 +21,7 @@ export type Blocker =
   | Staleness
   | StateRisk
   | HazardBlocker
+  | PolicyBlocker
   | { kind: 'actor-not-allowed' }
   | { kind: 'branch-not-allowed'; baseBranch: string }
   | ({ kind: 'not-approved'; required: number } & Omit<ApprovalTally, 'accepted'>)

@@ -1,9 +1,11 @@
 import type { Severities } from '../hazard.js';
+import type { PolicyStanding } from '../policy.js';
 import type { StateLocation } from '../run-gateway.js';
 import type { ApplySummary, PlanStatus, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
 import type { Blocker, PullProblem, Unresolved } from './blocker.js';
 import { findHazardBlockers, type ReviewedPlan } from './hazards.js';
+import { findPolicyBlockers } from './policies.js';
 import { findStaleness, type PlanBasis } from './staleness.js';
 import { findStateRisk, type StateHistory } from './state-safety.js';
 
@@ -43,6 +45,8 @@ export interface GateFacts {
   requiredApprovals: number;
   approvals: ApprovalTally;
   severities: Severities;
+  /** Empty if the project has no policies; null if the plan was not checked against them. */
+  policies: PolicyStanding[] | null;
   lock: { held: boolean; holder: number | null };
   pendingDependencies: string[];
   freeze: { by: string; reason: string } | null;
@@ -127,6 +131,7 @@ function trustBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {
     });
   }
   blockers.push(...findHazardBlockers(plan, facts.severities, accepted));
+  blockers.push(...findPolicyBlockers(facts.policies));
   if (!plan.state) return [...blockers, { kind: 'unreadable', message: "the plan's backend" }];
   const risk = findStateRisk(plan.state, facts.stateHistory);
   const riskAccepted = risk?.kind === 'state-moved' && accepted.includes('state-moved');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sameUser } from '#core/same-user';
 import { unseenTeam, whenRefused } from '../common/failures.js';
 import { splitRepo } from '../common/names.js';
 import { login, withId } from '../common/replies.js';
@@ -19,7 +20,7 @@ export async function canWrite(
   user: string,
 ): Promise<boolean | null> {
   const assignees = await client.get(repoPath(repo, 'assignees'), listOf(login));
-  if (!assignees.some((name) => name.toLowerCase() === user.toLowerCase())) return false;
+  if (!assignees.some((name) => sameUser(name, user))) return false;
 
   const teams = await client
     .get(repoPath(repo, 'teams'), listOf(teamReply))

@@ -1,6 +1,7 @@
 import type { Discount } from '#core/gate/approvals';
 import type { Blocker, PullProblem, Unresolved } from '#core/gate/blocker';
 import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
+import { quoteWord } from '#core/comment/shell-words';
 import type { ApplySummary } from '#core/states';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 
@@ -99,6 +100,12 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
       return `**Blocked.** ${foundText(blocker)} The server allows no such plan here. Change the code and push.`;
     case 'not-reviewed':
       return `**Not checked.** This plan was made before Planlock looked for hazards. ${planAgain} Approvals carry over if the new plan is the same.`;
+    case 'policy-failed':
+      return `**Policy failed.** The plan breaks the policy set ${code(blocker.set)}, and has ${blocker.approvers.length} of ${counted(blocker.required, 'approval')} needed from its owners. Change the code and push, or ask an owner to comment ${say('approve_policies', project, `--policy-set ${quoteWord(blocker.set)}`)}.`;
+    case 'policy-error':
+      return `**Not checked.** The policy set ${code(blocker.set)} could not run, and no approval makes up for that. Have the server's operator mend it, then comment ${say('plan', project)}.`;
+    case 'policies-not-checked':
+      return `**Not checked.** This plan was not checked against the server's policies. ${planAgain} Approvals carry over if the new plan is the same.`;
     case 'stale-head':
       return `**Stale.** The plan is for ${shortSha(blocker.plannedSha)}, but the head is now ${shortSha(blocker.headSha)}. ${awaitNewPlan}`;
     case 'stale-target':

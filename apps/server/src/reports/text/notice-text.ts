@@ -1,7 +1,7 @@
 import type { CommandName } from '#core/command';
 import type { ApprovalAnswer, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
-import { DISCOUNTS, problemText } from './blocker-text.js';
+import { blockerText, DISCOUNTS, problemText } from './blocker-text.js';
 import {
   bullets,
   code,
@@ -13,19 +13,37 @@ import {
   shortSha,
   type Say,
 } from './markdown.js';
+import { policyAnswerText } from './policy-text.js';
 
 const MOST_ANSWERS = 100;
+const ROOM_FOR_ANSWERS = 50_000;
 
 const NOTHING_TO_DO: Record<CommandName, string> = {
   plan: 'This pull changes no project. If `atlantis.yaml` lists projects, a new one has to be listed there too; `-d DIR` plans any directory.',
   apply: 'Every project of this pull is applied or unchanged.',
   approve: 'No plan of this pull is waiting to be applied.',
+  approve_policies:
+    'No project that matches has a failed policy to approve, or an approval to clear.',
   resolve: 'No project of this pull is unresolved.',
   unlock: 'This pull holds no locks and no plans.',
   cancel: 'Nothing is queued or running for this pull.',
 };
 
 const titles = (projects: ProjectRef[]) => listed(projects.map(projectTitle), 30);
+
+function answerList<Answer extends { project: ProjectRef }>(
+  answers: Answer[],
+  textOf: (answer: Answer) => string,
+  noun: string,
+): string {
+  let room = ROOM_FOR_ANSWERS;
+  const lines = answers
+    .slice(0, MOST_ANSWERS)
+    .map((answer) => `${projectTitle(answer.project)}: ${textOf(answer)}`)
+    .filter((line) => (room -= line.length) > 0);
+  const more = answers.length - lines.length;
+  return paragraphs(bullets(lines), more > 0 && `And ${counted(more, noun)}.`);
+}
 
 export function noticeText(notice: Notice, say: Say): string {
   switch (notice.kind) {
@@ -44,7 +62,7 @@ export function noticeText(notice: Notice, say: Say): string {
     case 'pull-closed':
       return `**Not run.** This pull is closed. Reopen it, or open a new one, to use ${say(notice.command)}.`;
     case 'nothing-to-do':
-      return `**Nothing to ${notice.command}.** ${
+      return `**Nothing to ${notice.command === 'approve_policies' ? 'do' : notice.command}.** ${
         notice.selected
           ? `No project of this pull that matches has anything to ${notice.command}. Check the directory, workspace or name against the plan's comment.`
           : NOTHING_TO_DO[notice.command]
@@ -59,17 +77,17 @@ export function noticeText(notice: Notice, say: Say): string {
     case 'approval':
       return paragraphs(
         `### Approval by ${code(notice.user)}`,
-        bullets(
-          notice.answers
-            .slice(0, MOST_ANSWERS)
-            .map((answer) => `${projectTitle(answer.project)}: ${answerText(answer, say)}`),
-        ),
-        notice.answers.length > MOST_ANSWERS &&
-          `And ${counted(notice.answers.length - MOST_ANSWERS, 'more project')}.`,
+        answerList(notice.answers, (answer) => answerText(answer, say), 'more project'),
         notice.answers.every(({ outcome }) => outcome === 'ineligible') &&
           '**Next:** ask someone else with write access to approve.',
-        notice.answers.some(({ outcome }) => outcome === 'approved') &&
-          `**Next:** comment ${say('apply')}.`,
+        notice.answers.some(
+          (answer) => answer.outcome === 'approved' && !answer.remaining?.length,
+        ) && `**Next:** comment ${say('apply')}.`,
+      );
+    case 'policy-approval':
+      return paragraphs(
+        `### Policy approval by ${code(notice.user)}`,
+        answerList(notice.answers, (answer) => policyAnswerText(answer, say), 'more answer'),
       );
     case 'cancelled':
       return paragraphs(
@@ -103,6 +121,11 @@ export function answerText(answer: ApprovalAnswer, say: Say): string {
       return [
         `approved${answer.accepted.length > 0 ? `, accepting ${listed(answer.accepted.map(code))}` : ''}.`,
         ...(answer.required > 1 ? [`It needs ${answer.required} approvers in all.`] : []),
+        ...(answer.needless?.length
+          ? [`It has no ${listed(answer.needless.map(code))} that can be accepted.`]
+          : []),
+        ...(answer.remaining?.length ? ['It cannot be applied yet.'] : []),
+        ...(answer.remaining ?? []).map((blocker) => blockerText(blocker, answer.project, say)),
       ].join(' ');
     case 'ineligible':
       return `**not counted**, because ${DISCOUNTS[answer.why]}.`;
