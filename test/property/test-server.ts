@@ -36,6 +36,10 @@ class HeldQueue extends RunQueue {
   consume() {
     return { stop: async () => {} };
   }
+
+  async check() {}
+
+  async close() {}
 }
 
 /** The real server in this process, on a clock that stands still until the test moves it. */

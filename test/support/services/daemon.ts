@@ -77,7 +77,8 @@ export class Daemon {
     const deadline = Date.now() + START_TIMEOUT_MS;
     for (;;) {
       try {
-        return void (await probe());
+        await probe();
+        return;
       } catch (cause) {
         if (child.exitCode !== null || Date.now() > deadline) {
           await this.stop();

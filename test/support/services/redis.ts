@@ -34,7 +34,7 @@ export async function startRedis() {
   return {
     url: `redis://:${password}@127.0.0.1:${port}`,
     command,
-    flush: async () => void (await command('FLUSHALL')),
+    flush: () => command('FLUSHALL'),
     async snapshot(): Promise<void> {
       await command('SAVE');
       copyFileSync(dump, snapshot);
