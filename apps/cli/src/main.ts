@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { UserError } from '#core/errors';
 import { auditCommand } from './audit-command.js';
 import { demoCommand } from './demo-command.js';
+import { reviewCommand } from './review-command.js';
 import { runsCommand } from './runs-command.js';
 import { serverCommand } from './server-command.js';
 
@@ -17,6 +18,7 @@ const program = new Command('planlock')
   .enablePositionalOptions()
   .addCommand(serverCommand())
   .addCommand(demoCommand())
+  .addCommand(reviewCommand())
   .addCommand(auditCommand())
   .addCommand(runsCommand());
 

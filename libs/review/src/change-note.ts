@@ -1,3 +1,4 @@
+import { actionOf } from './changes.js';
 import type { ResourceChangeJson } from './plan-json.js';
 
 const REASONS = new Map(
@@ -23,6 +24,7 @@ const REASONS = new Map(
 export function noteOf(resource: ResourceChangeJson): string | null {
   const { address, previous_address: previous = address, action_reason: reason, change } = resource;
   const sentences = [
+    actionOf(resource) === 'unknown' && `The engine calls this ${change.actions.join(', ')}.`,
     previous !== address && `Moved from ${previous}.`,
     Boolean(change.importing) && 'It exists already, and is imported.',
     resource.deposed !== undefined && 'It is left over from an earlier replacement.',

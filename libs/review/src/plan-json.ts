@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { UserError } from '#core/errors';
 
 const change = z.looseObject({
   actions: z.array(z.string()),
@@ -53,7 +54,18 @@ export type ChangeJson = z.infer<typeof change>;
 
 /** Null if `text` is not a plan. The parsers' own errors would quote it, secrets and all. */
 export function parsePlanJson(text: string): PlanJson | null {
-  return planJson.safeParse(parseJson(text)).data ?? null;
+  return toPlanJson(parseJson(text));
+}
+
+/** A minor version only adds to the format. A major one may change the marks on secrets too. */
+export function toPlanJson(json: unknown): PlanJson | null {
+  const major = Number(/^\d{1,4}(?=\.|$)/.exec(String(memberOf(json, 'format_version')))?.[0]);
+  if (major > 1) {
+    throw new UserError(
+      `This plan's JSON is in format ${major}, and Planlock reads only format 1. Upgrade Planlock, or plan with an older engine.`,
+    );
+  }
+  return planJson.safeParse(json).data ?? null;
 }
 
 export function parseJson(text: string): unknown {

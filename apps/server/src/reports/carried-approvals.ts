@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { UnavailableError } from '#core/errors';
+import type { ApprovalTally } from '#core/gate/approvals';
 import { GateKeeper } from '../applying/gate-keeper.js';
 import { Approvals } from '../approvals/approvals.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { Surveyor, type Surveyed } from '../planning/surveyor.js';
 import type { Plan } from '../plans/plan.entity.js';
@@ -19,11 +21,12 @@ export class CarriedApprovals {
     private readonly reader: PullReader,
     private readonly surveyor: Surveyor,
     private readonly gate: GateKeeper,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  /** The approvers of each plan, by its id. Most plans have none, and cost no request. */
-  async read(repository: Repository, plans: Plan[]): Promise<Map<string, string[]>> {
-    const approvers = new Map<string, string[]>();
+  /** The approvals of each plan, by its id. Most plans have none, and cost no request. */
+  async read(repository: Repository, plans: Plan[]): Promise<Map<string, ApprovalTally>> {
+    const tallies = new Map<string, ApprovalTally>();
     let view: Surveyed | undefined;
     try {
       for (const plan of plans) {
@@ -36,12 +39,16 @@ export class CarriedApprovals {
         const verdict = await this.database.transaction((tx) =>
           this.gate.check(tx, evidence, NO_REQUEST),
         );
-        approvers.set(plan.id, verdict.approvals.approvers);
+        tallies.set(plan.id, verdict.approvals);
       }
     } catch (error) {
       // A lasting refusal must not keep the plan from being published. An apply will report it.
       if (error instanceof UnavailableError) throw error;
+      this.runtime.logger.warn(
+        { err: error, repo: repository.id, pull: plans[0]?.number },
+        'Cannot tell which approvals carry over, so the plan comment leaves them out',
+      );
     }
-    return approvers;
+    return tallies;
   }
 }

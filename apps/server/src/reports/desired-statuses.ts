@@ -3,11 +3,12 @@ import { findPolicyBlockers } from '#core/gate/policies';
 import type { PolicyStanding } from '#core/policy';
 import { projectLabel, type ProjectRef } from '#core/project';
 import type { CommitStatus } from '#forge/forge';
+import { countsLine } from '#review/markdown/review-markdown';
 import type { LinkTo } from '../common/console-links.js';
 import type { Wait } from '../locks/lock-rules.js';
 import { isSettled, stands } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
-import { countsLine, placeOf } from './text/plan-comment.js';
+import { placeOf } from './text/plan-comment.js';
 
 export interface StatusFacts {
   statusName: string;

@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import type { Acceptance } from '#core/command';
+import type { ApprovalTally } from '#core/gate/approvals';
 import type { Blocker } from '#core/gate/blocker';
 import { findHazardBlockers } from '#core/gate/hazards';
 import { findStateRisk } from '#core/gate/state-safety';
@@ -72,7 +74,7 @@ export class PlanPublisher {
           subject,
           details: { comment: commentId },
         });
-        await this.approvals.auditCarryOver(tx, plan, carried.get(plan.id) ?? []);
+        await this.approvals.auditCarryOver(tx, plan, carried.get(plan.id)?.approvers ?? []);
       }
       await this.outbox.refreshStatuses(tx, batch);
     });
@@ -91,19 +93,21 @@ export class PlanPublisher {
     tx: Transaction,
     batch: Batch,
     plans: Plan[],
-    carried: Map<string, string[]>,
+    carried: Map<string, ApprovalTally>,
   ): Promise<PlanReport> {
     const runs = await tx.findBy(Run, { batchId: batch.id });
     const entries: PlanEntry[] = [];
     for (const plan of plans) {
-      const { approvals } = this.config.settingsOf(plan.repoId, plan);
+      const { approvals, hazards } = this.config.settingsOf(plan.repoId, plan);
+      const { approvers = [], accepted = [] } = carried.get(plan.id) ?? {};
       entries.push({
         plan,
         runId: runs.find(({ planId }) => planId === plan.id)?.id ?? null,
         url: consoleLinks(this.runtime.settings)('plans', plan.id),
         requiredApprovals: approvalPolicyOf(approvals, plan).required,
-        carriedFrom: carried.get(plan.id) ?? [],
-        warnings: await this.findWarnings(tx, plan),
+        carriedFrom: approvers,
+        severities: hazards,
+        warnings: await this.findWarnings(tx, plan, accepted),
       });
     }
 
@@ -118,15 +122,19 @@ export class PlanPublisher {
     };
   }
 
-  private async findWarnings(tx: Transaction, plan: Plan): Promise<Blocker[]> {
+  private async findWarnings(
+    tx: Transaction,
+    plan: Plan,
+    accepted: Acceptance[],
+  ): Promise<Blocker[]> {
     const warnings: Blocker[] = [];
     const unresolved = await this.projects.findUnresolved(tx, plan.repoId, plan);
     if (unresolved) warnings.push({ kind: 'unresolved', ...unresolved });
     const history = await this.projects.stateHistory(tx, plan.projectKey, plan.state);
     const risk = plan.status === 'ready' && plan.state && findStateRisk(plan.state, history);
-    if (risk) warnings.push(risk);
+    if (risk && !(risk.kind === 'state-moved' && accepted.includes(risk.kind))) warnings.push(risk);
     const severities = this.config.settingsOf(plan.repoId, plan).hazards;
-    if (plan.status === 'ready') warnings.push(...findHazardBlockers(plan, severities, []));
+    if (plan.status === 'ready') warnings.push(...findHazardBlockers(plan, severities, accepted));
     return warnings;
   }
 }

@@ -1,15 +1,10 @@
-import { UNPRINTABLE } from '../project-names.js';
+import { code, printable, shortened } from './markdown.js';
 
 const MAX_CHARACTERS = 120;
-const EVERY_UNPRINTABLE = new RegExp(UNPRINTABLE, 'gu');
 
-/** Untrusted text as one short Markdown code span, in which it can neither ping nor format. */
+/** A short `code` span within single backticks, so that it also reads well in a terminal. */
 export function inlineCode(text: string): string {
-  const start = Array.from(text.slice(0, 2 * MAX_CHARACTERS))
-    .slice(0, MAX_CHARACTERS)
-    .join('');
-  const shown = start.replaceAll('`', "'").replace(EVERY_UNPRINTABLE, '\uFFFD');
-  return `\`${shown || '""'}${start.length < text.length ? '…' : ''}\``;
+  return code(printable(shortened(text, MAX_CHARACTERS)).replaceAll('`', "'"));
 }
 
 export function inlineCodeList(texts: readonly string[]): string {

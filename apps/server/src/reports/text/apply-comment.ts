@@ -24,6 +24,8 @@ export interface ApplyReport {
   auditHead: ChainHead;
 }
 
+type RankedSection = Section & { urgent: boolean };
+
 const HEADLINES: Record<ApplyOutcome, string> = {
   applied: '**Applied.**',
   failed: '**Apply failed.**',
@@ -55,12 +57,12 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
   return fitComment({ opening: `## ${heading}`, sections, closing }, limit);
 }
 
-function refusedSection({ project, blockers }: Refusal, say: Say): Section {
+function refusedSection({ project, blockers }: Refusal, say: Say): RankedSection {
   const reasons = bullets(blockers.map((blocker) => blockerText(blocker, project, say)));
   return { summary: paragraphs(`### ${projectTitle(project)}`, reasons), urgent: true };
 }
 
-function appliedSection(entry: AppliedEntry, say: Say): Section {
+function appliedSection(entry: AppliedEntry, say: Say): RankedSection {
   const { project, apply, output } = entry;
   const urgent = apply.outcome !== 'applied';
   const render = (room: number) => {
@@ -73,7 +75,7 @@ function appliedSection(entry: AppliedEntry, say: Say): Section {
       `${HEADLINES[apply.outcome]} ${aftermath(entry, say)}`,
       link('Open the log', entry.url),
     ),
-    detail: output.trim() === '' ? undefined : { length: output.length, render },
+    details: output.trim() === '' ? [] : [{ urgent, length: output.length, render }],
     urgent,
   };
 }

@@ -9,8 +9,39 @@ const NO_COUNTS = { add: 0, change: 0, destroy: 0, import: 0, forget: 0 };
 const block = (address, verb, body = '') =>
   `  # ${address} will be ${verb}\n  ${verb === 'created' ? '+' : '-'} resource "x" "y" {${body}}\n\n`;
 
+const reviewOf = (counts, rest) => ({
+  counts: { ...NO_COUNTS, ...counts },
+  resources: [],
+  outputs: [],
+  text: '',
+  ...rest,
+});
+const change = (address, action, attributes = []) => ({
+  address,
+  action,
+  note: null,
+  attributes,
+  attributesOmitted: 0,
+});
+const finding = (rule, address, rest = {}) => ({
+  rule,
+  address,
+  attribute: null,
+  message: 'It matters.',
+  fix: 'Mend it.',
+  snippet: null,
+  ...rest,
+});
+const row = (path, text) => ({
+  path,
+  before: { kind: 'absent' },
+  after: { kind: 'known', text },
+  forcesReplacement: false,
+});
+const gated = (kind, rule) => ({ kind, rule, count: 1, addresses: ['x.y'] });
+
 function entry(dir, plan = {}, rest = {}) {
-  const review = { counts: { ...NO_COUNTS, add: 1 }, resources: [], text: block('x.y', 'created') };
+  const review = reviewOf({ add: 1 }, { text: block('x.y', 'created') });
   const defaults = {
     dir,
     workspace: 'default',
@@ -28,6 +59,7 @@ function entry(dir, plan = {}, rest = {}) {
     runId: `run-of-${dir.length}`,
     requiredApprovals: 1,
     carriedFrom: [],
+    severities: {},
     warnings: [],
     ...rest,
   };
@@ -60,11 +92,10 @@ function proseOf(markdown) {
 
 describe('the plan comment', () => {
   it('gives each project its counts and diff, errors and destroys first, then the next step', () => {
-    const destroying = {
-      counts: { ...NO_COUNTS, destroy: 1 },
-      resources: [{ address: 'x.old', action: 'delete' }],
-      text: block('x.old', 'destroyed'),
-    };
+    const destroying = reviewOf(
+      { destroy: 1 },
+      { resources: [change('x.old', 'delete')], text: block('x.old', 'destroyed') },
+    );
 
     const comment = render([
       entry('app'),
@@ -79,8 +110,12 @@ describe('the plan comment', () => {
       '```text\nError: no such thing\n```',
       '### `db` (`data`, workspace `prod`)',
       '**Plan: 0 to add, 0 to change, 1 to destroy.**',
-      '- :warning: **Destroys** `x.old`\n- Chosen because it changed.',
+      '- ⚠️ **Destroys** `x.old`\n- Chosen because it changed.',
+      '#### Destroys and replacements',
+      '```diff\n- destroy x.old\n```',
+      '<details><summary>Show output</summary>',
       '```diff\n  # x.old will be destroyed\n- resource "x" "y" {}\n```',
+      '</details>',
       '### `app`',
       '**Plan: 1 to add, 0 to change, 0 to destroy.**',
       '- Chosen because it changed.',
@@ -98,20 +133,80 @@ describe('the plan comment', () => {
     );
   });
 
-  it('keeps the one destroy in the middle of a plan far over the limit', () => {
-    const creates = Array.from({ length: 10_000 }, (_, n) =>
-      block(`x.n${n}`, 'created', 'é'.repeat(100)),
+  it('says in the next step what needs accepting, and what is blocked', () => {
+    const next = (rest) => render([entry('app', {}, rest)]).split('**Next:** ')[1];
+    const toAccept = [
+      gated('hazard-not-accepted', 'data-loss'),
+      { kind: 'state-moved', how: 'backend' },
+    ];
+
+    expect(next({ warnings: toAccept })).toMatch(
+      /^get an approval.*`atlantis approve --accept data-loss,state-moved`.*; then comment `atlantis apply`/,
     );
-    const text = [...creates, block('x.precious', 'destroyed'), ...creates].join('');
-    const review = { counts: { ...NO_COUNTS, add: 20_000, destroy: 1 }, resources: [], text };
+    expect(next({ warnings: toAccept, carriedFrom: ['bob'] })).toMatch(/^if .* has to accept it/);
+    expect(next({ warnings: [...toAccept, gated('hazard-blocked', 'open-to-world')] })).toBe(
+      'change the code and push. No approval can unblock a plan with `open-to-world`.',
+    );
+  });
+
+  it('shows the hazards of a plan without changes, but none that are off', () => {
+    const findings = [finding('supply-chain', 'app/x.tfstate'), finding('runs-code', 'x.quiet')];
+    const plan = { status: 'no-changes', review: reviewOf({}, { findings }) };
+
+    const comment = render([
+      entry('app', plan, { severities: { 'runs-code': 'off' }, policies: 'All pass.' }),
+    ]);
+
+    expect(comment).toMatch(/No changes[^]*All pass[^]*`app\/x.tfstate`: It matters/);
+    expect(comment).not.toMatch(/runs-code|x\.quiet/);
+  });
+
+  it('puts first the one destroy in the middle of 5 MB of fences, mentions and multibyte text', () => {
+    const value = `\n\`\`\`\n@everyone </details> ${'é😀'.repeat(60)}`;
+    const creates = Array.from({ length: 10_000 }, (_, n) =>
+      change(`x.n${n}`, 'create', [row('note', value)]),
+    );
+    const resources = [...creates, change('x.precious', 'delete'), ...creates];
+    const text = resources
+      .map(({ address, action }) =>
+        block(address, action === 'create' ? 'created' : 'destroyed', value),
+      )
+      .join('');
+    const findings = [finding('data-loss', 'x.precious')];
+    const review = reviewOf({ add: 20_000, destroy: 1 }, { resources, text, findings });
 
     const comment = render([entry('small'), entry('big', { review })]);
 
+    expect(Buffer.byteLength(text)).toBeGreaterThan(5_000_000);
     expect(comment.length).toBeLessThanOrEqual(65_536);
+    expect(comment.isWellFormed()).toBe(true);
+    expect(proseOf(comment)).not.toMatch(/@everyone/);
+    expect(
+      proseOf(comment)
+        .match(/<\/?details>/g)
+        .join(''),
+    ).toMatch(/^(<details><\/details>)+$/);
+    expect(comment).toMatch(/`x.precious`: It matters[^]*- destroy x.precious[^]*\+ create x.n0/);
     expect(comment).toContain('```diff\n  # x.precious will be destroyed');
     expect(comment).toContain('`planlock runs log run-of-3`');
     expect(comment).toContain('### `small`\n\n**Plan: 1 to add');
     expect(comment).toContain('+ resource "x" "y" {}\n```');
+  });
+
+  it('explains a hazard even among more projects than there is room for', () => {
+    const review = reviewOf({ add: 1 }, { findings: [finding('open-to-world', 'x.ssh')] });
+    const harmless = Array.from({ length: 2000 }, (_, n) => entry(`project-${n}`));
+
+    expect(render([...harmless, entry('last', { review })])).toContain('`x.ssh`: It matters.');
+  });
+
+  it('keeps the counts of a project whose summary alone is over the limit', () => {
+    const warning = { ...gated('hazard-blocked', 'destroy'), addresses: ['x'.repeat(70_000)] };
+
+    const comment = render([entry('app', {}, { warnings: [warning] })]);
+
+    expect(comment.length).toBeLessThanOrEqual(65_536);
+    expect(comment).toContain('### `app`\n\n**Plan: 1 to add');
   });
 
   it('keeps the error of a long failure', () => {
@@ -138,6 +233,9 @@ describe('the plan comment', () => {
       '@everyone',
       '</details>',
       '😀',
+      ' ',
+      '\\',
+      '<!--',
       'x'.repeat(500),
       '  # a will be destroyed',
     );
@@ -151,14 +249,25 @@ describe('the plan comment', () => {
     fc.assert(
       fc.property(
         fc.array(project, { minLength: 1, maxLength: 12 }),
-        fc.integer({ min: 1500, max: 9000 }),
+        fc.integer({ min: 1500, max: 30_000 }),
         (projects, limit) => {
           const entries = projects.map(({ text: output, failed, address }, n) => {
-            const review = {
-              counts: NO_COUNTS,
-              resources: [{ address: `x.${address}`, action: 'delete' }],
-              text: output,
-            };
+            const said = { attribute: address, message: output, fix: address, snippet: output };
+            const use = { address, attribute: address, forcesReplacement: true };
+            const review = reviewOf(
+              {},
+              {
+                resources: [
+                  change(`x.${address}`, 'delete'),
+                  { ...change(address, 'update', [row(address, output)]), note: output },
+                  { ...change(address, 'update', [row(address, output)]), onlyDefaultTags: true },
+                ],
+                outputs: [row(address, output)],
+                findings: [finding('rename', address, said)],
+                awaited: [{ address, attribute: address, usedBy: [use] }],
+                text: output,
+              },
+            );
             return entry(
               `p${n}`,
               failed ? { status: 'failed', review: null, failure: output } : { review },
@@ -169,10 +278,10 @@ describe('the plan comment', () => {
 
           expect(comment.length).toBeLessThanOrEqual(limit);
           expect(comment.isWellFormed()).toBe(true);
-          expect(proseOf(comment)).not.toMatch(/@everyone/);
+          expect(proseOf(comment)).not.toMatch(/@everyone|<!--|`|\\/);
         },
       ),
-      { seed: 1, numRuns: 500 },
+      { seed: 1, numRuns: 300 },
     );
   });
 });

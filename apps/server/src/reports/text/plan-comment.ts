@@ -1,6 +1,14 @@
+import { shortened } from '#core/comment/markdown';
 import type { Blocker } from '#core/gate/blocker';
-import type { ChangeCounts } from '#core/plan-review';
+import { rateFindings, type Hazard, type Severities } from '#core/hazard';
 import type { PlanCause } from '#core/states';
+import type { Part } from '#review/markdown/part';
+import {
+  headline,
+  LINES_BEFORE_FOLDING,
+  reviewAlerts,
+  reviewParts,
+} from '#review/markdown/review-markdown';
 import type { Wait } from '../../locks/lock-rules.js';
 import type { Plan } from '../../plans/plan.entity.js';
 import { blockerText } from './blocker-text.js';
@@ -40,6 +48,7 @@ export interface PlanEntry {
   url?: string;
   requiredApprovals: number;
   carriedFrom: string[];
+  severities: Severities;
   /** What is already known to block its apply, whatever reviewers say. */
   warnings: Blocker[];
   /** What its policies said, as finished Markdown of bounded length. */
@@ -57,7 +66,7 @@ export interface PlanReport {
   clickedBy?: string;
 }
 
-const LINES_BEFORE_FOLDING = 60;
+const MOST_CONFIG_WARNINGS = 20;
 
 const CAUSES: Record<PlanCause, string | null> = {
   autoplan: null,
@@ -69,32 +78,26 @@ const CAUSES: Record<PlanCause, string | null> = {
   resolved: 'an earlier apply was resolved',
 };
 
-export function countsLine(counts: ChangeCounts): string {
-  const parts = [
-    counts.import > 0 && `${counts.import} to import`,
-    `${counts.add} to add`,
-    `${counts.change} to change`,
-    `${counts.destroy} to destroy`,
-    counts.forget > 0 && `${counts.forget} to forget`,
-  ];
-  return `Plan: ${parts.filter(Boolean).join(', ')}.`;
-}
-
 export function planComment(report: PlanReport, say: Say, limit: number): string {
   const { entries, wait } = report;
   const causes = report.causes.flatMap((cause) => CAUSES[cause] ?? []);
   const kind = entries.some(({ plan }) => plan.preview) ? 'Preview' : 'Plan';
+  const unshown = report.configWarnings.length - MOST_CONFIG_WARNINGS;
   const opening = paragraphs(
     `## ${kind} for ${counted(entries.length, 'project')} at ${shortSha(report.headSha)}`,
     causes.length > 0 && `Planned again because ${causes.join(', and ')}.`,
     report.clickedBy !== undefined && `Asked for by ${code(report.clickedBy)} in the console.`,
     wait && waitText(wait),
-    bullets(report.configWarnings),
+    bullets(report.configWarnings.slice(0, MOST_CONFIG_WARNINGS)),
+    unshown > 0 && `The configuration has ${counted(unshown, 'more warning')}.`,
     ...report.caveats,
   );
   const sections = entries
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map((entry) => section(entry, report, say));
+    .map((entry) => {
+      const hazards = rateFindings(entry.plan.review?.findings ?? [], entry.severities);
+      return { ...section(entry, hazards, report, say), rank: rank(entry, hazards) };
+    })
+    .toSorted((a, b) => a.rank - b.rank);
   return fitComment({ opening, sections, closing: nextStep(report, say) }, limit);
 }
 
@@ -107,70 +110,62 @@ export function placeOf({ behind }: Pick<Wait, 'behind'>): number {
   return Math.max(1, ...behind.map(({ place }) => place));
 }
 
-/** Errors, then destroys, then other changes, then the rest. */
-function rank({ plan }: PlanEntry): number {
+/** Errors, then destroys, then other dangers, then other changes, then the rest. */
+function rank({ plan, warnings }: PlanEntry, hazards: Hazard[]): number {
   if (plan.status === 'failed') return 0;
   if ((plan.review?.counts.destroy ?? 0) > 0) return 1;
-  return plan.status === 'ready' ? 2 : 3;
+  if (hazards.length + warnings.length > 0) return 2;
+  return plan.status === 'ready' ? 3 : 4;
 }
 
-function section(entry: PlanEntry, report: PlanReport, say: Say): Section {
-  const { plan } = entry;
+function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: Say): Section {
+  const { plan, runId } = entry;
   const title = paragraphs(`### ${projectTitle(plan)}`, link('Open in the console', entry.url));
-  const urgent = rank(entry) <= 1;
   if (!plan.review) {
+    if (plan.status !== 'failed') return { summary: paragraphs(title, '**Plan cancelled.**') };
     const output = plan.failure ?? '';
-    const detail = {
-      length: output.length,
-      render: (room: number) => outputBlock(output, room, entry.runId),
+    const render = (room: number) => outputBlock(output, room, runId);
+    return {
+      summary: paragraphs(title, '**Plan failed.**'),
+      details: [{ urgent: true, length: output.length, render }],
     };
-    return plan.status === 'failed'
-      ? { summary: paragraphs(title, '**Plan failed.**'), detail, urgent }
-      : { summary: paragraphs(title, '**Plan cancelled.**'), urgent };
   }
 
   const changes = plan.status !== 'no-changes';
+  const brief = paragraphs(title, headline(plan.review, changes));
   const summary = paragraphs(
-    title,
-    `**${changes ? countsLine(plan.review.counts) : 'No changes.'}**`,
-    bullets([...dangers(entry, say), ...notes(entry, report)]),
+    brief,
+    bullets([
+      ...reviewAlerts(plan.review, hazards),
+      ...planCaveats(plan),
+      ...entry.warnings.map((warning) => blockerText(warning, plan, say)),
+      ...notes(entry, report),
+    ]),
     entry.policies,
   );
-  const text = asDiff(plan.review.text);
+  const parts = reviewParts(plan.review, hazards);
+  const output = outputPart(plan.review.text, runId, !changes || parts.length > 0);
+  return { summary, brief, details: [...parts, ...output] };
+}
+
+/** What the engine and custom steps printed. */
+function outputPart(output: string, runId: string | null, alwaysFolded: boolean): Part[] {
+  const text = asDiff(output);
   const render = (room: number) => {
     const shown = cutPlan(text, room);
-    const block = paragraphs(fenced(shown, 'diff'), shown !== text && wholeOutputHint(entry.runId));
-    return !changes || shown.split('\n').length > LINES_BEFORE_FOLDING
+    const block = paragraphs(fenced(shown, 'diff'), shown !== text && wholeOutputHint(runId));
+    return alwaysFolded || shown.split('\n').length > LINES_BEFORE_FOLDING
       ? folded('Show output', block)
       : block;
   };
-  return {
-    summary,
-    urgent,
-    detail: text.trim() === '' ? undefined : { length: text.length, render },
-  };
-}
-
-function dangers({ plan, warnings }: PlanEntry, say: Say): string[] {
-  const named = (action: string, verb: string) => {
-    const resources = plan.review?.resources.filter((resource) => resource.action === action) ?? [];
-    return resources.length > 0
-      ? [`:warning: **${verb}** ${listed(resources.map(({ address }) => code(address)))}`]
-      : [];
-  };
-  return [
-    ...named('delete', 'Destroys'),
-    ...named('replace', 'Replaces'),
-    ...planCaveats(plan),
-    ...warnings.map((warning) => blockerText(warning, plan, say)),
-  ];
+  return text.trim() === '' ? [] : [{ urgent: false, length: text.length, render }];
 }
 
 function notes({ plan, carriedFrom }: PlanEntry, { wait }: PlanReport): string[] {
   const lock = wait?.behind.find(({ key }) => key === plan.projectKey);
   return [
     lock && `Locked by #${lock.holder}.`,
-    plan.args.length > 0 && `Arguments: ${code(plan.args.join(' ').slice(0, 1000))}`,
+    plan.args.length > 0 && `Arguments: ${code(shortened(plan.args.join(' '), 1000))}`,
     carriedFrom.length > 0 &&
       `The same plan was approved before: the approval by ${listed(carriedFrom.map(code))} carries over.`,
     `Chosen because ${plan.reason}.`,
@@ -188,14 +183,39 @@ function nextStep({ entries }: PlanReport, say: Say): string {
     return next(`mend what failed and push, or comment ${say('plan')}.`);
   const ready = entries.filter(({ plan }) => plan.status === 'ready');
   if (ready.length === 0) return next('there is nothing to apply here.');
+  const warnings = ready.flatMap((entry) => entry.warnings);
+  const rulesOf = (kind: Blocker['kind']) => [
+    ...new Set(warnings.flatMap((one) => (one.kind === kind && 'rule' in one ? one.rule : []))),
+  ];
+  const blocked = rulesOf('hazard-blocked');
+  if (blocked.length > 0) {
+    return next(
+      `change the code and push. No approval can unblock a plan with ${blocked.map(code).join(', ')}.`,
+    );
+  }
+
+  const moved = warnings.some(({ kind }) => kind === 'state-moved');
+  const toAccept = [...rulesOf('hazard-not-accepted'), ...(moved ? ['state-moved'] : [])];
   const missing = Math.max(
     ...ready.map((entry) => entry.requiredApprovals - entry.carriedFrom.length),
   );
-  const approve =
-    missing > 0 &&
-    `get ${missing === 1 ? 'an approval' : `${missing} approvals`} from someone with write access, as a review of this pull or the comment ${say('approve')}; then `;
   const one = ready.length > 1 ? `, or for one project, say, ${say('apply', ready[0]?.plan)}` : '';
-  return next(
-    `${ready.some(({ warnings }) => warnings.length > 0) ? 'deal with what blocks above; ' : ''}${approve || ''}comment ${say('apply')}${one}.`,
-  );
+  const steps = [
+    warnings.some(({ kind }) => kind !== 'hazard-not-accepted' && kind !== 'state-moved') &&
+      'deal with what blocks above',
+    approvalStep(missing, toAccept, say),
+    `comment ${say('apply')}${one}.`,
+  ];
+  return next(steps.filter(Boolean).join('; then '));
+}
+
+function approvalStep(missing: number, toAccept: string[], say: Say): string | false {
+  const get = `get ${missing === 1 ? 'an approval' : `${missing} approvals`} from someone with write access`;
+  if (toAccept.length === 0) {
+    return missing > 0 && `${get}, as a review of this pull or the comment ${say('approve')}`;
+  }
+  const accept = `the comment ${say('approve', undefined, `--accept ${toAccept.join(',')}`)}`;
+  return missing > 0
+    ? `${get}. If what is flagged above is meant, an approver has to accept it with ${accept}, which also approves`
+    : `if what is flagged above is meant, an approver has to accept it with ${accept}`;
 }
