@@ -5,9 +5,13 @@ import {
   isTerragruntFile,
   UNREADABLE,
 } from './config-file.js';
-import { readConfigFiles } from './config-reader.js';
+import { configReader } from './config-reader.js';
+import { readHclFile } from './hcl-file.js';
+import { readJsonFile } from './json-file.js';
 import type { LinkedTree, Resolution } from './linked-tree.js';
 import { append, joinInside, parentOf } from './paths.js';
+
+const readConfigFiles = configReader({ hcl: readHclFile, json: readJsonFile, missing: UNREADABLE });
 
 /** The directories that hold configuration, and which of them calls which as a local module. */
 export class ModuleGraph {

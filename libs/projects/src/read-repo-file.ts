@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import {
   DEFAULT_REPO_FILE,
   parseRepoFile,
@@ -5,10 +6,9 @@ import {
   type RepoFile,
 } from '#config/repo-file';
 import { UserError } from '#core/errors';
-import { BoundedCache } from './bounded-cache.js';
 import type { LinkedTree } from './linked-tree.js';
 
-const cache = new BoundedCache<RepoFile>(32);
+const cache = new LRUCache<string, RepoFile>({ max: 32 });
 
 export async function readRepoFile(tree: LinkedTree): Promise<RepoFile> {
   const { entries } = tree.source;

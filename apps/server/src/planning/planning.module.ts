@@ -4,6 +4,7 @@ import { LocksModule } from '../locks/locks.module.js';
 import { PlansModule } from '../plans/plans.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
+import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunTokensModule } from '../run-tokens/run-tokens.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
@@ -15,6 +16,7 @@ import { PullFollower } from './pull-follower.js';
 import { PullLifecycle } from './pull-lifecycle.js';
 import { Roster } from './roster.js';
 import { RunSpecs } from './run-specs.js';
+import { SourceReview } from './source-review.js';
 import { Surveyor } from './surveyor.js';
 
 @Module({
@@ -24,6 +26,7 @@ import { Surveyor } from './surveyor.js';
     PlansModule,
     ProjectsModule,
     ProposalsModule,
+    RepositoriesModule,
     RunTokensModule,
     RunsModule,
     StateModule,
@@ -38,7 +41,17 @@ import { Surveyor } from './surveyor.js';
     PullFollower,
     RunSpecs,
     PlanRuns,
+    SourceReview,
   ],
-  exports: [ProjectConfig, Surveyor, Planner, Roster, PullFollower, RunSpecs, PlanRuns],
+  exports: [
+    ProjectConfig,
+    Surveyor,
+    Planner,
+    Roster,
+    PullFollower,
+    RunSpecs,
+    PlanRuns,
+    SourceReview,
+  ],
 })
 export class PlanningModule {}
