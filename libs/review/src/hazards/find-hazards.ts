@@ -3,15 +3,37 @@ import type { SourceChanges } from '#core/source-changes';
 import { changedResources } from '../changes.js';
 import type { PlanJson } from '../plan-json.js';
 import type { Redactor } from '../redactor.js';
-import type { Rule } from './rule.js';
+import { configurationOf } from './configuration.js';
+import { findRenames } from './renames.js';
+import type { Facts, Rule } from './rule.js';
 import { dataLoss } from './rules/data-loss.js';
 import { destroy } from './rules/destroy.js';
+import { guardRemoved } from './rules/guard-removed.js';
+import { indexShift } from './rules/index-shift.js';
+import { nameCollision } from './rules/name-collision.js';
+import { openToWorld } from './rules/open-to-world.js';
+import { rename } from './rules/rename.js';
 import { replace } from './rules/replace.js';
+import { revertsDrift } from './rules/reverts-drift.js';
+import { runsCode } from './rules/runs-code.js';
+import { supplyChain } from './rules/supply-chain.js';
+import { unmanaged } from './rules/unmanaged.js';
+import { widerAccess } from './rules/wider-access.js';
 
-const RULES: Partial<Record<HazardRule, Rule>> = {
+const RULES: Record<HazardRule, Rule> = {
   'data-loss': dataLoss,
   destroy,
   replace,
+  rename,
+  'index-shift': indexShift,
+  'name-collision': nameCollision,
+  'guard-removed': guardRemoved,
+  'open-to-world': openToWorld,
+  'wider-access': widerAccess,
+  'reverts-drift': revertsDrift,
+  'runs-code': runsCode,
+  unmanaged,
+  'supply-chain': supplyChain,
 };
 
 /** Redacted, in the order of `HAZARD_RULES`. `plan` is null for a workflow that saved none. */
@@ -20,10 +42,10 @@ export function findHazards(
   source: SourceChanges | null,
   redactor: Redactor,
 ): Finding[] {
-  const changes = plan ? changedResources(plan).filter(({ mode }) => mode !== 'data') : [];
+  const facts = factsOf(plan, source);
   const redact = (text: string | null | undefined) => (text ? redactor.redact(text) : null);
   return HAZARD_RULES.flatMap((rule) =>
-    (RULES[rule]?.({ plan, changes, source }) ?? []).map((found) => ({
+    RULES[rule](facts).map((found) => ({
       rule,
       address: redactor.redact(found.address),
       attribute: redact(found.attribute),
@@ -32,4 +54,11 @@ export function findHazards(
       snippet: redact(found.snippet),
     })),
   );
+}
+
+function factsOf(plan: PlanJson | null, source: SourceChanges | null): Facts {
+  const changes = plan ? changedResources(plan).filter(({ mode }) => mode !== 'data') : [];
+  const configuration = configurationOf(plan);
+  const drift = (plan?.resource_drift ?? []).filter(({ deposed }) => deposed === undefined);
+  return { changes, drift, configuration, renames: findRenames(changes, configuration), source };
 }

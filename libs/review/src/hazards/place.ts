@@ -1,6 +1,9 @@
 import { hasMark, keysOf, narrow, unionOf } from '../masks.js';
-import { memberOf, type ResourceChangeJson } from '../plan-json.js';
+import { isTree, memberOf, type ResourceChangeJson } from '../plan-json.js';
 import { echoesSecret } from '../sensitive-values.js';
+import { canonical, openJson } from './canonical.js';
+import type { Test } from './clouds/cloud.js';
+import { code } from './wording.js';
 
 const IDENTIFIER = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 const MAX_QUOTED_LENGTH = 120;
@@ -9,61 +12,93 @@ const MAX_QUOTED_LENGTH = 120;
 export class Place {
   private constructor(
     readonly value: unknown,
-    /** Ends where a sensitive value starts, as its keys are sensitive too. */
-    readonly path: string,
     private readonly unknown: unknown,
     private readonly sensitive: unknown,
+    private readonly from?: { parent: Place; key: string | number } | undefined,
   ) {}
 
   static before(resource: ResourceChangeJson): Place {
-    return new Place(resource.change.before, '', false, sensitiveMaskOf(resource));
+    return new Place(resource.change.before, false, sensitiveMaskOf(resource));
   }
 
-  static after(resource: ResourceChangeJson): Place {
+  /** `earlier` is another record of the same object, whose marks hold too. */
+  static after(resource: ResourceChangeJson, earlier?: ResourceChangeJson): Place {
     const { after, after_unknown: unknown } = resource.change;
-    return new Place(after, '', unknown, sensitiveMaskOf(resource));
+    const sensitive = unionOf(sensitiveMaskOf(resource), earlier && sensitiveMaskOf(earlier));
+    return new Place(after, unknown, sensitive);
   }
 
-  get isKnown(): boolean {
-    return !hasMark(this.unknown);
+  /** Ends where a sensitive value starts, as its keys are sensitive too. */
+  get path(): string {
+    if (!this.from) return '';
+    const { parent, key } = this.from;
+    const start = parent.path;
+    if (parent.sensitive === true) return start;
+    if (typeof key === 'number' || !IDENTIFIER.test(key)) return `${start}[${JSON.stringify(key)}]`;
+    return start === '' ? key : `${start}.${key}`;
+  }
+
+  get isUnknown(): boolean {
+    return this.unknown === true;
+  }
+
+  get hasUnknown(): boolean {
+    return hasMark(this.unknown);
   }
 
   get isSensitive(): boolean {
     return hasMark(this.sensitive);
   }
 
-  /** Null for a value that is sensitive, not a plain one, or long: a cut secret escapes redaction. */
-  get text(): string | null {
+  /** In backticks. Null for a value that is sensitive, not a plain one, or too long to show. */
+  get quoted(): string | null {
     if (this.isSensitive || !['string', 'number', 'boolean'].includes(typeof this.value)) {
       return null;
     }
     const text = String(this.value);
-    return text.length > MAX_QUOTED_LENGTH || text.includes('\n') ? null : text;
+    return text === '' || text.length > MAX_QUOTED_LENGTH || /[\n`]/.test(text) ? null : code(text);
   }
 
   at(key: string | number): Place {
-    return new Place(
-      memberOf(this.value, key),
-      this.sensitive === true && this.path !== '' ? this.path : extend(this.path, key),
-      narrow(this.unknown, key),
-      narrow(this.sensitive, key),
-    );
+    const [unknown, sensitive] = [narrow(this.unknown, key), narrow(this.sensitive, key)];
+    return new Place(memberOf(this.value, key), unknown, sensitive, { parent: this, key });
   }
 
   /** What is at `a.b`, through every item of each list on the way and at the end. */
   all(path: string): Place[] {
-    const keys = path === '' ? [] : path.split('.');
-    return keys.reduce<Place[]>(
+    return (path === '' ? [] : path.split('.')).reduce<Place[]>(
       (places, key) => places.flatMap((place) => place.at(key).items()),
       [this],
     );
   }
 
-  keys(): string[] {
-    return keysOf(this.value, this.unknown);
+  passing({ path, is }: Test): Place[] {
+    return this.all(path).filter(({ value }) => is.some((wanted) => wanted === value));
   }
 
-  private items(): Place[] {
+  passes(test: Test): boolean {
+    return this.passing(test).length > 0;
+  }
+
+  /** Of this value and of `others`. */
+  keys(...others: unknown[]): (string | number)[] {
+    const keys = keysOf(this.value, this.unknown, ...others);
+    return Array.isArray(this.value) ? keys.map(Number) : keys;
+  }
+
+  /** With JSON text taken as what it stands for. */
+  opened(): Place {
+    return new Place(openJson(this.value), this.unknown, this.sensitive, this.from);
+  }
+
+  /** Whether every known part means the same as in `other`. */
+  agreesWith(other: unknown): boolean {
+    if (this.isUnknown) return true;
+    if (!this.hasUnknown || !isTree(this.value)) return canonical(this.value) === canonical(other);
+    return this.keys(other).every((key) => this.at(key).agreesWith(memberOf(other, key)));
+  }
+
+  items(): Place[] {
     return Array.isArray(this.value) ? this.value.map((_, index) => this.at(index)) : [this];
   }
 }
@@ -72,9 +107,4 @@ export class Place {
 function sensitiveMaskOf(resource: ResourceChangeJson): unknown {
   const mask = unionOf(resource.change.before_sensitive, resource.change.after_sensitive);
   return echoesSecret(resource) ? unionOf(mask, { output: true }) : mask;
-}
-
-function extend(path: string, key: string | number): string {
-  if (typeof key === 'number' || !IDENTIFIER.test(key)) return `${path}[${JSON.stringify(key)}]`;
-  return path === '' ? key : `${path}.${key}`;
 }

@@ -1,12 +1,16 @@
 import type { Finding } from '#core/hazard';
 import type { SourceChanges } from '#core/source-changes';
-import type { PlanJson, ResourceChangeJson } from '../plan-json.js';
+import type { ResourceChangeJson } from '../plan-json.js';
+import type { Configuration } from './configuration.js';
+import type { Renames } from './renames.js';
 
 export interface Facts {
-  /** Null for a workflow that saved none. */
-  plan: PlanJson | null;
   /** The managed resources that the plan does something to. */
   changes: ResourceChangeJson[];
+  /** What was changed outside Terraform. */
+  drift: ResourceChangeJson[];
+  configuration: Configuration;
+  renames: Renames;
   /** Null if there is no base to compare with. */
   source: SourceChanges | null;
 }
@@ -16,11 +20,3 @@ export type Found = Pick<Finding, 'address' | 'message' | 'fix'> &
   Partial<Pick<Finding, 'attribute' | 'snippet'>>;
 
 export type Rule = (facts: Facts) => Found[];
-
-export function does({ change }: ResourceChangeJson, action: string): boolean {
-  return change.actions.includes(action);
-}
-
-export function doesOnly({ change }: ResourceChangeJson, action: string): boolean {
-  return change.actions.length === 1 && change.actions[0] === action;
-}

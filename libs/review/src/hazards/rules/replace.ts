@@ -1,6 +1,7 @@
 import type { ResourceChangeJson } from '../../plan-json.js';
+import { does } from '../actions.js';
 import { forcingPathsOf } from '../forcing.js';
-import { does, type Rule } from '../rule.js';
+import type { Rule } from '../rule.js';
 import { code, listOf } from '../wording.js';
 
 const CAUSES = new Map(

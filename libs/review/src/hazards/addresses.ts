@@ -1,0 +1,25 @@
+import type { ResourceChangeJson } from '../plan-json.js';
+
+const KEY = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
+
+/** The address of the block in the configuration. */
+export function withoutKeys(address: string): string {
+  return address.replace(KEY, '');
+}
+
+/** The same for all items of a `count` list, of resources or of modules. */
+export function withoutIndexes(address: string): string {
+  return address.replace(KEY, (key) => (key.startsWith('["') ? key : '[*]'));
+}
+
+export function keysIn(address: string): string[] {
+  return address.match(KEY) ?? [];
+}
+
+export function moduleOf(resource: ResourceChangeJson): string {
+  return resource.module_address ?? '';
+}
+
+export function localAddressOf(resource: ResourceChangeJson): string {
+  return resource.address.slice(moduleOf(resource).length).replace(/^\./, '');
+}

@@ -1,0 +1,74 @@
+import type { ResourceChangeJson as Resource } from '../plan-json.js';
+import { keysIn, localAddressOf, moduleOf, withoutKeys } from './addresses.js';
+import { canonical, shortKey } from './canonical.js';
+import { knowledgeOf } from './clouds/knowledge.js';
+import { entriesOf } from './configuration.js';
+import { groupBy } from './group-by.js';
+import { Place } from './place.js';
+import { keepsName, nameOf } from './unique-name.js';
+
+export type Pair = [old: Resource, created: Resource];
+
+/** Each set of unknown attributes costs a pass over a type's deletes, so only so many are tried. */
+const SHAPES_TRIED = 8;
+
+/** What tells apart objects that are alike, strongest first. */
+const TIE_BREAKERS: ((resource: Resource) => string)[] = [
+  () => '',
+  (resource) => `${keysIn(resource.address).join('')} ${withoutKeys(localAddressOf(resource))}`,
+  (resource) => `${keysIn(resource.address).join('')} ${moduleOf(resource)}`,
+  (resource) => keysIn(resource.address).join(''),
+];
+
+/** Pairs resources of one type by equal known values, then by unique name. Hashing keeps it linear. */
+export function pairUp(deletes: Resource[], creates: Resource[]): Pair[] {
+  const pairs: Pair[] = [];
+  const paired = new Set<Resource>();
+  const pairBy = (
+    candidates: Resource[],
+    keyOf: (resource: Resource) => string | null,
+    fits: (pair: Pair) => boolean,
+  ) => {
+    const unpaired = (resources: Resource[]) => resources.filter((one) => !paired.has(one));
+    const oldByKey = groupBy(unpaired(deletes), keyOf);
+    for (const [key, created] of groupBy(unpaired(candidates), keyOf)) {
+      for (const tieBreaker of TIE_BREAKERS) {
+        const olds = groupBy(unpaired(oldByKey.get(key) ?? []), tieBreaker);
+        if (olds.size === 0) break;
+        for (const [tie, [now, rival]] of groupBy(unpaired(created), tieBreaker)) {
+          const [old, oldRival] = olds.get(tie) ?? [];
+          if (!old || !now || rival || oldRival || !fits([old, now])) continue;
+          pairs.push([old, now]);
+          paired.add(old).add(now);
+        }
+      }
+    }
+  };
+  const shapes = [...groupBy(creates, (one) => unknownAttributesOf(one).join(' '))];
+  const commonest = shapes.toSorted(([, a], [, b]) => b.length - a.length).slice(0, SHAPES_TRIED);
+  for (const [shape, created] of commonest) {
+    const unknown = new Set(shape.split(' '));
+    const valuesKey = ({ change }: Resource) => {
+      const known = entriesOf(change.after ?? change.before).filter(([key]) => !unknown.has(key));
+      return shortKey(canonical(Object.fromEntries(known)));
+    };
+    pairBy(created, valuesKey, ([old, now]) => Place.after(now).agreesWith(old.change.before));
+  }
+  const nameKey = (one: Resource) =>
+    nameOf(knowledgeOf(one), one.change.after ? Place.after(one) : Place.before(one));
+  pairBy(creates, nameKey, hasSameName);
+  return pairs;
+}
+
+function unknownAttributesOf(resource: Resource): string[] {
+  const after = Place.after(resource);
+  return after
+    .keys()
+    .filter((key) => after.at(key).hasUnknown)
+    .map(String)
+    .toSorted();
+}
+
+export function hasSameName([old, now]: Pair): boolean {
+  return keepsName(knowledgeOf(now), Place.before(old), Place.after(now));
+}

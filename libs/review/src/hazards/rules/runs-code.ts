@@ -1,0 +1,37 @@
+import { memberOf } from '../../plan-json.js';
+import { does } from '../actions.js';
+import { withoutKeys } from '../addresses.js';
+import { entriesOf } from '../configuration.js';
+import type { Facts, Found, Rule } from '../rule.js';
+import { code, listOf } from '../wording.js';
+
+const FIX = 'Read the command and every script that it calls. Prefer a resource that does the job.';
+const UNSEEN = "with the run's credentials, and the plan does not show what it does.";
+
+export const runsCode: Rule = (facts) =>
+  facts.source
+    ? facts.source.newCode.map(({ address, what }) => ({
+        address,
+        message: `New or changed code: ${what}. It runs ${UNSEEN}`,
+        fix: FIX,
+      }))
+    : inPlan(facts);
+
+/** With no base to compare with, whatever this plan runs. */
+function inPlan({ changes, configuration }: Facts): Found[] {
+  const created = new Set(
+    changes.filter((one) => does(one, 'create')).map(({ address }) => withoutKeys(address)),
+  );
+  return [...configuration.resources].flatMap(([address, block]) => {
+    if (memberOf(block, 'mode') === 'data' && memberOf(block, 'type') === 'external') {
+      const message = `This \`external\` data source runs a program at every plan, ${UNSEEN}`;
+      return { address, attribute: 'program', message, fix: FIX };
+    }
+    const types = entriesOf(memberOf(block, 'provisioners')).map(([, provisioner]) =>
+      code(String(memberOf(provisioner, 'type'))),
+    );
+    if (types.length === 0 || !created.has(address)) return [];
+    const message = `It has a provisioner (${listOf([...new Set(types)])}). That runs ${UNSEEN}`;
+    return { address, attribute: 'provisioner', message, fix: FIX };
+  });
+}

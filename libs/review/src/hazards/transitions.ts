@@ -1,0 +1,50 @@
+import type { ResourceChangeJson } from '../plan-json.js';
+import { writes } from './actions.js';
+import type { Setting } from './clouds/cloud.js';
+import { knowledgeOf, type Knowledge } from './clouds/knowledge.js';
+import { newWildcards, type Wildcard } from './iam-policy.js';
+import { Place } from './place.js';
+import type { Facts } from './rule.js';
+
+export interface Transition {
+  resource: ResourceChangeJson;
+  knowledge: Knowledge;
+  /** A renamed resource is compared with its old self, so that what it had is not news. */
+  before: Place;
+  after: Place;
+  isNew: boolean;
+}
+
+/** Collects what `inspect` finds in each resource that is created, updated or replaced. */
+export function inTransitions<Found>(
+  { changes, renames }: Facts,
+  inspect: (transition: Transition) => Found[],
+): Found[] {
+  return changes.flatMap((resource) => {
+    if (!writes(resource)) return [];
+    const earlier = renames.oldOf.get(resource);
+    const before = Place.before(earlier ?? resource);
+    const after = Place.after(resource, earlier);
+    const knowledge = knowledgeOf(resource);
+    return inspect({ resource, knowledge, before, after, isNew: !before.value });
+  });
+}
+
+/** For each setting, the first place that gains one of its values. */
+export function gainedSettings(
+  settings: Setting[],
+  { before, after, isNew }: Transition,
+): { place: Place; effect: string }[] {
+  return settings.flatMap((setting) => {
+    const has = after.passing(setting);
+    if (has.length === 0 || (isNew && setting.isDefault)) return [];
+    const had = new Set(before.passing(setting).map(({ value }) => value));
+    const place = has.find(({ value }) => !had.has(value));
+    return place ? { place, effect: setting.effect } : [];
+  });
+}
+
+export function gainedWildcards({ knowledge, before, after }: Transition): Wildcard[] {
+  const policiesOf = (side: Place) => knowledge.policies.flatMap((path) => side.all(path));
+  return newWildcards(policiesOf(before), policiesOf(after));
+}

@@ -1,0 +1,3 @@
+resource "terraform_data" "old" {
+  input = "inside ${var.name}"
+}
