@@ -29,7 +29,8 @@ const SOURCES = {
     probe: ['--version', '6.2'],
     debianName: 'redis-server',
   },
-  weed: { condaName: 'seaweedfs', version: '4.18', probe: ['version', '4.18'] },
+  // 4.18 stalls writes for its first 15 seconds.
+  weed: { condaName: 'seaweedfs', version: '4.09', probe: ['version', '4.09'] },
   conftest: { condaName: 'conftest', version: '0.68.0', probe: ['--version', '0.60'] },
   helm: { condaName: 'kubernetes-helm', version: '4.2.0', probe: ['version --short', '3.12'] },
   'docker-compose': { condaName: 'docker-compose', version: '5.5.1', probe: ['version', '2.20'] },

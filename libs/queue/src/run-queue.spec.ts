@@ -30,11 +30,11 @@ async function openBull({ url = redis.url, stalledMs = 60_000 } = {}) {
   return queue;
 }
 
-const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000, interval: 20 });
+const SOON = { timeout: 30_000, interval: 20 };
 
-/** Adds the id again and again, as the server does. */
-const offering = (queue: RunQueue, id: string, started: string[]) =>
-  eventually(() => queue.add('plan', id).then(() => started));
+/** Polled, it adds the id again and again, as the server does. */
+const offering = (queue: RunQueue, id: string, started: string[]) => () =>
+  queue.add('plan', id).then(() => started);
 
 const keys = async () => ((await redis.command('KEYS', '*')) as string[]).toSorted();
 
@@ -49,12 +49,12 @@ describe.each([
     for (const id of ['c', 'b', 'a']) await queue.add('plan', id);
 
     queue.consume('plan', 2, plans.handler);
-    await eventually(() => plans.started).toEqual(['c', 'b']);
+    await expect.poll(() => plans.started, SOON).toEqual(['c', 'b']);
     await sleep(50);
     expect(plans.started).toEqual(['c', 'b']);
 
     plans.finish('b');
-    await eventually(() => plans.started).toEqual(['c', 'b', 'a']);
+    await expect.poll(() => plans.started, SOON).toEqual(['c', 'b', 'a']);
   });
 
   it('delivers the lowest turn first, and leaves a waiting id in its place', async () => {
@@ -66,7 +66,7 @@ describe.each([
 
     queue.consume('plan', 1, async (id) => void seen.push(id));
 
-    await eventually(() => seen).toEqual(['z1', 'a1', 'z2', 'a2', 'z3', 'a10']);
+    await expect.poll(() => seen, SOON).toEqual(['z1', 'a1', 'z2', 'a2', 'z3', 'a10']);
   });
 
   it('delivers an id again only once its handler has ended', async () => {
@@ -75,14 +75,14 @@ describe.each([
     await Promise.all([queue.add('plan', 'a'), queue.add('plan', 'a')]);
     queue.consume('plan', 5, plans.handler);
     queue.consume('plan', 5, plans.handler);
-    await eventually(() => plans.started).toEqual(['a']);
+    await expect.poll(() => plans.started, SOON).toEqual(['a']);
 
     await queue.add('plan', 'a');
     await queue.add('plan', 'b');
-    await eventually(() => plans.started).toEqual(['a', 'b']);
+    await expect.poll(() => plans.started, SOON).toEqual(['a', 'b']);
 
     plans.finish('a');
-    await offering(queue, 'a', plans.started).toEqual(['a', 'b', 'a']);
+    await expect.poll(offering(queue, 'a', plans.started), SOON).toEqual(['a', 'b', 'a']);
   });
 
   it('goes on after a handler rejects or throws, and retries neither', async () => {
@@ -96,7 +96,7 @@ describe.each([
 
     for (const id of ['rejects', 'throws', 'works']) await queue.add('apply', id);
 
-    await eventually(() => seen).toEqual(['rejects', 'throws', 'works']);
+    await expect.poll(() => seen, SOON).toEqual(['rejects', 'throws', 'works']);
   });
 
   it('waits for running handlers on stop, and leaves the rest to the next consumer', async () => {
@@ -104,7 +104,7 @@ describe.each([
     const [first, second] = [heldHandler(), heldHandler()];
     const consumer = queue.consume('plan', 1, first.handler);
     for (const id of ['a', 'b']) await queue.add('plan', id);
-    await eventually(() => first.started).toEqual(['a']);
+    await expect.poll(() => first.started, SOON).toEqual(['a']);
 
     const stopping = consumer.stop();
     expect(await Promise.race([stopping, sleep(50, 'waiting')])).toBe('waiting');
@@ -112,7 +112,7 @@ describe.each([
     await stopping;
     queue.consume('plan', 1, second.handler);
 
-    await eventually(() => [first.started, second.started]).toEqual([['a'], ['b']]);
+    await expect.poll(() => [first.started, second.started], SOON).toEqual([['a'], ['b']]);
   });
 
   it('is ready, and closes only when its handlers have ended', async () => {
@@ -121,7 +121,7 @@ describe.each([
     await queue.check();
     queue.consume('plan', 2, plans.handler);
     await queue.add('plan', 'a');
-    await eventually(() => plans.started).toEqual(['a']);
+    await expect.poll(() => plans.started, SOON).toEqual(['a']);
 
     expect(await Promise.race([queue.close(), sleep(50, 'waiting')])).toBe('waiting');
     plans.finish('a');
@@ -150,12 +150,12 @@ describe('Bull', () => {
     expect(await redis.command('LLEN', 'planlock:plan:wait')).toBe(1);
 
     queue.consume('plan', 1, async (id) => void seen.push(id));
-    await eventually(keys).toEqual(['planlock:plan:id']);
+    await expect.poll(keys, SOON).toEqual(['planlock:plan:id']);
     await queue.close();
 
     expect(seen).toEqual(['a']);
     await expect(queue.add('apply', 'b')).rejects.toThrow(UnavailableError);
-    await eventually(clients).toHaveLength(1);
+    await expect.poll(clients, SOON).toHaveLength(1);
   });
 
   it('works in its database as a user who may touch only the plan queue', async () => {
@@ -168,7 +168,7 @@ describe('Bull', () => {
     await queue.check();
     await queue.add('plan', 'a');
 
-    await eventually(() => plans.started).toEqual(['a']);
+    await expect.poll(() => plans.started, SOON).toEqual(['a']);
     expect(await redis.command('INFO', 'keyspace')).toMatch(/^# Keyspace\s+db3:\S+\s*$/);
     expect(await redis.command('ACL', 'LOG')).toEqual([]);
   });
@@ -196,7 +196,7 @@ describe('Bull', () => {
     await other.close();
 
     await redis.start();
-    await offering(queue, 'a', plans.started).toEqual(['a']);
+    await expect.poll(offering(queue, 'a', plans.started), SOON).toEqual(['a']);
     expect(logged.at(-1)).toContain('Redis is back');
   });
 
@@ -208,44 +208,44 @@ describe('Bull', () => {
     const plans = heldHandler();
     queue.consume('plan', 2, plans.handler);
     await queue.add('plan', 'a');
-    await eventually(() => plans.started).toEqual(['a']);
+    await expect.poll(() => plans.started, SOON).toEqual(['a']);
 
     await fault();
-    await offering(queue, 'a', plans.started).toEqual(['a']);
-    await offering(queue, 'b', plans.started).toEqual(['a', 'b']);
+    await expect.poll(offering(queue, 'a', plans.started), SOON).toEqual(['a']);
+    await expect.poll(offering(queue, 'b', plans.started), SOON).toEqual(['a', 'b']);
 
     plans.finish('a');
-    await offering(queue, 'a', plans.started).toEqual(['a', 'b', 'a']);
+    await expect.poll(offering(queue, 'a', plans.started), SOON).toEqual(['a', 'b', 'a']);
   });
 
   it('delivers an id that an old snapshot shows as being handled', async () => {
     const queue = await openBull({ stalledMs: 1000 });
     const plans = heldHandler();
     queue.consume('plan', 1, plans.handler);
-    await offering(queue, 'a', plans.started).toEqual(['a']);
+    await expect.poll(offering(queue, 'a', plans.started), SOON).toEqual(['a']);
     await redis.snapshot();
     plans.finish('a');
-    await eventually(keys).toEqual(['planlock:plan:id']);
+    await expect.poll(keys, SOON).toEqual(['planlock:plan:id']);
 
     await redis.restoreSnapshot();
 
-    await offering(queue, 'a', plans.started).toEqual(['a', 'a']);
+    await expect.poll(offering(queue, 'a', plans.started), SOON).toEqual(['a', 'a']);
   });
 
   it('leaves an id with a live worker beyond the stall time, and even after a flush', async () => {
     const [one, two] = [await openBull({ stalledMs: 1000 }), await openBull()];
     const plans = heldHandler();
     one.consume('plan', 1, plans.handler);
-    await offering(two, 'a', plans.started).toEqual(['a']);
+    await expect.poll(offering(two, 'a', plans.started), SOON).toEqual(['a']);
     two.consume('plan', 1, plans.handler);
     await redis.flush();
-    await eventually(keys).toContain('planlock:plan:run-a:lock');
+    await expect.poll(keys, SOON).toContain('planlock:plan:run-a:lock');
 
     await sleep(1500);
     await two.add('plan', 'a');
     await two.add('plan', 'b');
 
-    await eventually(() => plans.started).toEqual(['a', 'b']);
+    await expect.poll(() => plans.started, SOON).toEqual(['a', 'b']);
   });
 
   it('passes on the ids of a worker that has fallen silent, and sweeps up the rest', async () => {
@@ -255,14 +255,14 @@ describe('Bull', () => {
     const [first, second] = [heldHandler(), heldHandler()];
     silent.consume('plan', 5, first.handler);
     for (const id of ['a', 'claimed']) await live.add('plan', id);
-    await eventually(() => first.started).toEqual(['a', 'claimed']);
+    await expect.poll(() => first.started, SOON).toEqual(['a', 'claimed']);
 
     relay.blackHole();
     await live.add('plan', 'b');
     live.consume('plan', 5, second.handler);
 
-    await offering(live, 'a', second.started).toEqual(['b', 'a']);
-    await eventually(keys).not.toContain('planlock:plan:run-claimed');
+    await expect.poll(offering(live, 'a', second.started), SOON).toEqual(['b', 'a']);
+    await expect.poll(keys, SOON).not.toContain('planlock:plan:run-claimed');
     await relay.reconnect();
   });
 
@@ -275,7 +275,7 @@ describe('Bull', () => {
 
     await queue.add('plan', 'a');
 
-    await eventually(() => plans.started).toEqual(['a']);
+    await expect.poll(() => plans.started, SOON).toEqual(['a']);
   });
 
   it('drops malformed messages with one line of log, and keeps nothing of them', async () => {
@@ -297,7 +297,7 @@ describe('Bull', () => {
 
     queue.consume('plan', 1, async (id) => void seen.push(id));
 
-    await eventually(keys).toEqual(['planlock:plan:id']);
+    await expect.poll(keys, SOON).toEqual(['planlock:plan:id']);
     expect(seen).toEqual(['a']);
     expect(logged).toEqual([expect.stringContaining('Dropped a queue message')]);
   });

@@ -24,3 +24,7 @@ export abstract class ArtifactStore {
 export function isArtifactId(id: string): boolean {
   return /^[\w-][\w.-]{0,199}$/.test(id);
 }
+
+export function assertArtifactId(id: string): void {
+  if (!isArtifactId(id)) throw new Error(`${JSON.stringify(id)} is not an artifact id.`);
+}

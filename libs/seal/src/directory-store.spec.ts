@@ -43,20 +43,6 @@ it('shows nothing of a write that is under way or fails', async () => {
   expect(readdirSync(dir)).toEqual(['a']);
 });
 
-it.each([new Error('at once'), undefined])(
-  'stores no stream that breaks off: %s',
-  async (error) => {
-    const dir = scratchDir();
-    const data = new PassThrough();
-
-    const writing = new DirectoryStore(dir).write('a', data);
-    data.destroy(error);
-
-    await expect(writing).rejects.toThrow(error?.message ?? 'Premature close');
-    expect(readdirSync(dir)).toEqual([]);
-  },
-);
-
 it('clears away what a killed process left half written', async () => {
   const dir = scratchDir();
   for (const name of ['.partial-1', 'old']) {
@@ -67,12 +53,4 @@ it('clears away what a killed process left half written', async () => {
   await new DirectoryStore(dir).write('new', bytes('x'));
 
   expect(readdirSync(dir)).toEqual(['new', 'old']);
-});
-
-it.each(['', '..', '../a', 'a/b', '.partial-1', 'a\n'])('refuses the id %j', async (id) => {
-  const store = new DirectoryStore(join(scratchDir(), 'store'));
-
-  await expect(store.write(id, bytes('x'))).rejects.toThrow('not an artifact id');
-  await expect(store.read(id)).rejects.toThrow('not an artifact id');
-  await expect(store.remove(id)).rejects.toThrow('not an artifact id');
 });

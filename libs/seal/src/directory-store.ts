@@ -3,7 +3,12 @@ import { open, readdir, rename, rm, stat, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { codeOf } from '#core/errors';
-import { ArtifactMissingError, ArtifactStore, isArtifactId } from './artifact-store.js';
+import {
+  ArtifactMissingError,
+  ArtifactStore,
+  assertArtifactId,
+  isArtifactId,
+} from './artifact-store.js';
 import { makeSyncedDirectory, syncDirectory, writeSynced } from './durable-file.js';
 
 const DRAFT_PREFIX = '.partial-';
@@ -52,7 +57,7 @@ export class DirectoryStore extends ArtifactStore {
   }
 
   private fileOf(id: string): string {
-    if (!isArtifactId(id)) throw new Error(`${JSON.stringify(id)} is not an artifact id.`);
+    assertArtifactId(id);
     return join(this.dir, id);
   }
 

@@ -35,6 +35,7 @@ export async function startS3() {
     file,
     args: ['server', ...(await flagsFor(dir, port))],
     dir,
+    options: { env: { HOME: dir, WEED_MASTER_VOLUME_GROWTH_COPY_1: '1' } },
     signal: 'KILL',
     probe: () => client.send(new ListBucketsCommand()),
   });

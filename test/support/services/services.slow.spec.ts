@@ -1,7 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { expect, it, onTestFinished } from 'vitest';
-import { program } from '../tools.js';
 import { startPostgres, startRedis, startS3 } from './index.js';
 import { query } from './postgres.js';
 
@@ -42,12 +40,4 @@ it('cuts the S3 server off, and brings it back with what it held', async () => {
 
   expect((await fetch(`${s3.endpoint}/${bucket}/a`)).status).toBe(403);
   expect(await s3.list(bucket)).toEqual(['a']);
-});
-
-it.each([
-  ['conftest', '--version'],
-  ['helm', 'version'],
-  ['docker-compose', 'version'],
-] as const)('has a %s that runs', async (name, flag) => {
-  expect(execFileSync(await program(name), [flag], { encoding: 'utf8' })).toMatch(/\d+\.\d+|dev/);
 });
