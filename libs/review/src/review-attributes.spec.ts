@@ -135,3 +135,61 @@ it('bounds a review of 5,000 resources, and leaves something for the last', () =
   expect(resources.at(-1).attributesOmitted).toBe(21 - resources.at(-1).attributes.length);
   expect(resources.at(-1).attributesOmitted).toBeGreaterThan(0);
 });
+
+const ofDocuments = (before, after, change = {}, options = {}) =>
+  rows({ before: { policy: before }, after: { policy: after }, ...change }, options);
+
+it('compares JSON strings by structure, and is not misled by items that shift', () => {
+  const [read, list] = [{ Action: 'Get', Resource: 'a' }, { Action: ['List', 'Tag'] }];
+  const before = JSON.stringify({ Statement: [{ Sid: 'old' }, list, read] });
+  const after = JSON.stringify({ Statement: [list, { ...read, Resource: '*' }] }, null, 2);
+
+  expect(ofDocuments(before, after, { replace_paths: [['policy']] })).toEqual([
+    'policy.Statement[0].Sid: "old" > absent!',
+    'policy.Statement[1].Resource: "a" > "*"!',
+  ]);
+  expect(ofDocuments('["b","c"]', '["a","b","c"]')).toEqual(['policy[0]: absent > "a"']);
+  expect(ofDocuments('["a","b"]', '["b","a"]')).toHaveLength(2);
+});
+
+it('says so when only whitespace or key order changes, and only then', () => {
+  expect(ofDocuments('{"a":1,"b":2}', '{ "b": 2, "a": 1 }')[0]).toMatch(
+    /only whitespace or key order/,
+  );
+  expect(ofDocuments('{"a":null}', '{}')).toEqual(['policy: "{\\"a\\":null}" > "{}"']);
+  expect(ofDocuments('[12345678901234567890]', '[12345678901234567891]')[0]).toMatch(/7891]"$/);
+});
+
+it('opens no JSON string that is secret, or too deep to walk', () => {
+  const secret = '{"pin":"123"}';
+  const deep = `${'['.repeat(20_000)}${']'.repeat(20_000)}`;
+
+  expect(ofDocuments('{}', secret, { before_sensitive: { policy: true } })).toEqual([
+    'policy: sensitive > sensitive',
+  ]);
+  expect(ofDocuments(null, secret, {}, { secrets: [secret] })).toEqual([
+    'policy: absent > "(redacted)"',
+  ]);
+  expect(ofDocuments('[]', deep)).toHaveLength(1);
+});
+
+it('marks an update of nothing but default tags', () => {
+  const before = { tags_all: { a: '1' }, size: 1 };
+  const after = { tags_all: { a: '2' }, size: 1 };
+
+  const { resources } = review([
+    { before, after },
+    { before, after: { ...after, size: 2 } },
+    { before, after, importing: { id: 'i' } },
+    { before, after, actions: ['delete', 'create'] },
+    { before, after: before },
+  ]);
+
+  expect(resources.map(({ onlyDefaultTags = false }) => onlyDefaultTags)).toEqual([
+    true,
+    false,
+    false,
+    false,
+    false,
+  ]);
+});

@@ -89,3 +89,36 @@ To perform exactly these actions, run the following command to apply:
 it('takes a cut-off answer for no plan', () => {
   expect(parsePlanJson('{"format_version":"1.2","variables":{')).toBeNull();
 });
+
+it('follows a chain of unchanged resources that is longer than the call stack is deep', () => {
+  const resources = Array.from({ length: 20_000 }, (_, n) => ({
+    address: `a.n${n}`,
+    expressions: { input: { references: [`a.n${n + 1}.id`, `a.n${n + 1}`] } },
+  }));
+
+  const { graph } = review({
+    configuration: { root_module: { resources } },
+    resource_changes: [resource('a.n0', ['update']), resource('a.n19999', ['update'])],
+  });
+
+  expect(graph.edges).toEqual([{ from: 'a.n0', to: 'a.n19999' }]);
+});
+
+it('keeps the graph small where one variable joins many resources to many others', () => {
+  const names = Array.from({ length: 400 }, (_, n) => `a.n${n}`);
+  const resources = names.map((address) => ({
+    address,
+    expressions: { all: { references: ['var.all'] } },
+  }));
+  const call = { expressions: { all: { references: names } }, module: { resources } };
+
+  const { graph } = review({
+    configuration: { root_module: { module_calls: { m: call } } },
+    resource_changes: names.flatMap((name) => [
+      resource(name, ['create']),
+      resource(`module.m.${name}`, ['create']),
+    ]),
+  });
+
+  expect(graph.edges).toHaveLength(400 * 25);
+});
