@@ -27,9 +27,9 @@ export function resourceLines(resources: ResourceChange[], room: number): string
   const lines = resources.slice(0, headings.length).flatMap((resource, index) => {
     // All that a destroyed resource has goes with it.
     const hasRows = resource.action !== 'delete' && left > NOTE_ROOM;
-    const rows = hasRows
-      ? attributeLines(resource.attributes, left, resource.attributesOmitted)
-      : [];
+    const telling = tellingAttributes(resource);
+    const omitted = resource.attributesOmitted + resource.attributes.length - telling.length;
+    const rows = hasRows ? attributeLines(telling, left, omitted) : [];
     left -= rows.reduce((sum, row) => sum + row.length + 1, 0);
     return [headings[index] ?? '', ...rows];
   });
@@ -41,6 +41,19 @@ export function attributeLines(attributes: AttributeChange[], room: number, omit
   const rows = leading(attributes.map(rowOf), room - NOTE_ROOM);
   const missing = omitted + attributes.length - rows.length;
   return missing > 0 ? [...rows, `#     … and ${missing} more`] : rows;
+}
+
+/** A new object has dozens of attributes that are empty, or that the provider fills in. */
+function tellingAttributes({ action, attributes }: ResourceChange): AttributeChange[] {
+  if (action !== 'create' && action !== 'replace') return attributes;
+  return attributes.filter(
+    ({ before, after, forcesReplacement }) =>
+      forcesReplacement || (after.kind !== 'unknown' && !(isEmpty(before) && isEmpty(after))),
+  );
+}
+
+function isEmpty(value: ShownValue): boolean {
+  return ['null', '""', '[]', '{}'].includes(textOf(value));
 }
 
 function headingOf({ action, address, note }: ResourceChange): string {

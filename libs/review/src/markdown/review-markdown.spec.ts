@@ -38,7 +38,9 @@ it('reads from the most dangerous to the least', () => {
       change('forget', 'a.left'),
       change('import', 'a.found'),
       change('move', 'a.moved', [], { note: 'Moved from a.old.' }),
-      change('create', 'a.new', [row('size', null, '1')], { attributesOmitted: 2 }),
+      change('create', 'a.new', [row('size', null, '1'), row('tags', null, '{}')], {
+        attributesOmitted: 1,
+      }),
       tagged('a.one'),
       tagged('a.two'),
       change('update', 'a.open', [row('script', '<<-EOT\nls\nEOT', null)]),
