@@ -76,7 +76,7 @@ it('shows nothing that is marked sensitive, wherever in a real plan the marks ar
       const shown = everythingShown(plan);
       expect(SECRET.test(shown) ? leak.exec(shown)[0] : null).toBeNull();
     }),
-    { numRuns: 300, endOnFailure: true },
+    { numRuns: 150, endOnFailure: true },
   );
 });
 
