@@ -5,7 +5,7 @@ import tests from '../../vitest.config.js';
 export default defineConfig((env) => {
   const base = tests(env);
   const test = {
-    include: ['test/bench/console.ts'],
+    include: ['test/bench/console.ts', 'test/bench/review.ts'],
     testTimeout: 3_600_000,
     disableConsoleIntercept: true,
   };

@@ -2,11 +2,6 @@ import type { ResourceChangeJson } from '../plan-json.js';
 
 const KEY = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
 
-/** The address of the block in the configuration. */
-export function withoutKeys(address: string): string {
-  return address.replace(KEY, '');
-}
-
 /** The same for all items of a `count` list, of resources or of modules. */
 export function withoutIndexes(address: string): string {
   return address.replace(KEY, (key) => (key.startsWith('["') ? key : '[*]'));

@@ -1,5 +1,6 @@
-import type { ResourceChangeJson as Resource } from '../plan-json.js';
-import { keysIn, localAddressOf, moduleOf, withoutKeys } from './addresses.js';
+import { blockOf } from '../configuration.js';
+import { memberOf, type ResourceChangeJson as Resource } from '../plan-json.js';
+import { keysIn, localAddressOf, moduleOf } from './addresses.js';
 import { canonical, shortKey } from './canonical.js';
 import { knowledgeOf } from './clouds/knowledge.js';
 import { entriesOf } from './configuration.js';
@@ -9,13 +10,13 @@ import { keepsName, nameOf } from './unique-name.js';
 
 export type Pair = [old: Resource, created: Resource];
 
-/** Each set of unknown attributes costs a pass over a type's deletes, so only so many are tried. */
-const SHAPES_TRIED = 8;
+/** Each set of given attributes costs a pass over a type's deletes, so only so many are tried. */
+const SHAPES_TRIED = 16;
 
 /** What tells apart objects that are alike, strongest first. */
 const TIE_BREAKERS: ((resource: Resource) => string)[] = [
   () => '',
-  (resource) => `${keysIn(resource.address).join('')} ${withoutKeys(localAddressOf(resource))}`,
+  (resource) => `${keysIn(resource.address).join('')} ${blockOf(localAddressOf(resource))}`,
   (resource) => `${keysIn(resource.address).join('')} ${moduleOf(resource)}`,
   (resource) => keysIn(resource.address).join(''),
 ];
@@ -44,15 +45,13 @@ export function pairUp(deletes: Resource[], creates: Resource[]): Pair[] {
       }
     }
   };
-  const shapes = [...groupBy(creates, (one) => unknownAttributesOf(one).join(' '))];
+  const shapes = [...groupBy(creates, (one) => givenAttributesOf(one).join(' '))];
   const commonest = shapes.toSorted(([, a], [, b]) => b.length - a.length).slice(0, SHAPES_TRIED);
   for (const [shape, created] of commonest) {
-    const unknown = new Set(shape.split(' '));
-    const valuesKey = ({ change }: Resource) => {
-      const known = entriesOf(change.after ?? change.before).filter(([key]) => !unknown.has(key));
-      return shortKey(canonical(Object.fromEntries(known)));
-    };
-    pairBy(created, valuesKey, ([old, now]) => Place.after(now).agreesWith(old.change.before));
+    const given = shape.split(' ');
+    const valuesKey = ({ change: { before, after } }: Resource) =>
+      shortKey(given.map((attribute) => canonical(memberOf(after ?? before, attribute))).join());
+    pairBy(created, valuesKey, hasSameValues);
   }
   const nameKey = (one: Resource) =>
     nameOf(knowledgeOf(one), one.change.after ? Place.after(one) : Place.before(one));
@@ -60,13 +59,23 @@ export function pairUp(deletes: Resource[], creates: Resource[]): Pair[] {
   return pairs;
 }
 
-function unknownAttributesOf(resource: Resource): string[] {
-  const after = Place.after(resource);
-  return after
-    .keys()
-    .filter((key) => after.at(key).hasUnknown)
-    .map(String)
-    .toSorted();
+function givenAttributesOf(resource: Resource): string[] {
+  const known = attributesOf(resource).filter(([, place]) => !place.hasUnknown);
+  return known.map(([name]) => name).toSorted();
+}
+
+/** Null proves nothing: for an argument that is left out, providers may store its default. */
+function attributesOf(created: Resource): [string, Place][] {
+  const after = Place.after(created);
+  return entriesOf(after.value)
+    .filter(([, value]) => value !== null)
+    .map(([name]) => [name, after.at(name)]);
+}
+
+export function hasSameValues([old, now]: Pair): boolean {
+  return attributesOf(now).every(([name, place]) =>
+    place.agreesWith(memberOf(old.change.before, name)),
+  );
 }
 
 export function hasSameName([old, now]: Pair): boolean {

@@ -1,10 +1,11 @@
+import { blockOf } from '../configuration.js';
 import { memberOf, type ResourceChangeJson as Resource } from '../plan-json.js';
 import { doesOnly } from './actions.js';
-import { keysIn, localAddressOf, moduleOf, withoutKeys } from './addresses.js';
+import { keysIn, localAddressOf, moduleOf } from './addresses.js';
 import { canonical } from './canonical.js';
 import { entriesOf, type Configuration } from './configuration.js';
 import { groupBy } from './group-by.js';
-import { hasSameName, pairUp, type Pair } from './pair-up.js';
+import { hasSameName, hasSameValues, pairUp, type Pair } from './pair-up.js';
 import { Place } from './place.js';
 
 /** Pairs of a delete and a create that are one object. */
@@ -55,7 +56,7 @@ function compareModules(certain: Pair[], deletes: Resource[], creates: Resource[
     const target = targets.get(moduleOf(old));
     const now = target !== undefined && created.get(`${target} ${localAddressOf(old)}`);
     if (!now) continue;
-    const isAlike = hasSameName([old, now]) || Place.after(now).agreesWith(old.change.before);
+    const isAlike = hasSameName([old, now]) || hasSameValues([old, now]);
     found[isAlike ? 'alike' : 'unlike'].push([old, now]);
   }
   return found;
@@ -69,14 +70,14 @@ function canBeMoved([old, now]: Pair): boolean {
 
 function isCertain([old, now]: Pair, { resources }: Configuration): boolean {
   if (hasSameName([old, now])) return true;
-  const block = withoutKeys(now.address);
+  const block = blockOf(now.address);
   const expressions = entriesOf(memberOf(resources.get(block), 'expressions'));
   const after = Place.after(now);
   if (canonical(after.value) === '') return false;
   if (expressions.some(([attribute]) => after.at(attribute).hasUnknown)) return false;
   // Instances that take nothing from their key are all alike, like a password for each user.
   return (
-    block !== withoutKeys(old.address) ||
+    block !== blockOf(old.address) ||
     old.action_reason === 'delete_because_wrong_repetition' ||
     keysIn(old.address).length !== keysIn(now.address).length ||
     (moduleOf(old) === moduleOf(now) && JSON.stringify(expressions).includes('"each.'))

@@ -33,11 +33,15 @@ export function inTransitions<Found>(
 /** For each setting, the first place that gains one of its values. */
 export function gainedSettings(
   settings: Setting[],
-  { before, after, isNew }: Transition,
+  { before, after }: Transition,
 ): { place: Place; effect: string }[] {
   return settings.flatMap((setting) => {
     const has = after.passing(setting);
-    if (has.length === 0 || (isNew && setting.isDefault)) return [];
+    if (has.length === 0) return [];
+    const wasSet = before
+      .all(setting.path)
+      .some(({ value }) => value !== undefined && value !== null);
+    if (setting.isDefault && !wasSet) return [];
     const had = new Set(before.passing(setting).map(({ value }) => value));
     const place = has.find(({ value }) => !had.has(value));
     return place ? { place, effect: setting.effect } : [];

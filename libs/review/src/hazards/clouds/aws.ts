@@ -26,7 +26,7 @@ export const AWS: Cloud = {
       kendra_index`),
     [LOST.bucket]: words(`
       s3_bucket s3_directory_bucket s3tables_table_bucket s3control_bucket glacier_vault
-      lightsail_bucket`),
+      lightsail_bucket s3vectors_vector_bucket`),
     [LOST.disk]: words(`
       ebs_volume efs_file_system fsx_lustre_file_system fsx_windows_file_system
       fsx_ontap_file_system fsx_ontap_volume fsx_openzfs_file_system fsx_openzfs_volume
@@ -81,7 +81,7 @@ export const AWS: Cloud = {
   },
   scope: ['region'],
   guards: [
-    { path: 'deletion_protection', is: [true, 'ACTIVE'], effect: EFFECT.deletable },
+    { path: 'deletion_protection', is: [true, 'ACTIVE', 'ENABLED'], effect: EFFECT.deletable },
     { path: 'deletion_protection_enabled', is: [true], effect: EFFECT.deletable },
     { path: 'enable_deletion_protection', is: [true], effect: EFFECT.deletable },
     { path: 'delete_protection', is: [true], effect: EFFECT.deletable },
@@ -99,7 +99,12 @@ export const AWS: Cloud = {
   ],
   overrides: [
     { path: 'force_destroy', is: [true], effect: EFFECT.forced },
-    { types: ['ecr_repository'], path: 'force_delete', is: [true], effect: EFFECT.forced },
+    {
+      types: ['ecr_repository', 'lightsail_bucket'],
+      path: 'force_delete',
+      is: [true],
+      effect: EFFECT.forced,
+    },
     { path: 'skip_final_snapshot', is: [true], effect: 'a destroy now leaves no snapshot' },
   ],
   guardResources: [

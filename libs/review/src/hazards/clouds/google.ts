@@ -13,7 +13,8 @@ export const GOOGLE: Cloud = {
     [LOST.database]: words(`
       sql_database_instance sql_database spanner_instance spanner_database alloydb_cluster
       bigtable_instance firestore_database bigquery_dataset healthcare_dataset
-      healthcare_fhir_store`),
+      healthcare_fhir_store dataproc_metastore_service vertex_ai_featurestore
+      oracle_database_autonomous_database oracle_database_db_system`),
     [LOST.table]: ['bigquery_table', 'bigtable_table'],
     [LOST.cache]: words('redis_instance redis_cluster memorystore_instance'),
     [LOST.bucket]: ['storage_bucket'],
@@ -26,6 +27,7 @@ export const GOOGLE: Cloud = {
     [LOST.backup]: words('compute_snapshot filestore_backup alloydb_backup backup_dr_backup_vault'),
     [LOST.repository]: ['artifact_registry_repository', 'sourcerepo_repository'],
     [LOST.logs]: ['logging_project_bucket_config'],
+    [LOST.users]: ['active_directory_domain'],
     [LOST.container]: ['project'],
   },
   keptBy: [

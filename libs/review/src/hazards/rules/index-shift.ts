@@ -56,7 +56,8 @@ function shiftIn(items: ResourceChangeJson[]): Found[] {
 }
 
 function differencesOf(before: Place, after: Place, id: string): { id: string; place: Place }[] {
-  if (after.isUnknown) return [];
+  // Unknown, or left out: the provider may have stored a default for it.
+  if (after.value === undefined || after.value === null) return [];
   if (!isTree(before.value) && !isTree(after.value)) {
     return canonical(before.value) === canonical(after.value) ? [] : [{ id, place: after }];
   }

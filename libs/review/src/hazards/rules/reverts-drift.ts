@@ -34,11 +34,9 @@ function revertedIn(resource: ResourceChangeJson, outside: ResourceChangeJson): 
     found: Place.after(outside, resource),
     planned: Place.after(resource, outside),
   });
-  // `tags_all` repeats `tags`.
-  const paths = new Set(reverted.map(({ planned }) => planned.path));
-  const places = reverted.filter(({ planned: { path } }) => {
-    return !path.startsWith('tags_all') || !paths.has(path.replace('tags_all', 'tags'));
-  });
+  // When `default_tags` change, AWS reports the old ones as added to `tags`. `tags_all` is right.
+  const hasAllTags = memberOf(outside.change.after, 'tags_all') !== undefined;
+  const places = reverted.filter(({ planned }) => !hasAllTags || !/^tags\b/.test(planned.path));
   const [first] = places;
   if (!first) return [];
   return [

@@ -1,6 +1,6 @@
+import { blockOf } from '../../configuration.js';
 import { memberOf } from '../../plan-json.js';
 import { does } from '../actions.js';
-import { withoutKeys } from '../addresses.js';
 import { entriesOf } from '../configuration.js';
 import type { Facts, Found, Rule } from '../rule.js';
 import { code, listOf } from '../wording.js';
@@ -12,7 +12,7 @@ export const runsCode: Rule = (facts) =>
   facts.source
     ? facts.source.newCode.map(({ address, what }) => ({
         address,
-        message: `New or changed code: ${what}. It runs ${UNSEEN}`,
+        message: `The ${what} is new or changed. It runs ${UNSEEN}`,
         fix: FIX,
       }))
     : inPlan(facts);
@@ -20,7 +20,7 @@ export const runsCode: Rule = (facts) =>
 /** With no base to compare with, whatever this plan runs. */
 function inPlan({ changes, configuration }: Facts): Found[] {
   const created = new Set(
-    changes.filter((one) => does(one, 'create')).map(({ address }) => withoutKeys(address)),
+    changes.filter((one) => does(one, 'create')).map(({ address }) => blockOf(address)),
   );
   return [...configuration.resources].flatMap(([address, block]) => {
     if (memberOf(block, 'mode') === 'data' && memberOf(block, 'type') === 'external') {

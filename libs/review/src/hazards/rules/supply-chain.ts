@@ -10,6 +10,7 @@ const EXACT_VERSION = /^=?\s*v?\d+(?:\.\d+)*(?:[-+][\w.+-]+)?$/;
 /** A commit, or a tag that ends in a version. */
 const FIXED_REF = /^[\da-f]{7,64}$|(?:^|[-_/@])v?\d+(?:\.\d+)+(?:[-+][\w.]+)?$/i;
 const FIXED_ARCHIVE = /[?&](?:checksum|digest|version)=|[-_/=]v?\d+\.\d+\.\d+(?!\.\d)|[\da-f]{40}/i;
+const USER_INFO = /\/\/[^\s/]*@/g;
 
 export const supplyChain: Rule = ({ configuration, source }) => [
   ...(source?.committed ?? []).map(committedFile),
@@ -40,7 +41,7 @@ function missingPinOf(call: unknown): Pick<Found, 'attribute' | 'fix'> | null {
 }
 
 function changedVersion({ kind, name, before, after }: SourceChanges['versions'][number]): Found {
-  const show = (version: string) => code(withoutCredentials(version));
+  const show = (version: string) => code(version.replace(USER_INFO, '//'));
   const change =
     before === null
       ? `is new, at ${show(after)}`
@@ -51,16 +52,6 @@ function changedVersion({ kind, name, before, after }: SourceChanges['versions']
     message: `The ${kind} ${change}. Its code runs with the run's credentials, and is not in the pull request.`,
     fix: 'Check who publishes it, and read its changelog.',
   };
-}
-
-/** Keeps of a URL's query only what names the version. */
-function withoutCredentials(text: string): string {
-  return text
-    .replace(/\/\/[^\s/]*@/g, '//')
-    .replace(
-      /\?\S*/g,
-      (query) => /[?&]((?:ref|rev|tag|digest)=[^&]*)/.exec(query)?.[0].replace('&', '?') ?? '',
-    );
 }
 
 function committedFile({ path, kind }: SourceChanges['committed'][number]): Found {
