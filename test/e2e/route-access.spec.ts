@@ -21,6 +21,18 @@ const OTHER_ROUTES = {
   'POST /internal/state': ['internal/state', 401],
   'LOCK /internal/state': ['internal/state', 401],
   'UNLOCK /internal/state': ['internal/state', 401],
+  'POST /internal/workers': ['internal/workers', 401],
+  'DELETE /internal/workers/:id': ['internal/workers/any', 401],
+  ...Object.fromEntries(
+    [
+      ...['claim', 'heartbeat', 'begin', 'log', 'report', 'release'].map((verb) => ['POST', verb]),
+      ...['source', 'bundle'].map((verb) => ['GET', verb]),
+      ...['bundle', 'rescued-state'].map((verb) => ['PUT', verb]),
+    ].map(([method, verb]) => [
+      `${method} /internal/runs/:id/${verb}`,
+      [`internal/runs/any/${verb}`, 401],
+    ]),
+  ),
   'POST /auth/password': ['auth/password', 400],
   'GET /auth/:id/callback': ['auth/unknown/callback', 404],
   'GET /auth/:id': ['auth/gitea', 302],

@@ -82,7 +82,7 @@ export class TestServer {
     this.dead = false;
     this.dieAfter(Infinity);
     this.server = await Server.open(
-      { settings, engines, logger, now: () => this.nowMs },
+      { settings, version: '0.0.0', engines, logger, now: () => this.nowMs },
       this.queue,
     );
     this.makeMortal(this.server.app.get(Database));

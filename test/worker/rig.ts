@@ -30,7 +30,6 @@ export const EXECUTION = {
   sandboxMounts: [],
   providerMirror: tools.providerMirror,
   passEnv: [],
-  reservedEnv: [],
   hiddenPaths: [],
   poolSize: 2,
 };

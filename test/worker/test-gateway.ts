@@ -29,6 +29,10 @@ export class TestGateway extends RunGateway {
     return this.held(lease).stop ? 'stop' : 'continue';
   }
 
+  async begin(lease) {
+    this.held(lease);
+  }
+
   async readSource(lease) {
     return Readable.from([this.held(lease).pack]);
   }

@@ -1,22 +1,19 @@
-import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { UserError } from '#core/errors';
+import { UnavailableError, UserError } from '#core/errors';
 import { auditCommand } from './audit-command.js';
 import { demoCommand } from './demo-command.js';
 import { reviewCommand } from './review-command.js';
+import { MANIFEST } from './manifest.js';
 import { runsCommand } from './runs-command.js';
 import { serverCommand } from './server-command.js';
-
-// This file runs from dist/apps/cli/src.
-const manifest: { version: string; description: string } = JSON.parse(
-  readFileSync(new URL('../../../../package.json', import.meta.url), 'utf8'),
-);
+import { workerCommand } from './worker-command.js';
 
 const program = new Command('planlock')
-  .description(manifest.description)
-  .version(manifest.version)
+  .description(MANIFEST.description)
+  .version(MANIFEST.version)
   .enablePositionalOptions()
   .addCommand(serverCommand())
+  .addCommand(workerCommand())
   .addCommand(demoCommand())
   .addCommand(reviewCommand())
   .addCommand(auditCommand())
@@ -25,6 +22,8 @@ const program = new Command('planlock')
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof UserError ? error.message : error);
+  console.error(
+    error instanceof UserError || error instanceof UnavailableError ? error.message : error,
+  );
   process.exit(1);
 }

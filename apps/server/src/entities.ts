@@ -4,9 +4,11 @@ import { AuditCheckpoint, AuditRow } from './audit/audit.entities.js';
 import { ConsoleAction } from './commands/console-action.entity.js';
 import { Account, ApiToken, StoredSession } from './auth/auth.entities.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
+import { FleetNode } from './fleet/node.entity.js';
 import { FreezeRecord } from './freeze/freeze.entity.js';
 import { InboxEntry } from './inbox/inbox-entry.entity.js';
 import { LockWaiter, ProjectLock } from './locks/lock.entities.js';
+import { LogChunk } from './logs/log-chunk.entity.js';
 import { OutboxMessage } from './outbox/outbox-message.entity.js';
 import { Plan } from './plans/plan.entity.js';
 import { PolicyApproval } from './policies/policy-approval.entity.js';
@@ -22,6 +24,7 @@ import { Run } from './runs/run.entity.js';
 import { StateLock, StateVersion } from './state/state.entities.js';
 import { DataKey } from './vault/data-key.entity.js';
 import { InstallationRecord } from './vault/installation.entity.js';
+import { StoreMarker } from './vault/store-marker.entity.js';
 
 export const ENTITIES = [
   Account,
@@ -33,12 +36,14 @@ export const ENTITIES = [
   Batch,
   ConsoleAction,
   DataKey,
+  FleetNode,
   FreezeRecord,
   HandledComment,
   InboxEntry,
   InstallationRecord,
   KnownRepository,
   LockWaiter,
+  LogChunk,
   OutboxMessage,
   Plan,
   PolicyApproval,
@@ -54,4 +59,5 @@ export const ENTITIES = [
   StateLock,
   StateVersion,
   StoredSession,
+  StoreMarker,
 ];

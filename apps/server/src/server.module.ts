@@ -11,6 +11,7 @@ import { CommandsModule } from './commands/commands.module.js';
 import { RUNTIME, type Runtime } from './common/runtime.js';
 import { ConsoleModule } from './console/console.module.js';
 import { Database } from './database/database.js';
+import { FleetModule } from './fleet/fleet.module.js';
 import { GatewayModule } from './gateway/gateway.module.js';
 import { HealthModule } from './health/health.module.js';
 import { OutboxModule } from './outbox/outbox.module.js';
@@ -28,6 +29,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     AuditModule,
     AuthModule,
     CommandsModule,
+    FleetModule,
     GatewayModule,
     HealthModule,
     OutboxModule,

@@ -1,5 +1,4 @@
 import 'reflect-metadata';
-import { mkdir } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { INestApplication } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -11,15 +10,19 @@ import { SYSTEM } from './audit/audit-event.js';
 import { AuditLog } from './audit/audit-log.js';
 import { nestLogger } from './common/nest-logger.js';
 import type { Runtime } from './common/runtime.js';
+import { WorkerRequests } from './common/worker-requests.js';
 import { prepareHttp } from './console/prepare-http.js';
 import { lockDataDir } from './database/data-dir-lock.js';
 import { Database } from './database/database.js';
+import { Fleet } from './fleet/fleet.js';
+import { loadNodeId } from './fleet/node-id.js';
 import { LocalGateway } from './gateway/local-gateway.js';
 import { Dispatcher } from './outbox/dispatcher.js';
 import { Housekeeper } from './reconciler/housekeeper.js';
 import { Reconciler } from './reconciler/reconciler.js';
 import { ServerModule } from './server.module.js';
 import { openStorage } from './storage.js';
+import { checkStore, markStore } from './vault/store-marker.js';
 
 const LAST_MESSAGES_MS = 20_000;
 
@@ -30,22 +33,20 @@ export class Server {
   private constructor(
     readonly app: INestApplication,
     private readonly runtime: Runtime,
+    private readonly workerRequests: WorkerRequests,
     private readonly releaseDataDir: () => void,
   ) {
     this.gateway = app.get(LocalGateway);
   }
 
   /** Takes the data dir for this process alone, and migrates it. */
-  static async open(runtime: Runtime, queue: RunQueue): Promise<Server> {
-    const { dataDir } = runtime.settings.storage;
-    await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
-      throw new UserError(
-        `Cannot create ${dataDir} (${messageOf(error)}). Give a --data-dir that this user can write.`,
-      );
-    });
-    const { release } = lockDataDir(dataDir);
+  static async open(given: Omit<Runtime, 'nodeId'>, queue: RunQueue): Promise<Server> {
+    const { dataDir } = given.settings.storage;
+    const { release } = await lockDataDir(dataDir);
     try {
+      const runtime = { ...given, nodeId: await loadNodeId(dataDir) };
       const storage = await openStorage(runtime.settings.storage, 'server', runtime.now());
+      await checkStore(storage.store, await markStore(storage.database, storage.store));
       const app = await NestFactory.create<NestExpressApplication>(
         ServerModule.with(runtime, storage, queue),
         {
@@ -56,8 +57,10 @@ export class Server {
         },
       );
       prepareHttp(app, runtime.settings);
+      const workerRequests = new WorkerRequests();
+      app.use('/internal', workerRequests.track);
       await app.init();
-      return new Server(app, runtime, release);
+      return new Server(app, runtime, workerRequests, release);
     } catch (error) {
       release();
       throw error;
@@ -67,6 +70,7 @@ export class Server {
   /** Returns the port. */
   async start(): Promise<number> {
     const { app, runtime } = this;
+    await app.get(Fleet).checkIn();
     await this.listen();
     const details = {
       sandbox: runtime.settings.execution.sandbox,
@@ -88,10 +92,17 @@ export class Server {
   async stop(): Promise<void> {
     const dispatcher = this.app.get(Dispatcher);
     const database = this.app.get(Database);
+    const patience = sleep(LAST_MESSAGES_MS, undefined, { ref: false });
     await this.app.get(Reconciler).stop();
-    // Whatever is not sent by then is sent after the next start.
-    await Promise.race([dispatcher.settled(), sleep(LAST_MESSAGES_MS, undefined, { ref: false })]);
+    await Promise.race([this.workerRequests.close(), patience]);
+    // Whatever is not sent by then is sent by another server, or after the next start.
+    await Promise.race([dispatcher.settled(), patience]);
     await dispatcher.stop();
+    // The others notice its silence in any case.
+    await this.app
+      .get(Fleet)
+      .leave({ id: this.runtime.nodeId, role: 'server' })
+      .catch(() => {});
     await this.app.close();
     await database.close();
     this.releaseDataDir();

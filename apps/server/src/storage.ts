@@ -1,12 +1,19 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { StorageSettings } from '#config/settings';
+import type { ArtifactLocation, StorageSettings } from '#config/settings';
 import { codeOf, messageOf, UserError } from '#core/errors';
 import type { ArtifactStore } from '#seal/artifact-store';
 import { DirectoryStore } from '#seal/directory-store';
 import { loadKeyRing, type KeyRing } from '#seal/key-ring';
 import { Database } from './database/database.js';
-import { migrate, openDataSource } from './database/open-database.js';
+import { explainDatabaseFault } from './database/database-faults.js';
+import {
+  executedMigrations,
+  migrate,
+  openDataSource,
+  describeLocation,
+  type DatabaseLocation,
+} from './database/open-database.js';
 import { ENTITIES } from './entities.js';
 import { Installation } from './vault/installation.js';
 
@@ -17,19 +24,30 @@ export interface Storage {
   installation: Installation;
 }
 
-function keyFileOf({ dataDir, encryptionKeyFile }: StorageSettings): string {
+export function keyFileOf({ dataDir, encryptionKeyFile }: StorageSettings): string {
   return encryptionKeyFile ?? join(dataDir, 'encryption.key');
 }
 
-/** Only the server, which holds the data dir's lock, may create or migrate anything. */
+export function databaseOf({ dataDir, databaseUrl }: StorageSettings): DatabaseLocation {
+  return databaseUrl ? { url: databaseUrl } : join(dataDir, 'planlock.db');
+}
+
+export async function openStore(location: ArtifactLocation): Promise<ArtifactStore> {
+  if (location.kind === 'directory') return new DirectoryStore(location.dir);
+  // The SDK takes time and memory that one machine need not spend.
+  const { S3Store } = await import('#seal/s3-store');
+  return new S3Store(location);
+}
+
+/** Only a server, which holds its data dir's lock, may create or migrate anything. */
 export async function openStorage(
   settings: StorageSettings,
   role: 'server' | 'reader',
   now: number,
 ): Promise<Storage> {
-  const file = join(settings.dataDir, 'planlock.db');
-  const isNew = await isMissing(file);
-  if (isNew && role === 'reader') {
+  const location = databaseOf(settings);
+  const isNewFile = typeof location === 'string' && (await isMissing(location));
+  if (isNewFile && role === 'reader') {
     throw new UserError(
       `${settings.dataDir} holds no Planlock data. Give the server's --data-dir.`,
     );
@@ -37,26 +55,29 @@ export async function openStorage(
   // A new key beside an old database would only hide that the real one is missing.
   const keyFile = keyFileOf(settings);
   const ring = await loadKeyRing(keyFile, {
-    create: isNew && settings.encryptionKeyFile === null,
+    create: isNewFile && settings.encryptionKeyFile === null,
   });
-  const source = await openDataSource(file, ENTITIES).catch((error: unknown) => {
-    throw explainDatabaseFault(error, file);
+  const source = await openDataSource(location, ENTITIES).catch((error: unknown) => {
+    throw explainDatabaseFault(error, location);
   });
   const database = new Database(source);
   try {
     if (role === 'server') await migrate(source);
-    const installation = await database.transaction((tx) => Installation.load(tx, ring, now));
-    return {
-      database,
-      ring,
-      installation,
-      store: new DirectoryStore(join(settings.dataDir, 'artifacts')),
-    };
+    else if ((await executedMigrations(source)).length === 0) {
+      throw new UserError(
+        `${describeLocation(location)} holds no Planlock data. Give the server's --database-url.`,
+      );
+    }
+    const installation = await database
+      .transaction((tx) => Installation.load(tx, ring, now))
+      .catch((error: unknown) => {
+        // The key ring has a remedy to offer, but does not know its file.
+        throw error instanceof UserError ? new UserError(`${keyFile}: ${error.message}`) : error;
+      });
+    return { database, ring, installation, store: await openStore(settings.artifacts) };
   } catch (error) {
     await database.close();
-    // Only the key ring has a remedy to offer here, and it does not know its file.
-    if (error instanceof UserError) throw new UserError(`${keyFile}: ${error.message}`);
-    throw explainDatabaseFault(error, file);
+    throw explainDatabaseFault(error, location);
   }
 }
 
@@ -70,13 +91,4 @@ async function isMissing(file: string): Promise<boolean> {
       `Cannot reach ${file} (${codeOf(error) ?? messageOf(error)}). Check --data-dir, and run this as the server's user.`,
     );
   }
-}
-
-function explainDatabaseFault(error: unknown, file: string): unknown {
-  const code = codeOf(error) ?? '';
-  if (!/^SQLITE_(NOTADB|CORRUPT|CANTOPEN|READONLY|PERM|FULL|IOERR)/.test(code)) return error;
-  const remedy = /NOTADB|CORRUPT/.test(code)
-    ? 'Restore it from a backup.'
-    : 'Check that this user can write it and its directory, and that the disk has room.';
-  return new UserError(`${file}: cannot open the database (${messageOf(error)}). ${remedy}`);
 }

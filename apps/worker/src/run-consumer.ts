@@ -20,7 +20,7 @@ export class RunConsumer implements OnApplicationBootstrap, OnModuleDestroy {
 
   onApplicationBootstrap(): void {
     setMaxListeners(0, this.shutdown.signal);
-    this.consumers = (['plan', 'apply'] as const).map((phase) =>
+    this.consumers = this.host.phases.map((phase) =>
       this.queue.consume(phase, this.host.settings.poolSize, (runId) => this.handle(runId, phase)),
     );
   }

@@ -11,7 +11,8 @@ import { failureOutcome, interruptionOf, watchRun } from './run/interruption.js'
 import { LiveLog } from './run/live-log.js';
 import { Run } from './run/run.js';
 
-const PLAN_REPORT_ATTEMPTS = 5;
+/** About two minutes. */
+const PLAN_REPORT_ATTEMPTS = 17;
 
 /** Sees one run through, from `claim` to `finish`. */
 @Injectable()
@@ -23,7 +24,11 @@ export class RunExecutor {
 
   async execute(runId: string, phase: Phase, shutdown: AbortSignal): Promise<void> {
     if (shutdown.aborted) return;
-    const spec = await this.gateway.claim(runId, phase);
+    const spec = await this.gateway.claim(runId, phase).catch((error: unknown) => {
+      // If it is still queued, it is offered again.
+      this.host.logger.warn({ runId, phase, error: messageOf(error) }, 'A claim failed');
+      return null;
+    });
     if (spec === null) return;
     const logger = this.host.logger.child({ runId, phase, dir: spec.project.dir });
     const watch = watchRun(spec, this.gateway, shutdown, logger);

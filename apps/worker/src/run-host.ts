@@ -8,6 +8,7 @@ import type { Workspaces } from './workspace/workspaces.js';
 /** What this machine has for runs. */
 export class RunHost {
   constructor(
+    readonly phases: Phase[],
     readonly settings: ExecutionSettings,
     readonly engines: InstalledEngine[],
     readonly env: NodeJS.ProcessEnv,

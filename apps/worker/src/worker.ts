@@ -21,6 +21,8 @@ export interface WorkerOptions {
   engines: InstalledEngine[];
   env: NodeJS.ProcessEnv;
   logger: Logger;
+  /** Both, if left out. */
+  phases?: Phase[];
   /** How long an interrupted step may take to end, before it is killed. */
   graceMs?: Record<Phase, number>;
 }
@@ -36,7 +38,14 @@ export interface PreparedWorker {
 
 /** Does all that can fail for a reason of set-up, so that it can come before a server listens. */
 export async function prepareWorker(options: WorkerOptions): Promise<PreparedWorker> {
-  const { execution, engines, env, logger, graceMs = GRACE_MS } = options;
+  const {
+    execution,
+    engines,
+    env,
+    logger,
+    graceMs = GRACE_MS,
+    phases = ['plan', 'apply'],
+  } = options;
   const workspaces = await Workspaces.emptied(options.workDir);
   const sandbox = await openSandbox({
     kind: execution.sandbox,
@@ -46,7 +55,7 @@ export async function prepareWorker(options: WorkerOptions): Promise<PreparedWor
     searchPath: env['PATH'] ?? '',
     scratchDir: workspaces.dir,
   });
-  const host = new RunHost(execution, engines, env, sandbox, workspaces, graceMs, logger);
+  const host = new RunHost(phases, execution, engines, env, sandbox, workspaces, graceMs, logger);
   return {
     async start(gateway, queue) {
       const app = await NestFactory.createApplicationContext(

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { ALLOWED_PLAN_ARGS } from '#core/comment/plan-args';
-import { SERVER_FLAGS } from './flags.js';
+import { ALL_FLAGS } from './flags/flag-table.js';
 import { Problems } from './problems.js';
 import { parseRepoFile } from './repo-file.js';
 import { readRepoConfig } from './repos/repo-config.js';
@@ -13,7 +13,7 @@ it('documents exactly the flags that exist, with their defaults', () => {
     name,
     cell.replace(/`|required/g, '').trim(),
   ]);
-  const flags = SERVER_FLAGS.map((flag) => [flag.name, flag.defaultText ?? '']);
+  const flags = ALL_FLAGS.map((flag) => [flag.name, flag.defaultText ?? '']);
   expect(Object.fromEntries(rows)).toEqual(Object.fromEntries(flags));
 });
 

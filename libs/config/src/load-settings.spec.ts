@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { loadServerSettings, loadStorageSettings } from './load-settings.js';
+import { credentialReferences } from './repos/credentials.js';
 
 const GITEA = { 'gitea-user': 'bot', 'gitea-token': 's3cret', 'gitea-webhook-secret': 's3cret' };
 const GITHUB = { 'gh-user': '@bot', 'gh-token': 's3cret', 'gh-webhook-secret': 's3cret' };
@@ -88,7 +89,8 @@ describe('sources', () => {
         PLANLOCK_PLAN_TLL: '1h',
       },
     );
-    expect(settings).toMatchObject({ port: 4141, execution: { reservedEnv: ['PLANLOCK_KEY'] } });
+    expect(settings.port).toBe(4141);
+    expect(credentialReferences(settings.repoConfig).variables).toEqual(['PLANLOCK_KEY']);
     expect(warnings).toEqual([
       "ATLANTIS_REDIS_PASSWORD: `--redis-password` has no effect: locks are kept in Planlock's database.",
       'PLANLOCK_PLAN_TLL: This variable matches no flag, and has no effect. Did you mean `PLANLOCK_PLAN_TTL`?',

@@ -3,24 +3,26 @@ import type { EngineName } from '#core/workflow';
 import { readAllowedCommands } from './flags/allowed-commands.js';
 import { readExecution } from './flags/execution-settings.js';
 import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.js';
+import { SERVER_FLAGS } from './flags/flag-table.js';
 import { FlagValues } from './flags/flag-values.js';
 import { readForges } from './flags/forge-settings.js';
 import { switchPolicies } from './flags/policy-settings.js';
 import { readSignIn } from './flags/read-sign-in.js';
+import { readStorage } from './flags/storage-settings.js';
 import { readTimes } from './flags/time-settings.js';
+import { readWorkerAccess } from './flags/worker-access.js';
 import { Problems } from './problems.js';
 import { repoIdProblem } from './repo-allowlist.js';
+import { credentialReferences } from './repos/credentials.js';
 import { readRepoConfig } from './repos/repo-config.js';
-import type { ServerRepoConfig, ServerSettings, StorageSettings } from './settings.js';
+import {
+  LOG_LEVELS,
+  type ServerRepoConfig,
+  type ServerSettings,
+  type StorageSettings,
+} from './settings.js';
 
 type GivenFlags = Record<string, string | boolean>;
-
-function readStorage(values: FlagValues): StorageSettings {
-  return {
-    dataDir: values.absolute(values.text('data-dir')),
-    encryptionKeyFile: values.path('encryption-key-file'),
-  };
-}
 
 function readAllowlist(values: FlagValues): string[] {
   const entries = values.list('repo-allowlist');
@@ -53,8 +55,7 @@ function readExecutableName(values: FlagValues): string {
   return name;
 }
 
-function warnOfEnvironment(env: Environment, reservedEnv: string[], problems: Problems): void {
-  warnOfUnknownVariables(env, reservedEnv, problems);
+function warnOfUnsetCredentials(env: Environment, reservedEnv: string[], problems: Problems): void {
   for (const variable of reservedEnv.filter((name) => env[name] === undefined)) {
     problems.warn(variable, 'A `from_env` names this, but it is not set. Its runs will fail.');
   }
@@ -68,6 +69,7 @@ export async function loadServerSettings(
   const problems = new Problems();
   const values = await FlagValues.collect(given, env, problems);
   values.reportUnimplemented();
+  values.warnOfAllBut(SERVER_FLAGS, 'is for `planlock worker`, and has no effect here');
   const storage = readStorage(values);
   const repoConfig = switchPolicies(values, await loadRepoConfig(values));
   const forges = await readForges(values);
@@ -75,10 +77,11 @@ export async function loadServerSettings(
     host: values.text('host') || null,
     port: values.integer('port', 0, 65_535),
     publicUrl: values.isGiven('atlantis-url') ? values.url('atlantis-url') : null,
-    logLevel: values.oneOf('log-level', ['debug', 'info', 'warn', 'error']),
+    logLevel: values.oneOf('log-level', LOG_LEVELS),
     apiSecret: values.text('api-secret') || null,
     storage,
     execution: await readExecution(values, storage, repoConfig),
+    ...readWorkerAccess(values),
     forges,
     signIn: readSignIn(values, forges),
     repoAllowlist: readAllowlist(values),
@@ -97,7 +100,10 @@ export async function loadServerSettings(
       : null,
     ...readTimes(values),
   };
-  warnOfEnvironment(env, settings.execution.reservedEnv, problems);
+  const reservedEnv = credentialReferences(repoConfig).variables;
+  warnOfUnknownVariables(env, reservedEnv, problems);
+  // Remote workers read their own variables.
+  if (settings.embeddedWorkers) warnOfUnsetCredentials(env, reservedEnv, problems);
   problems.throwIfAny();
   return { settings, warnings: problems.warnings };
 }

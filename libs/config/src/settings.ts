@@ -19,7 +19,17 @@ export interface StorageSettings {
   dataDir: string;
   /** Null means the key file in the data dir, made at first start. */
   encryptionKeyFile: string | null;
+  /** Null means SQLite in the data dir. */
+  databaseUrl: string | null;
+  artifacts: ArtifactLocation;
 }
+
+export type ArtifactLocation =
+  | { kind: 'directory'; dir: string }
+  | { kind: 's3'; bucket: string; prefix: string; endpoint: string | null };
+
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
 
 /** How a worker runs things. Paths are absolute. */
 export interface ExecutionSettings {
@@ -28,8 +38,6 @@ export interface ExecutionSettings {
   providerMirror: string | null;
   /** Globs over the names of the process's own variables, given to both phases. */
   passEnv: string[];
-  /** Variables that `passEnv` never hands on, because a credentials rule reads them. */
-  reservedEnv: string[];
   /** Invisible to runs, even under a directory that they see. */
   hiddenPaths: string[];
   poolSize: number;
@@ -42,11 +50,15 @@ export interface ServerSettings {
   port: number;
   /** Where people and the forge reach this server, without a trailing slash. Only shown, never called. */
   publicUrl: string | null;
-  logLevel: 'debug' | 'info' | 'warn' | 'error';
+  logLevel: LogLevel;
   apiSecret: string | null;
   signIn: SignInSettings;
   storage: StorageSettings;
   execution: ExecutionSettings;
+  /** Null means a queue in the process. */
+  redisUrl: string | null;
+  embeddedWorkers: boolean;
+  workerTokens: Record<Phase, string[]>;
   forges: ForgeSettings[];
   repoAllowlist: string[];
   repoConfig: ServerRepoConfig;
@@ -66,6 +78,23 @@ export interface ServerSettings {
   runTimeoutMs: Record<Phase, number | null>;
   leaseTimeoutMs: number;
   reconcileIntervalMs: number;
+  /** Null means for ever. */
+  retentionMs: { logs: number | null; runs: number | null };
+}
+
+export interface WorkerSettings {
+  role: Phase;
+  /** Without a trailing slash. */
+  serverUrl: string;
+  token: string;
+  redisUrl: string;
+  dataDir: string;
+  /** Null means all interfaces. */
+  host: string | null;
+  /** Null means that the worker does not listen. */
+  healthPort: number | null;
+  logLevel: LogLevel;
+  execution: ExecutionSettings;
 }
 
 /** A valid `repos.yaml`. Read it through `resolveRepo` and `resolveProject`. */

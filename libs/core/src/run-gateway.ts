@@ -52,6 +52,8 @@ interface RunSpecBase {
   unverifiedApply: boolean;
   /** This phase's credentials only. */
   credentials: Credentials;
+  /** What any credentials rule reads. No run sees these, except through its own `credentials`. */
+  withheld: { variables: string[]; files: string[] };
   managedState: ManagedStateAccess | null;
   timeoutMs: number | null;
   bundleKey: SealKey;
@@ -134,6 +136,7 @@ export class LeaseLostError extends Error {}
  * All that a worker can ask of the server. The order is `claim`, then `heartbeat` about once a
  * second beside the transfers, then one `finish`. Transfers throw `LeaseLostError` once a plan
  * run has been given to someone else; an apply's lease stays good until its report arrives.
+ * Any call may throw `UnavailableError`, and all but `claim` can then be repeated.
  */
 export abstract class RunGateway {
   /** Null if the run is taken, withdrawn, refused by the gate, or not in `phase`. */
@@ -141,6 +144,12 @@ export abstract class RunGateway {
 
   /** Renews the lease. After `stop`, interrupt the run and still report it. */
   abstract heartbeat(lease: Lease): Promise<'continue' | 'stop'>;
+
+  /**
+   * Apply runs, just before the first step. Throws `LeaseLostError` if the lease has run out: people
+   * may have been told that the outcome is unknown, and have acted on it.
+   */
+  abstract begin(lease: Lease): Promise<void>;
 
   /** A git pack that holds `commitSha` and its tree, without history. */
   abstract readSource(lease: Lease): Promise<Readable>;

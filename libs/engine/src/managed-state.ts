@@ -13,5 +13,8 @@ export function managedStateEnv(access: ManagedStateAccess): Record<string, stri
     TF_HTTP_UNLOCK_ADDRESS: access.address,
     TF_HTTP_USERNAME: access.username,
     TF_HTTP_PASSWORD: access.password,
+    // About five minutes, to outlast a restart of the server, its database or its store.
+    TF_HTTP_RETRY_MAX: '60',
+    TF_HTTP_RETRY_WAIT_MAX: '5',
   };
 }

@@ -42,6 +42,11 @@ export class Mirror {
     await download;
   }
 
+  async has(shas: string[]): Promise<boolean> {
+    assertFullShas(...shas);
+    return this.exists() && (await keepCommits(this.repository, shas)).length === 0;
+  }
+
   /** The same two commits always give the same merge commit. */
   async merge(
     baseSha: string,
@@ -114,11 +119,14 @@ export class Mirror {
     if (notCommits.length > 0) throw new CommitMissingError(notCommits);
   }
 
+  private exists(): boolean {
+    return existsSync(join(this.repository.gitDir, 'HEAD'));
+  }
+
   /** Made aside and renamed, so that a mirror that exists is whole. */
   private async create(sha: string): Promise<void> {
     const { gitDir } = this.repository;
-    const exists = () => existsSync(join(gitDir, 'HEAD'));
-    if (exists()) return;
+    if (this.exists()) return;
     await mkdir(dirname(gitDir), { recursive: true, mode: 0o700 });
     const draft = await mkdtemp(`${gitDir}.partial-`);
     try {
@@ -126,7 +134,7 @@ export class Mirror {
       await rename(draft, gitDir);
     } catch (error) {
       await rm(draft, { recursive: true, force: true });
-      if (!exists()) throw error;
+      if (!this.exists()) throw error;
     }
   }
 }

@@ -10,7 +10,13 @@ import { Server } from '#server/server';
 export async function listRegisteredRoutes(flags: Record<string, string>): Promise<string[]> {
   const dataDir = await mkdtemp(join(tmpdir(), 'planlock-routes-'));
   const { settings } = await loadServerSettings({ ...flags, 'data-dir': dataDir }, {});
-  const runtime = { settings, engines: [], logger: pino({ enabled: false }), now: Date.now };
+  const runtime = {
+    settings,
+    version: '0.0.0',
+    engines: [],
+    logger: pino({ enabled: false }),
+    now: Date.now,
+  };
   const server = await Server.open(runtime, new InProcessQueue());
   try {
     const { stack } = server.app.getHttpAdapter().getInstance().router;

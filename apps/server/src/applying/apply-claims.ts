@@ -30,6 +30,7 @@ const MOST_READINGS = 3;
 
 interface Claim {
   run: Run;
+  nodeId: string;
   plan: Plan;
   batch: Batch;
 }
@@ -63,9 +64,10 @@ export class ApplyClaims {
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  async claim(run: Run): Promise<ApplyRunSpec | null> {
+  async claim(run: Run, nodeId: string): Promise<ApplyRunSpec | null> {
     const claim = await this.database.transaction(async (tx) => ({
       run,
+      nodeId,
       plan: await this.plans.get(tx, run.planId),
       batch: await tx.findOneByOrFail(Batch, { id: run.batchId }),
     }));
@@ -158,7 +160,7 @@ export class ApplyClaims {
         { kind: 'unreadable', message: "the saved plan's key is missing or is not its own" },
       ]);
     }
-    const lease = await this.leases.take(tx, run);
+    const lease = await this.leases.take(tx, run, claim.nodeId);
     if (!lease) return null;
     const { affected } = await tx.update(
       Plan,

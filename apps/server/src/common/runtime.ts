@@ -6,7 +6,11 @@ import type { EngineVersion } from '#core/workflow';
 /** What the server is given from outside. */
 export interface Runtime {
   settings: ServerSettings;
-  /** The engines that workers can run. */
+  /** Of this release. */
+  version: string;
+  /** Names this server among the others. */
+  nodeId: string;
+  /** The engines that its embedded workers can run. */
   engines: readonly EngineVersion[];
   logger: Logger;
   /** Epoch milliseconds. */

@@ -4,7 +4,16 @@ import { Column, type ColumnOptions } from 'typeorm';
 
 type Options = Pick<ColumnOptions, 'nullable' | 'primary' | 'select' | 'default'>;
 
-export const TextColumn = (options: Options = {}) => Column('text', options);
+/** PostgreSQL refuses NUL, which can come in a title, a name or a search. */
+export const TextColumn = (options: Options = {}) =>
+  Column('text', {
+    ...options,
+    transformer: {
+      to: (value: unknown) =>
+        typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value,
+      from: (value: unknown) => value,
+    },
+  });
 
 export const IntegerColumn = (options: Options = {}) => Column('integer', options);
 

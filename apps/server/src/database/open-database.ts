@@ -4,9 +4,12 @@ import { UserError } from '#core/errors';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
+import { LiveLogs1798250000300 } from './migrations/live-logs.js';
 import { PlanReview1798250000000 } from './migrations/plan-review.js';
 import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
+import { SeveralServers1798250000200 } from './migrations/several-servers.js';
 import { SignIn1798243200500 } from './migrations/sign-in.js';
+import { describeUrl, POOL_OPTIONS, takeTurn } from './postgres.js';
 
 const MIGRATIONS = [
   InitialSchema1798156800000,
@@ -15,35 +18,77 @@ const MIGRATIONS = [
   SignIn1798243200500,
   PlanReview1798250000000,
   PolicyApprovals1798250000100,
+  SeveralServers1798250000200,
+  LiveLogs1798250000300,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
 
-export async function openDataSource(file: string, entities: Entities): Promise<DataSource> {
-  const source = new DataSource({
+/** The path of an SQLite file, or a PostgreSQL database. */
+export type DatabaseLocation = string | { url: string };
+
+export function describeLocation(location: DatabaseLocation): string {
+  return typeof location === 'string' ? location : describeUrl(location.url);
+}
+
+function driverOptions(location: DatabaseLocation): DataSourceOptions {
+  if (typeof location !== 'string') {
+    const extra = POOL_OPTIONS;
+    return { type: 'postgres', url: location.url, applicationName: 'planlock', extra };
+  }
+  return {
     type: 'better-sqlite3',
-    database: file,
-    entities,
-    migrations: MIGRATIONS,
+    database: location,
     enableWAL: true,
     prepareDatabase: (connection: Sqlite.Database) => {
       connection.pragma('synchronous = FULL');
       // A destroyed data key must not stay readable in a free page.
       connection.pragma('secure_delete = ON');
     },
-  });
-  await source.initialize();
-  const executed = await new MigrationExecutor(source).getExecutedMigrations();
-  const unknown = executed.find(({ name }) => !MIGRATIONS.some((known) => known.name === name));
-  if (unknown) {
-    await source.destroy();
-    throw new UserError(
-      `${file} was written by a newer Planlock (migration ${unknown.name}). Run that version or a later one.`,
-    );
-  }
-  return source;
+  };
 }
 
+/** Writes nothing. */
+export async function openDataSource(
+  location: DatabaseLocation,
+  entities: Entities,
+): Promise<DataSource> {
+  const source = new DataSource({ ...driverOptions(location), entities, migrations: MIGRATIONS });
+  await source.initialize();
+  try {
+    const unknown = (await executedMigrations(source)).find(
+      (name) => !MIGRATIONS.some((known) => known.name === name),
+    );
+    if (unknown === undefined) return source;
+    throw new UserError(
+      `${describeLocation(location)} was written by a newer Planlock (migration ${unknown}). Run that version or a later one.`,
+    );
+  } catch (error) {
+    await source.destroy();
+    throw error;
+  }
+}
+
+export async function executedMigrations(source: DataSource): Promise<string[]> {
+  const runner = source.createQueryRunner();
+  try {
+    if (!(await runner.hasTable('migrations'))) return [];
+    const rows: { name: string }[] = await runner.query('SELECT name FROM migrations');
+    return rows.map(({ name }) => name);
+  } finally {
+    await runner.release();
+  }
+}
+
+/** Safe for servers that start at once: the second waits, and finds nothing left to do. */
 export async function migrate(source: DataSource): Promise<void> {
-  await source.runMigrations({ transaction: 'all' });
+  if (source.options.type !== 'postgres') {
+    await source.runMigrations({ transaction: 'all' });
+    return;
+  }
+  await source.transaction('READ COMMITTED', async (tx) => {
+    await takeTurn(tx);
+    const executor = new MigrationExecutor(source, tx.queryRunner);
+    await executor.executePendingMigrations();
+  });
 }

@@ -7,6 +7,9 @@ import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { LocalGateway } from './local-gateway.js';
+import { RunSources } from './run-sources.js';
+import { WorkerTokens } from './worker-tokens.js';
+import { WorkersController } from './workers.controller.js';
 
 @Module({
   imports: [
@@ -18,7 +21,8 @@ import { LocalGateway } from './local-gateway.js';
     RunsModule,
     VaultModule,
   ],
-  providers: [LocalGateway],
+  controllers: [WorkersController],
+  providers: [LocalGateway, RunSources, WorkerTokens],
   exports: [LocalGateway],
 })
 export class GatewayModule {}

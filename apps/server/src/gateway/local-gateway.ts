@@ -1,6 +1,5 @@
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { UserError } from '#core/errors';
 import {
   LeaseLostError,
   RunGateway,
@@ -8,27 +7,30 @@ import {
   type RunReport,
   type RunSpec,
 } from '#core/run-gateway';
+import type { WorkerFacts } from '#core/worker-protocol';
 import type { Phase } from '#core/workflow';
 import { ApplyClaims } from '../applying/apply-claims.js';
 import { ApplyResults } from '../applying/apply-results.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
+import { Fleet } from '../fleet/fleet.js';
 import { RunLogs } from '../logs/run-logs.js';
 import { PlanRuns } from '../planning/plan-runs.js';
 import { bundleOf } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
-import { Repositories } from '../repositories/repositories.js';
 import { Leases } from '../runs/leases.js';
 import { rescuedStateOf } from '../runs/run-artifacts.js';
 import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
+import { RunSources } from './run-sources.js';
 
-/** The server's side of the `RunGateway`, which embedded workers call directly. */
+/** The server's side of the `RunGateway`, which embedded workers call directly and others by HTTP. */
 @Injectable()
 export class LocalGateway extends RunGateway {
   constructor(
     private readonly database: Database,
-    private readonly repositories: Repositories,
+    private readonly fleet: Fleet,
+    private readonly sources: RunSources,
     private readonly runs: Runs,
     private readonly leases: Leases,
     private readonly plans: Plans,
@@ -42,11 +44,20 @@ export class LocalGateway extends RunGateway {
     super();
   }
 
-  async claim(runId: string, phase: Phase): Promise<RunSpec | null> {
-    const run = await this.database.transaction((tx) => this.runs.findClaimable(tx, runId));
-    if (run?.phase !== phase) return null;
-    if (phase === 'apply') return this.applyClaims.claim(run);
-    return this.database.transaction((tx) => this.planRuns.claim(tx, run));
+  /** `remote` is left out by an embedded worker. */
+  async claim(runId: string, phase: Phase, remote?: WorkerFacts): Promise<RunSpec | null> {
+    const found = await this.database.transaction(async (tx) => {
+      const run = await this.runs.findClaimable(tx, runId);
+      return run?.phase === phase ? { run, plan: await this.plans.get(tx, run.planId) } : null;
+    });
+    if (!found) return null;
+    const { run, plan } = found;
+    if (remote && plan.engine && this.fleet.isBetterLeft(remote, plan.engine)) return null;
+    const nodeId = remote?.id ?? this.runtime.nodeId;
+    if (phase === 'apply') return this.applyClaims.claim(run, nodeId);
+    await this.sources.fetchOrLeaveToRun(plan);
+    const prepared = await this.planRuns.prepare(plan);
+    return this.database.transaction((tx) => this.planRuns.claim(tx, run, nodeId, prepared));
   }
 
   heartbeat(lease: Lease): Promise<'continue' | 'stop'> {
@@ -58,11 +69,16 @@ export class LocalGateway extends RunGateway {
     });
   }
 
+  begin(lease: Lease): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      const run = await this.leases.findHeld(tx, lease);
+      if (run?.status !== 'running') throw new LeaseLostError(`Run ${lease.runId} is not held.`);
+      await this.leases.renew(tx, run);
+    });
+  }
+
   async readSource(lease: Lease): Promise<Readable> {
-    const { repoId, commitSha } = await this.planOf(lease);
-    const repository = this.repositories.find(repoId);
-    if (!repository) throw new UserError(`${repoId} is no longer on --repo-allowlist.`);
-    return repository.mirror.exportCommit(commitSha);
+    return this.sources.read(await this.planOf(lease));
   }
 
   async readBundle(lease: Lease): Promise<Readable> {
@@ -70,7 +86,14 @@ export class LocalGateway extends RunGateway {
   }
 
   async writeBundle(lease: Lease, sealed: Readable): Promise<void> {
-    await this.vault.writeCiphertext(bundleOf(await this.planOf(lease, 'plan')).id, sealed);
+    const stillHeld = () => this.planOf(lease, 'plan');
+    const { id } = bundleOf(await stillHeld());
+    // A worker that was paused in mid-upload must not replace its successor's bundle.
+    async function* fenced() {
+      yield* sealed;
+      await stillHeld();
+    }
+    await this.vault.writeCiphertext(id, Readable.from(fenced(), { objectMode: false }));
   }
 
   async writeRescuedState(lease: Lease, sealed: Readable): Promise<void> {

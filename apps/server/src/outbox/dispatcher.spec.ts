@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { pino } from 'pino';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { loadStorageSettings } from '#config/load-settings';
 import { UnavailableError } from '#core/errors';
 import { scratchDir } from '../../../../test/support/scratch-dir.js';
 import { openStorage } from '../storage.js';
@@ -11,13 +12,15 @@ import { Outbox } from './outbox.js';
 const pull = (number) => ({ repoId: 'host/acme/infra', number });
 
 async function startOutbox() {
-  const { database } = await openStorage(
-    { dataDir: scratchDir(), encryptionKeyFile: null },
-    'server',
-    0,
-  );
+  const settings = await loadStorageSettings({ 'data-dir': scratchDir() }, {});
+  const { database } = await openStorage(settings, 'server', 0);
   const world = { now: 0, delivered: [], failures: new Map() };
-  const runtime = { logger: pino({ level: 'silent' }), now: () => world.now };
+  const runtime = {
+    logger: pino({ level: 'silent' }),
+    now: () => world.now,
+    nodeId: 'one',
+    settings: { leaseTimeoutMs: 60_000 },
+  };
   const dispatcher = new Dispatcher(database, runtime);
   const outbox = new Outbox(database, dispatcher, runtime);
   for (const topic of Object.keys(TOPICS)) {

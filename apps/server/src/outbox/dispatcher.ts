@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { messageOf, UnavailableError } from '#core/errors';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import { Database, type Transaction } from '../database/database.js';
+import { Database } from '../database/database.js';
+import { assertClaimed, claimDue, tendClaims, whileClaimed } from './claims.js';
 import { TOPICS, type Handler, type Topic } from './messages.js';
 import { OutboxMessage } from './outbox-message.entity.js';
 import { planRetry } from './retry-policy.js';
@@ -9,11 +10,11 @@ import { planRetry } from './retry-policy.js';
 const CONCURRENCY = 8;
 const POLL_MS = 250;
 
-/** Delivers each outbox message at least once. */
+/** Delivers each outbox message at least once, by whichever server claims it. */
 @Injectable()
 export class Dispatcher {
   private readonly handlers: { [T in Topic]?: Handler<T> } = {};
-  private readonly deliveries = new Set<Promise<void>>();
+  private readonly deliveries = new Map<OutboxMessage, Promise<void>>();
   private timer: NodeJS.Timeout | null = null;
   private pass: Promise<void> = Promise.resolve();
   private passIsWaiting = false;
@@ -31,11 +32,10 @@ export class Dispatcher {
   async start(): Promise<void> {
     const unhandled = Object.keys(TOPICS).filter((topic) => !(topic in this.handlers));
     if (unhandled.length > 0) throw new Error(`No handler for ${unhandled.join(', ')}.`);
-    await this.database.transaction(async (tx) => {
-      await tx.update(OutboxMessage, { claimed: true }, { claimed: false });
-      // A restart often brings the fix, such as a token with the right scopes.
-      await tx.update(OutboxMessage, { parked: true }, { notBefore: 0 });
-    });
+    // A restart often brings the fix, such as a token with the right scopes.
+    await this.database.transaction((tx) =>
+      tx.update(OutboxMessage, { parked: true }, { notBefore: 0 }),
+    );
     this.timer = setInterval(() => this.wake(), POLL_MS);
     this.wake();
   }
@@ -45,13 +45,13 @@ export class Dispatcher {
     this.passIsWaiting = true;
     this.pass = this.pass
       .then(() => this.deliverDue())
-      .catch((error: unknown) => this.runtime.logger.error({ err: error }, 'Outbox pass failed'));
+      .catch((error: unknown) => this.report(error, 'Outbox pass failed'));
   }
 
   /** Resolves when nothing is being delivered and nothing is due. */
   async settled(): Promise<void> {
     do {
-      await Promise.all(this.deliveries);
+      await Promise.all(this.deliveries.values());
       this.wake();
       await this.pass;
     } while (this.deliveries.size > 0);
@@ -61,52 +61,45 @@ export class Dispatcher {
     if (this.timer) clearInterval(this.timer);
     this.timer = null;
     await this.pass;
-    await Promise.all(this.deliveries);
+    await Promise.all(this.deliveries.values());
   }
 
   private async deliverDue(): Promise<void> {
     this.passIsWaiting = false;
-    const room = CONCURRENCY - this.deliveries.size;
-    if (!this.timer || room === 0) return;
-    for (const message of await this.database.transaction((tx) => this.claimDue(tx, room))) {
+    if (!this.timer) return;
+    const claimed = await this.database.transaction(async (tx) => {
+      const held = [...this.deliveries.keys()].map(({ id }) => id);
+      await tendClaims(tx, held, this.runtime);
+      const room = CONCURRENCY - held.length;
+      return room > 0 ? claimDue(tx, room, this.runtime) : [];
+    });
+    for (const message of claimed) {
       const delivery = this.deliver(message)
-        .catch((error: unknown) => this.runtime.logger.error({ err: error }, 'Outbox write failed'))
+        .catch((error: unknown) => this.report(error, 'Outbox write failed'))
         .finally(() => {
-          this.deliveries.delete(delivery);
+          this.deliveries.delete(message);
           this.wake();
         });
-      this.deliveries.add(delivery);
+      this.deliveries.set(message, delivery);
     }
   }
 
-  private async claimDue(tx: Transaction, limit: number): Promise<OutboxMessage[]> {
-    const due = await tx
-      .createQueryBuilder(OutboxMessage, 'm')
-      .where('m.notBefore <= :now', { now: this.runtime.now() })
-      .andWhere(
-        `NOT EXISTS (SELECT 1 FROM outbox o WHERE o.lane = m.lane
-           AND (o.claimed OR (o.stream = m.stream AND o.id < m.id AND NOT o.parked)))`,
-      )
-      .orderBy('m.id')
-      .limit(limit)
-      .getMany();
-    const firstOfEachLane = due.filter(
-      (message, index) => due.findIndex(({ lane }) => lane === message.lane) === index,
-    );
-    for (const message of firstOfEachLane) {
-      message.attempts += 1;
-      await tx.update(OutboxMessage, message.id, { claimed: true, attempts: message.attempts });
-    }
-    return firstOfEachLane;
+  /** The poll would otherwise log an outage four times a second. */
+  private report(error: unknown, what: string): void {
+    if (error instanceof UnavailableError) this.runtime.logger.debug(`${what}: ${error.message}`);
+    else this.runtime.logger.error({ err: error }, what);
   }
 
   private async deliver<T extends Topic>(message: OutboxMessage<T>): Promise<void> {
-    const { id, topic, lane, attempts } = message;
+    const { topic, lane, attempts } = message;
     try {
       const handler = this.handlers[topic];
       if (!handler) throw new Error(`No handler for ${topic}.`);
-      await handler(message.payload, { key: message.key, isRetry: attempts > 1 });
-      await this.database.transaction((tx) => tx.delete(OutboxMessage, id));
+      await this.database.fenced(
+        (tx) => assertClaimed(tx, message),
+        () => handler(message.payload, { key: message.key, isRetry: attempts > 1 }),
+      );
+      await this.database.transaction((tx) => tx.delete(OutboxMessage, whileClaimed(message)));
     } catch (error) {
       const { delayMs, parked } = planRetry(error, attempts);
       const facts = { topic, lane, attempts, retryInMs: delayMs };
@@ -114,7 +107,7 @@ export class Dispatcher {
       else this.runtime.logger.error({ ...facts, err: error }, messageOf(error));
       const notBefore = this.runtime.now() + delayMs;
       await this.database.transaction((tx) =>
-        tx.update(OutboxMessage, id, { claimed: false, notBefore, parked }),
+        tx.update(OutboxMessage, whileClaimed(message), { claimed: false, notBefore, parked }),
       );
     }
   }

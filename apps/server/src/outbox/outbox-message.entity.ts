@@ -21,6 +21,10 @@ export class OutboxMessage<T extends Topic = Topic> {
   @IntegerColumn() attempts!: number;
   @BigIntegerColumn() notBefore!: number;
   @BooleanColumn() claimed!: boolean;
+  /** The server that delivers it, which keeps putting off `claimedUntil`. */
+  @TextColumn({ nullable: true }) claimedBy!: string | null;
+  @BigIntegerColumn({ nullable: true }) claimedUntil!: number | null;
+  @BigIntegerColumn({ nullable: true }) createdAt!: number | null;
   /** It keeps failing. It is still retried, but no longer holds up its stream. */
   @BooleanColumn() parked!: boolean;
 }

@@ -61,7 +61,15 @@ export class Outbox {
       coalesce && (await tx.findOneBy(OutboxMessage, { topic, lane, claimed: false }));
     if (!waiting) {
       const fresh = { key: randomUUID(), attempts: 0, claimed: false, parked: false };
-      await tx.insert(OutboxMessage, { ...fresh, topic, lane, stream, payload, notBefore });
+      await tx.insert(OutboxMessage, {
+        ...fresh,
+        topic,
+        lane,
+        stream,
+        payload,
+        notBefore,
+        createdAt: this.runtime.now(),
+      });
     } else if (waiting.parked) {
       await tx.update(OutboxMessage, waiting.id, { notBefore });
     }

@@ -23,6 +23,8 @@ import { RunSpecs } from './run-specs.js';
 
 const MOST_LOSSES = 3;
 
+type Prepared = Pick<PlanRunSpec, 'sourceChanges'>;
+
 /** A plan run from its claim to its end. */
 @Injectable()
 export class PlanRuns {
@@ -41,8 +43,18 @@ export class PlanRuns {
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  async claim(tx: Transaction, run: Run): Promise<PlanRunSpec | null> {
-    const lease = await this.leases.take(tx, run);
+  /** What a claim needs from outside the database. */
+  async prepare(plan: Plan): Promise<Prepared> {
+    return { sourceChanges: null };
+  }
+
+  async claim(
+    tx: Transaction,
+    run: Run,
+    nodeId: string,
+    prepared: Prepared,
+  ): Promise<PlanRunSpec | null> {
+    const lease = await this.leases.take(tx, run, nodeId);
     if (!lease) return null;
     const plan = await this.plans.get(tx, run.planId);
     const settings = this.config.settingsOf(plan.repoId, plan);
@@ -53,7 +65,7 @@ export class PlanRuns {
       ...(await this.specs.build(tx, { run, plan, lease }, settings)),
       phase: 'plan',
       args: plan.args,
-      sourceChanges: null,
+      ...prepared,
       bundleKey: await this.vault.createKey(tx, bundleOf(plan)),
     };
   }
@@ -104,7 +116,7 @@ export class PlanRuns {
       await this.runTokens.revoke(tx, run.id);
       await this.runs.requeue(tx, run, losses);
     } else {
-      const output = `The worker was lost ${losses} times while planning this project. See whether the server runs out of memory, then plan again.`;
+      const output = `The worker was lost ${losses} times while planning this project. See whether it runs out of memory, then plan again.`;
       await this.finish(tx, run, { outcome: 'failed', output });
     }
   }

@@ -4,6 +4,7 @@ import type { ProjectSettings } from '#config/settings';
 import type { ProjectRef } from '#core/project';
 import type { EngineName, EngineVersion } from '#core/workflow';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Fleet } from '../fleet/fleet.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Installation } from '../vault/installation.js';
 
@@ -12,6 +13,7 @@ import { Installation } from '../vault/installation.js';
 export class ProjectConfig {
   constructor(
     private readonly installation: Installation,
+    private readonly fleet: Fleet,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -23,7 +25,7 @@ export class ProjectConfig {
   engineFor(asked: EngineName | null): EngineVersion | null {
     const name = asked ?? this.runtime.settings.defaultEngine;
     const engine = (name ? [name] : ['terraform', 'opentofu'])
-      .map((candidate) => this.runtime.engines.find((installed) => installed.name === candidate))
+      .map((candidate) => this.fleet.engines().find((installed) => installed.name === candidate))
       .find((installed) => installed !== undefined);
     return engine ? { name: engine.name, version: engine.version } : null;
   }

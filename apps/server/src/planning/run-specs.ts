@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { credentialReferences } from '#config/repos/credentials';
 import type { ProjectSettings } from '#config/settings';
 import { digestOf } from '#core/digest';
 import { refOf } from '#core/project';
@@ -43,6 +44,7 @@ export class RunSpecs {
       workflow: settings.workflow,
       unverifiedApply: settings.unverifiedApply,
       credentials: settings.credentials[run.phase],
+      withheld: credentialReferences(this.runtime.settings.repoConfig),
       managedState: plan.managedState ? await this.stateAccess.grant(tx, run, plan) : null,
       timeoutMs: this.runtime.settings.runTimeoutMs[run.phase],
     };

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ApplyResults } from '../applying/apply-results.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { Database, type Transaction } from '../database/database.js';
+import { Fleet } from '../fleet/fleet.js';
 import { Inbox } from '../inbox/inbox.js';
 import { PlanRuns } from '../planning/plan-runs.js';
 import { Leases } from '../runs/leases.js';
@@ -18,20 +19,23 @@ export class Housekeeper {
     private readonly planRuns: PlanRuns,
     private readonly applyResults: ApplyResults,
     private readonly inbox: Inbox,
+    private readonly fleet: Fleet,
     private readonly audit: AuditLog,
   ) {}
 
   /** At start. Embedded workers die with the server, so there is no need to wait for their leases. */
   recoverOwnRuns(): Promise<void> {
-    return this.database.transaction(async (tx) => this.lose(tx, await this.leases.listHeld(tx)));
+    return this.database.transaction(async (tx) => this.lose(tx, await this.leases.listOwn(tx)));
   }
 
-  async pass(): Promise<void> {
+  /** `judgeSilence` is false while workers may have been unable to reach us. */
+  async pass({ judgeSilence = true } = {}): Promise<void> {
     await this.database.transaction(async (tx) => {
-      await this.lose(tx, await this.leases.listExpired(tx));
+      if (judgeSilence) await this.lose(tx, await this.leases.listExpired(tx));
       await this.planRuns.expireOverdue(tx);
       await this.runs.offerQueued(tx);
       await this.inbox.prune(tx);
+      await this.fleet.prune(tx);
       await this.audit.checkpoint(tx);
     });
     await this.database.scrub();

@@ -1,40 +1,54 @@
 import { Injectable } from '@nestjs/common';
+import { UnavailableError } from '#core/errors';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Fleet } from '../fleet/fleet.js';
 import { ForgePoller } from './forge-poller.js';
 import { Housekeeper } from './housekeeper.js';
 import { repeat } from './repeat.js';
 
-const LONGEST_HOUSEKEEPING_PAUSE_MS = 5000;
+const LONGEST_TICK_MS = 5000;
 
-/** Two loops, so that a slow forge never holds up expiry or the recovery of runs. */
+/** The periodic work, done by the leader. Separate loops, so that a slow forge holds up nothing else. */
 @Injectable()
 export class Reconciler {
   private readonly stopping = new AbortController();
   private loops: Promise<void>[] = [];
 
   constructor(
+    private readonly fleet: Fleet,
     private readonly housekeeper: Housekeeper,
     private readonly poller: ForgePoller,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   start(): void {
-    const { signal } = this.stopping;
-    const pauseMs = this.runtime.settings.reconcileIntervalMs;
-    const onError = (error: unknown) =>
-      this.runtime.logger.error({ err: error }, 'Reconciling failed');
+    const { fleet, stopping } = this;
+    const { reconcileIntervalMs, leaseTimeoutMs } = this.runtime.settings;
+    const tickMs = Math.min(LONGEST_TICK_MS, leaseTimeoutMs / 4);
     this.loops = [
-      repeat(() => this.housekeeper.pass(), {
-        pauseMs: Math.min(pauseMs, LONGEST_HOUSEKEEPING_PAUSE_MS),
-        signal,
-        onError,
-      }),
-      repeat(() => this.poller.pass(signal), { pauseMs, signal, onError }),
+      this.every(tickMs, () => fleet.checkIn()),
+      this.asLeader(Math.min(reconcileIntervalMs, tickMs), () =>
+        this.housekeeper.pass({ judgeSilence: fleet.couldHaveHeard }),
+      ),
+      this.asLeader(reconcileIntervalMs, () => this.poller.pass(stopping.signal)),
     ];
   }
 
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all(this.loops);
+  }
+
+  private asLeader(pauseMs: number, pass: () => Promise<void>): Promise<void> {
+    return this.every(pauseMs, async () => (this.fleet.isLeader ? pass() : undefined));
+  }
+
+  private every(pauseMs: number, pass: () => Promise<void>): Promise<void> {
+    const { logger } = this.runtime;
+    const onError = (error: unknown) =>
+      error instanceof UnavailableError
+        ? logger.warn(error.message)
+        : logger.error({ err: error }, 'Reconciling failed');
+    return repeat(pass, { pauseMs, signal: this.stopping.signal, onError });
   }
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LessThan } from 'typeorm';
+import { Equal, IsNull, LessThan, Or } from 'typeorm';
 import { sha256 } from '#core/digest';
 import type { Lease } from '#core/run-gateway';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -12,7 +12,7 @@ export class Leases {
   constructor(@InjectRuntime() private readonly runtime: Runtime) {}
 
   /** Null if someone else was first. */
-  async take(tx: Transaction, run: Run): Promise<Lease | null> {
+  async take(tx: Transaction, run: Run, nodeId: string): Promise<Lease | null> {
     const token = newToken();
     const now = this.runtime.now();
     const { affected } = await tx.update(
@@ -20,6 +20,7 @@ export class Leases {
       { id: run.id, status: 'queued' },
       {
         status: 'running',
+        nodeId,
         leaseDigest: sha256(token),
         leaseExpiresAt: now + this.runtime.settings.leaseTimeoutMs,
         startedAt: now,
@@ -47,7 +48,8 @@ export class Leases {
     return tx.findBy(Run, { status: 'running', leaseExpiresAt: LessThan(this.runtime.now()) });
   }
 
-  listHeld(tx: Transaction): Promise<Run[]> {
-    return tx.findBy(Run, { status: 'running' });
+  /** Those of this server's embedded workers. A release that had no others did not note whose. */
+  listOwn(tx: Transaction): Promise<Run[]> {
+    return tx.findBy(Run, { status: 'running', nodeId: Or(Equal(this.runtime.nodeId), IsNull()) });
   }
 }

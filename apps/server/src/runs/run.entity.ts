@@ -24,6 +24,10 @@ export class Run extends PullRecord {
   @TextColumn() status!: RunStatus;
   /** How many workers have gone silent on it. */
   @IntegerColumn() losses!: number;
+  /** Its place in the queue, lowest first. */
+  @IntegerColumn({ default: 1 }) turn!: number;
+  /** The remote worker that last claimed it, or the server whose embedded worker did. */
+  @TextColumn({ nullable: true }) nodeId!: string | null;
   @TextColumn({ nullable: true }) leaseDigest!: string | null;
   @BigIntegerColumn({ nullable: true }) leaseExpiresAt!: number | null;
   @BooleanColumn() stopRequested!: boolean;

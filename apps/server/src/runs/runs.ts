@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { In, LessThanOrEqual } from 'typeorm';
+import { messageOf } from '#core/errors';
 import type { RunStatus } from '#core/states';
 import { RunQueue } from '#queue/run-queue';
 import { ownedBy, proposalIdOf, type PullAddress } from '../common/pull-address.js';
@@ -9,6 +10,7 @@ import { Database, type Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Batch } from './batch.entity.js';
 import { Run } from './run.entity.js';
+import { turnsOf } from './turns.js';
 
 const UNFINISHED = In(['queued', 'running']);
 
@@ -37,12 +39,18 @@ export class Runs {
 
   /** Queues one run for each plan. A batch without any is reported at once. */
   async startBatch(tx: Transaction, batch: Batch, planIds: string[]): Promise<void> {
+    const waiting = await tx.find(Run, {
+      select: { id: true, proposalId: true, repoId: true, turn: true },
+      where: { status: 'queued', phase: batch.phase },
+    });
+    const turnAt = turnsOf(batch, waiting);
     for (const [position, planId] of planIds.entries()) {
       await tx.insert(Run, {
         ...ownedBy(batch),
         id: randomUUID(),
         batchId: batch.id,
         position,
+        turn: turnAt(position),
         planId,
         phase: batch.phase,
         status: 'queued',
@@ -132,8 +140,8 @@ export class Runs {
 
   private offer(run: Run): void {
     this.database.afterCommit(() => {
-      this.queue.add(run.phase, run.id).catch((error: unknown) => {
-        this.runtime.logger.warn({ err: error, run: run.id }, 'Could not queue a run yet');
+      this.queue.add(run.phase, run.id, run.turn).catch((error: unknown) => {
+        this.runtime.logger.warn({ run: run.id }, `Could not queue a run yet: ${messageOf(error)}`);
       });
     });
   }

@@ -3,13 +3,12 @@ import { isIPv6 } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { ManagedStateAccess } from '#core/run-gateway';
+import { STATE_PATH } from '#core/worker-protocol';
 import type { Transaction } from '../database/database.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { projectKeyOf } from '../projects/project-key.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import type { Run } from '../runs/run.entity.js';
-
-export const STATE_PATH = 'internal/state';
 
 /** Never by name, so that renaming a project, or declaring a second, does not lose its state. */
 export function stateKeyOf(plan: Plan): string {
@@ -29,6 +28,7 @@ export class StateAccess {
     return { address: `${this.localOrigin()}/${STATE_PATH}`, username: 'planlock', password };
   }
 
+  /** A remote worker puts its own `--server-url` in its place. */
   private localOrigin(): string {
     const server: Server = this.host.httpAdapter.getHttpServer();
     const bound = server.address();

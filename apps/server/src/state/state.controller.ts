@@ -13,13 +13,13 @@ import {
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
+import { STATE_PATH } from '#core/worker-protocol';
 import { Access } from '../auth/access.js';
 import { readBody } from '../common/read-body.js';
 import { Database } from '../database/database.js';
 import type { RunToken } from '../run-tokens/run-token.entity.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import { ManagedStates, type LockConflict, type StateFile } from './managed-states.js';
-import { STATE_PATH } from './state-access.js';
 
 const STATE_LIMIT = 256 * 1024 * 1024;
 const LOCK_INFO_LIMIT = 64 * 1024;

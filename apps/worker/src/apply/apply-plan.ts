@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
+import { UserError } from '#core/errors';
 import type { ApplyResult, ApplyRunSpec, RunGateway } from '#core/run-gateway';
 import { lineageOf } from '#engine/lineage';
 import { findCompleted } from '#review/apply-output';
@@ -12,6 +13,7 @@ import { failureOutcome } from '../run/interruption.js';
 import { pullState } from '../run/query-engine.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput } from '../run/stage.js';
+import { download, outlastOutage } from '../run/transfers.js';
 import { applyOutcome } from './apply-outcome.js';
 import { ApplyRules, readsStateAfterwards } from './apply-rules.js';
 import { readErroredState, removeErroredStates } from './errored-state.js';
@@ -27,10 +29,17 @@ export async function applyPlan(
 ): Promise<ApplyResult> {
   const { redactor } = run;
   await run.prepare(gateway);
-  const bundle = openStream(await gateway.readBundle(spec.lease), spec.bundleKey);
-  const manifest = await restoreBundle(bundle, run.workspace);
+  const sealed = await download(run, () => gateway.readBundle(spec.lease));
+  const manifest = await restoreBundle(openStream(sealed, spec.bundleKey), run.workspace);
+  if ((manifest.checkoutPath ?? run.view.repo) !== run.view.repo) {
+    throw new UserError(
+      'The plan was made at another path than this worker has, and could fail halfway. Give plan ' +
+        'and apply workers the same --sandbox, and without one the same --data-dir. Then plan again.',
+    );
+  }
   redactor.learn(manifest.secrets);
   await removeErroredStates(run);
+  await outlastOutage(run, () => gateway.begin(spec.lease));
 
   const stage = await runStage(run, new ApplyRules(run, manifest));
   const outcome = applyOutcome(stage, failureOutcome(run.stop));

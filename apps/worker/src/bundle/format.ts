@@ -7,6 +7,8 @@ export const FORMAT_LINE = Buffer.from('planlock-bundle 1\n');
 export const manifestSchema = z.object({
   /** Null for a workflow that `unverified_apply` let through. */
   planDigest: z.string().nullable(),
+  /** As the plan saw it. The first release did not keep it. */
+  checkoutPath: z.string().optional(),
   lineage: z.string().nullable(),
   secrets: z.array(z.string()),
   expectsNewSecrets: z.boolean(),

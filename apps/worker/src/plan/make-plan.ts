@@ -10,11 +10,13 @@ import { tidyPlanText } from '#review/plan-text';
 import { reviewPlan } from '#review/review-plan';
 import { hasUnknownSecrets } from '#review/sensitive-values';
 import { sealStream } from '#seal/cipher';
+import type { Manifest } from '../bundle/format.js';
 import { freezeFiles, type FrozenFiles } from '../bundle/freeze.js';
 import { takeSnapshot, type Snapshot } from '../bundle/snapshot.js';
 import { failureOutcome, interruptionOf } from '../run/interruption.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
+import { upload } from '../run/transfers.js';
 import { checkWorkflow, UNVERIFIED_REMEDY } from '../run/workflow-checks.js';
 import { readPlainFile } from '../workspace/plain-files.js';
 import { contentDigestOf } from './content-digest.js';
@@ -61,7 +63,8 @@ export async function makePlan(
     return { outcome: 'no-changes', review, state, contentDigest, verified };
   }
   const env = { ...run.env, ...stage.variables };
-  const bundle = files({
+  const manifest: Manifest = {
+    checkoutPath: run.view.repo,
     planDigest: verified ? sha256(planFile) : null,
     lineage: state.lineage,
     secrets: run.redactor.secrets,
@@ -69,9 +72,9 @@ export async function makePlan(
     variables: plan
       ? inputsToRepeat(spec.engine, plan, rules.planOptions, env)
       : { options: [], env: {} },
-  });
-  const sealed = sealStream(bundle, spec.bundleKey);
-  await gateway.writeBundle(spec.lease, sealed).finally(() => sealed.destroy());
+  };
+  const seal = () => sealStream(files(manifest), spec.bundleKey);
+  await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
   return { outcome: 'changes', review, state, contentDigest, verified };
 }
 

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import type { ExecutionSettings } from '#config/settings';
 import type { ProjectRef } from '#core/project';
 import type { RunSpec } from '#core/run-gateway';
 import { programOf } from '#engine/commands';
@@ -16,10 +15,14 @@ export const FIXED_VARIABLES = ['TF_DATA_DIR', 'TF_CLI_CONFIG_FILE', 'TF_WORKSPA
 
 const SYSTEM_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
 
-export function passedVariables(workerEnv: NodeJS.ProcessEnv, settings: ExecutionSettings): Env {
-  const isAskedFor = picomatch(settings.passEnv);
+export function passedVariables(
+  workerEnv: NodeJS.ProcessEnv,
+  globs: string[],
+  withheld: string[],
+): Env {
+  const isAskedFor = picomatch(globs);
   const isKeptBack = (name: string) =>
-    /^(?:PLANLOCK|ATLANTIS)_/i.test(name) || settings.reservedEnv.includes(name);
+    /^(?:PLANLOCK|ATLANTIS)_/i.test(name) || withheld.includes(name);
   const passed: Env = {};
   for (const [name, value] of Object.entries(workerEnv)) {
     if (value !== undefined && isAskedFor(name) && !isKeptBack(name)) passed[name] = value;

@@ -15,6 +15,7 @@ import { baseEnvironment, passedVariables, planFileName, type Env } from './envi
 import { chooseEngine, programDirsOf, writeTools } from './equip.js';
 import type { LiveLog } from './live-log.js';
 import { HIDDEN_OUTPUT } from './step-exposure.js';
+import { download } from './transfers.js';
 
 type CommandOptions = Partial<Omit<SandboxCommand, 'argv' | 'cwd' | 'env'>>;
 
@@ -45,7 +46,9 @@ export class Run {
     // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
     const name = host.sandbox.confines ? randomUUID() : spec.workspaceId;
     const workspace = await host.workspaces.take(name, stop);
-    const hiddenPaths = credentialFiles(spec.credentials);
+    const hiddenPaths = [
+      ...new Set([...credentialFiles(spec.credentials), ...spec.withheld.files]),
+    ];
     return new Run(host, spec, stop, live, workspace, {
       host: workspace,
       engineBinary,
@@ -58,7 +61,8 @@ export class Run {
     const { spec, view, workspace } = this;
     await this.buildEnvironment();
     await writeTools(workspace.tools, spec.engine, view);
-    await checkoutPack(await gateway.readSource(spec.lease), spec.commitSha, workspace.repo);
+    const pack = await download(this, () => gateway.readSource(spec.lease));
+    await checkoutPack(pack, spec.commitSha, workspace.repo);
 
     const dir = await this.resolve(spec.project.dir);
     if (dir === null || dir.split('/')[0] === '.git') {
@@ -127,7 +131,7 @@ export class Run {
 
   private async buildEnvironment(): Promise<void> {
     const { host, spec, view, redactor } = this;
-    const passed = passedVariables(host.env, host.settings);
+    const passed = passedVariables(host.env, host.settings.passEnv, spec.withheld.variables);
     const credentials = await resolveCredentials(spec.credentials, host.env);
     redactor.learn(Object.entries(passed).flatMap((entry) => secretsOfVariable(...entry)));
     redactor.learn(secretsAmong(spec.credentials, credentials));

@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { allCredentialSources } from '../repos/credentials.js';
+import { allCredentialSources, credentialReferences } from '../repos/credentials.js';
 import type { ExecutionSettings, ServerRepoConfig, StorageSettings } from '../settings.js';
 import type { FlagName } from './flag-table.js';
 import type { FlagValues } from './flag-values.js';
@@ -47,15 +47,16 @@ async function checkVisiblePath(
 
 export async function readExecution(
   values: FlagValues,
-  storage: StorageSettings,
+  storage: Pick<StorageSettings, 'dataDir' | 'encryptionKeyFile'>,
   repoConfig: ServerRepoConfig,
 ): Promise<ExecutionSettings> {
-  const sources = allCredentialSources(repoConfig);
-  const files = sources.flatMap((source) => ('fromFile' in source ? [source.fromFile] : []));
-  const hasLiterals = sources.some((source) => 'value' in source);
+  const { files } = credentialReferences(repoConfig);
+  const hasLiterals = allCredentialSources(repoConfig).some((source) => 'value' in source);
+  const artifactDir = values.text('artifact-store');
   const secrets: Secrets = [
     ['the data dir', storage.dataDir],
     ['the key file', storage.encryptionKeyFile],
+    ['the artifact store', artifactDir.includes('://') ? null : values.path('artifact-store')],
     ['the `--config` file', values.path('config')],
     ['the token file', values.path('gh-token-file')],
     ['the credentials in `--repo-config`', hasLiterals ? values.path('repo-config') : null],
@@ -81,7 +82,6 @@ export async function readExecution(
     sandboxMounts,
     providerMirror,
     passEnv,
-    reservedEnv: [...new Set(sources.flatMap((it) => ('fromEnv' in it ? [it.fromEnv] : [])))],
     hiddenPaths: secrets.flatMap(([, path]) => path ?? []),
     poolSize: values.integer('parallel-pool-size', 1, MAX_POOL_SIZE),
   };

@@ -3,7 +3,7 @@ import { didYouMean } from '#core/suggest';
 import type { Problems } from '../problems.js';
 import { YamlValue } from '../yaml/yaml-value.js';
 import { COMMAND_LINE, unknownFlagMessage } from './flag-arguments.js';
-import { SERVER_FLAGS } from './flag-table.js';
+import { ALL_FLAGS } from './flag-table.js';
 import { UNIMPLEMENTED_FLAGS } from './unimplemented-flags.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -19,7 +19,7 @@ export type FlagSource = Map<string, GivenValue>;
 /** In order of precedence. */
 export const ENV_PREFIXES = ['PLANLOCK_', 'ATLANTIS_'];
 
-const ALL_NAMES = [...SERVER_FLAGS.map((flag) => flag.name), ...UNIMPLEMENTED_FLAGS.keys()];
+const ALL_NAMES = [...ALL_FLAGS.map((flag) => flag.name), ...UNIMPLEMENTED_FLAGS.keys()];
 
 const variableOf = (prefix: string, flag: string) =>
   prefix + flag.toUpperCase().replaceAll('-', '_');
@@ -37,7 +37,7 @@ export function fromCommandLine(
   const source: FlagSource = new Map();
   for (const [name, value] of Object.entries(given)) {
     if (ALL_NAMES.includes(name)) source.set(name, { value: String(value), where: COMMAND_LINE });
-    else problems.add(COMMAND_LINE, unknownFlagMessage(name, SERVER_FLAGS));
+    else problems.add(COMMAND_LINE, unknownFlagMessage(name, ALL_FLAGS));
   }
   return source;
 }
@@ -71,7 +71,7 @@ export function warnOfUnknownVariables(
 export function fromConfigFile(text: string, path: string, problems: Problems): FlagSource {
   const source: FlagSource = new Map();
   for (const [name, entry] of YamlValue.parse(text, path, problems)?.entries() ?? []) {
-    const flag = SERVER_FLAGS.find((candidate) => candidate.name === name);
+    const flag = ALL_FLAGS.find((candidate) => candidate.name === name);
     let value: string | undefined;
     if (name === 'config') entry.refuse('cannot name another file. Remove it');
     else if (UNIMPLEMENTED_FLAGS.has(name)) value = entry.summary();

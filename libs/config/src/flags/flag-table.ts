@@ -1,3 +1,4 @@
+import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
 import { SIGN_IN_FLAGS } from './sign-in-flags.js';
 
 export interface Flag {
@@ -148,14 +149,33 @@ const TABLE = [
     description: 'how often to look for missed webhooks and lost work',
     defaultText: '60s',
   },
+  ...STORE_FLAGS,
+  ...SCALE_FLAGS,
   ...SIGN_IN_FLAGS,
+  ...WORKER_ONLY_FLAGS,
 ] as const satisfies readonly Flag[];
 
 export type FlagName = (typeof TABLE)[number]['name'];
 
-export const SERVER_FLAGS: readonly Flag[] = TABLE;
+export const ALL_FLAGS: readonly Flag[] = TABLE;
+
+const flagsNamed = (...names: FlagName[]): Flag[] =>
+  TABLE.filter(({ name }) => names.includes(name));
+
+export const SERVER_FLAGS = ALL_FLAGS.filter(
+  (flag) => !WORKER_ONLY_FLAGS.some(({ name }) => name === flag.name),
+);
 
 /** Enough to open the stored data. */
-export const STORAGE_FLAGS = SERVER_FLAGS.filter(({ name }) =>
-  ['config', 'data-dir', 'encryption-key-file'].includes(name),
-);
+export const STORAGE_FLAGS: Flag[] = [
+  ...flagsNamed('config', 'data-dir', 'encryption-key-file'),
+  ...STORE_FLAGS,
+];
+
+export const WORKER_FLAGS: Flag[] = [
+  ...WORKER_ONLY_FLAGS,
+  { name: 'redis-url', description: "the servers' --redis-url (required)" },
+  { name: 'data-dir', description: "directory for runs' workspaces", defaultText: '~/.planlock' },
+  ...flagsNamed('config', 'host', 'log-level', 'parallel-pool-size', 'provider-mirror'),
+  ...flagsNamed('sandbox', 'sandbox-mount', 'pass-env'),
+];

@@ -17,7 +17,7 @@ import {
   fromEnvironment,
   type GivenValue,
 } from './flag-sources.js';
-import { type FlagName, SERVER_FLAGS } from './flag-table.js';
+import { ALL_FLAGS, type Flag, type FlagName } from './flag-table.js';
 import { UNIMPLEMENTED_FLAGS } from './unimplemented-flags.js';
 
 /**
@@ -66,9 +66,17 @@ export class FlagValues {
     }
   }
 
+  /** For what variables or a shared file give to a command that does not read it. */
+  warnOfAllBut(read: readonly Flag[], why: string): void {
+    for (const { name } of ALL_FLAGS) {
+      const given = read.some((flag) => flag.name === name) ? undefined : this.find(name);
+      if (given) this.problems.warn(given.where, `\`--${name}\` ${why}.`);
+    }
+  }
+
   /** Empty if the flag has neither a value nor a default. */
   text(name: FlagName): string {
-    const flag = SERVER_FLAGS.find((candidate) => candidate.name === name);
+    const flag = ALL_FLAGS.find((candidate) => candidate.name === name);
     return this.find(name)?.value ?? (flag?.defaultIsProse ? '' : (flag?.defaultText ?? ''));
   }
 
@@ -108,6 +116,17 @@ export class FlagValues {
     }
     this.refuse(name, 'must be a URL such as `https://example.com`, with no user name or query.');
     return `https://${name}.invalid`;
+  }
+
+  /** One that may hold a password, and so is never shown. Null if it is not given. */
+  serviceUrl(name: FlagName, schemes: readonly string[]): string | null {
+    const text = this.text(name).trim();
+    if (text === '') return null;
+    if (!URL.canParse(text) || !schemes.some((scheme) => text.startsWith(`${scheme}://`))) {
+      const remedy = 'Percent-encode special characters in the password.';
+      this.refuse(name, `must be a URL like \`${schemes[0]}://user:password@host\`. ${remedy}`);
+    }
+    return text;
   }
 
   absolute(path: string): string {

@@ -8,10 +8,11 @@ const HOUR_MS = 3_600_000;
 /** Node fires a timer at once if it is longer than 2^31 ms. */
 const MAX_TIMER_HOURS = 596;
 const MAX_TTL_HOURS = 24 * 365;
+const MAX_RETENTION_HOURS = 100 * MAX_TTL_HOURS;
 
 type TimeSettings = Pick<
   ServerSettings,
-  'planTtlMs' | 'runTimeoutMs' | 'leaseTimeoutMs' | 'reconcileIntervalMs'
+  'planTtlMs' | 'runTimeoutMs' | 'leaseTimeoutMs' | 'reconcileIntervalMs' | 'retentionMs'
 >;
 
 export function readDuration(
@@ -41,11 +42,20 @@ function readRunTimeouts(values: FlagValues): Record<Phase, number | null> {
   return timeouts;
 }
 
+function readRetention(values: FlagValues, name: FlagName): number | null {
+  if (values.text(name) === 'forever') return null;
+  return readDuration(values, name, { maxHours: MAX_RETENTION_HOURS });
+}
+
 export function readTimes(values: FlagValues): TimeSettings {
   return {
     planTtlMs: readDuration(values, 'plan-ttl', { maxHours: MAX_TTL_HOURS }),
     runTimeoutMs: readRunTimeouts(values),
     leaseTimeoutMs: readDuration(values, 'lease-timeout'),
     reconcileIntervalMs: readDuration(values, 'reconcile-interval'),
+    retentionMs: {
+      logs: readRetention(values, 'log-retention'),
+      runs: readRetention(values, 'run-retention'),
+    },
   };
 }

@@ -21,8 +21,7 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
      automerge-method disable-autoplan-label disable-automerge-label
      disable-unlock-label emoji-reaction ignore-vcs-status-names slack-token webhook-http-headers
      webhooks var-file-allowlist stats-namespace markdown-template-overrides-dir
-     language-config-file database-url redis-url artifact-store artifact-endpoint
-     plan-worker-token apply-worker-token`,
+     language-config-file`,
     {},
   ],
   [
@@ -37,7 +36,6 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
     { harmless: ['false'] },
   ],
   ['parallel-plan parallel-apply', { harmless: ['true'], remedy: 'Use `--parallel-pool-size`.' }],
-  ['embedded-workers', { harmless: ['true'] }],
   ['autodiscover-mode', { harmless: ['auto'], remedy: 'Set it in `atlantis.yaml`.' }],
   ['language', { harmless: ['en'] }],
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],
@@ -49,6 +47,6 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   [
     `locking-db-type redis-host redis-port redis-db redis-username redis-password
      redis-cluster-addresses redis-tls-enabled redis-insecure-skip-verify`,
-    { meaningless: "locks are kept in Planlock's database" },
+    { meaningless: "locks are kept in Planlock's database, and its queue is at `--redis-url`" },
   ],
 ]);

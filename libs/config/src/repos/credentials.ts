@@ -51,3 +51,14 @@ export function allCredentialSources(config: ServerRepoConfig): CredentialSource
     .flatMap(({ credentials }) => [credentials.plan, credentials.apply])
     .flatMap(({ env }) => Object.values(env));
 }
+
+/** The variables and files that any rule takes a credential from. */
+export function credentialReferences(config: ServerRepoConfig) {
+  const sources = allCredentialSources(config);
+  return {
+    variables: [
+      ...new Set(sources.flatMap((source) => ('fromEnv' in source ? source.fromEnv : []))),
+    ],
+    files: [...new Set(sources.flatMap((source) => ('fromFile' in source ? source.fromFile : [])))],
+  };
+}

@@ -1,0 +1,44 @@
+import type { Readable } from 'node:stream';
+import { Injectable } from '@nestjs/common';
+import { UnavailableError, UserError } from '#core/errors';
+import { CommitMissingError, type Mirror } from '#git/mirror';
+import type { Plan } from '../plans/plan.entity.js';
+import { Repositories } from '../repositories/repositories.js';
+
+/** A plan's commit. Each server has a mirror of its own, which may never have seen that plan. */
+@Injectable()
+export class RunSources {
+  constructor(private readonly repositories: Repositories) {}
+
+  async read(plan: Plan): Promise<Readable> {
+    return (await this.fetch(plan)).exportCommit(plan.commitSha);
+  }
+
+  /** An outage leaves the run queued. Any other fault is met again by the run, which reports it. */
+  async fetchOrLeaveToRun(plan: Plan): Promise<void> {
+    await this.fetch(plan).catch((error: unknown) => {
+      if (error instanceof UnavailableError) throw error;
+    });
+  }
+
+  private async fetch({ repoId, commitSha, baseSha, basis }: Plan): Promise<Mirror> {
+    const repository = this.repositories.find(repoId);
+    if (!repository) throw new UserError(`${repoId} is no longer on --repo-allowlist.`);
+    const { mirror, forge, name } = repository;
+    if (await mirror.has(baseSha ? [commitSha, baseSha] : [commitSha])) return mirror;
+    const gone = new UserError(
+      `Commit ${commitSha.slice(0, 7)} cannot be made again from what the forge has. Plan again.`,
+    );
+    // An earlier release did not keep the base, which may well be where it was.
+    const base = baseSha ?? (await forge.getBranchHead(name, basis.baseBranch));
+    await mirror
+      .fetch(await forge.gitRemote(name), [base, basis.headSha])
+      .catch((error: unknown) => {
+        throw error instanceof CommitMissingError ? gone : error;
+      });
+    if (commitSha === basis.headSha) return mirror;
+    const merge = await mirror.merge(base, basis.headSha);
+    if ('sha' in merge && merge.sha === commitSha) return mirror;
+    throw gone;
+  }
+}

@@ -1,0 +1,67 @@
+import { In, IsNull, LessThan, Not } from 'typeorm';
+import { UnavailableError } from '#core/errors';
+import type { Runtime } from '../common/runtime.js';
+import type { Transaction } from '../database/database.js';
+import { OutboxMessage } from './outbox-message.entity.js';
+
+/** Each claim counts an attempt, so this matches only for as long as that very claim stands. */
+export function whileClaimed({ id, attempts }: OutboxMessage) {
+  return { id, attempts, claimed: true };
+}
+
+export async function assertClaimed(tx: Transaction, message: OutboxMessage): Promise<void> {
+  if (await tx.existsBy(OutboxMessage, whileClaimed(message))) return;
+  throw new UnavailableError('Another server has taken this message over.');
+}
+
+/** Renews this server's claims on `held`, and frees those that nobody is working on any more. */
+export async function tendClaims(tx: Transaction, held: number[], runtime: Runtime): Promise<void> {
+  const now = runtime.now();
+  const timeout = runtime.settings.leaseTimeoutMs;
+  const own = { claimed: true, claimedBy: runtime.nodeId };
+  if (held.length > 0) {
+    const aging = { ...own, id: In(held), claimedUntil: LessThan(now + timeout * 0.9) };
+    await tx.update(OutboxMessage, aging, { claimedUntil: now + timeout });
+  }
+  const abandoned = await tx.find(OutboxMessage, {
+    select: { id: true },
+    where: [
+      { ...own, id: Not(In(held)) },
+      { claimed: true, claimedUntil: LessThan(now) },
+      { claimed: true, claimedUntil: IsNull() },
+    ],
+  });
+  for (const { id } of abandoned) await tx.update(OutboxMessage, id, { claimed: false });
+}
+
+/** The first due message of each lane in which none is being delivered. */
+export async function claimDue(
+  tx: Transaction,
+  limit: number,
+  runtime: Runtime,
+): Promise<OutboxMessage[]> {
+  const now = runtime.now();
+  const due = await tx
+    .createQueryBuilder(OutboxMessage, 'm')
+    .where('m.notBefore <= :now', { now })
+    .andWhere(
+      `NOT EXISTS (SELECT 1 FROM outbox o WHERE o.lane = m.lane
+         AND (o.claimed OR (o.stream = m.stream AND o.id < m.id AND NOT o.parked)))`,
+    )
+    .orderBy('m.id')
+    .limit(limit)
+    .getMany();
+  const firstOfEachLane = due.filter(
+    (message, index) => due.findIndex(({ lane }) => lane === message.lane) === index,
+  );
+  for (const message of firstOfEachLane) {
+    message.attempts += 1;
+    await tx.update(OutboxMessage, message.id, {
+      attempts: message.attempts,
+      claimed: true,
+      claimedBy: runtime.nodeId,
+      claimedUntil: now + runtime.settings.leaseTimeoutMs,
+    });
+  }
+  return firstOfEachLane;
+}
