@@ -32,7 +32,6 @@ it("shows a plan-time program nothing of the worker's, and nothing of another ru
     execution: {
       sandboxMounts: [mount],
       passEnv: ['*_TOKEN', 'STATE_*'],
-      reservedEnv: ['STATE_WRITE'],
       hiddenPaths: ['data', 'data/key', 'repos.yaml', 'absent'].map((name) => join(mount, name)),
     },
   });

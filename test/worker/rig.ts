@@ -99,10 +99,12 @@ export async function startRig({ engine = 'opentofu', execution = {}, env = {}, 
       workflow: DEFAULT_WORKFLOW,
       unverifiedApply: false,
       credentials: login(backend.reader, { value: backend.reader.password }),
+      withheld: { variables: ['STATE_WRITE'], files: [] },
       managedState: null,
       timeoutMs: null,
       bundleKey: newSealKey(`bundle of ${commitSha}`),
       args: [],
+      sourceChanges: null,
       ...overrides,
     };
     return enqueue(spec, pack);
