@@ -74,6 +74,8 @@ describe('sources', () => {
     expect(await loadStorageSettings({ config }, { HOME: home })).toEqual({
       dataDir: join(home, 'data'),
       encryptionKeyFile: null,
+      databaseUrl: null,
+      artifacts: { kind: 'directory', dir: join(home, 'data/artifacts') },
     });
   });
 
@@ -92,7 +94,7 @@ describe('sources', () => {
     expect(settings.port).toBe(4141);
     expect(credentialReferences(settings.repoConfig).variables).toEqual(['PLANLOCK_KEY']);
     expect(warnings).toEqual([
-      "ATLANTIS_REDIS_PASSWORD: `--redis-password` has no effect: locks are kept in Planlock's database.",
+      "ATLANTIS_REDIS_PASSWORD: `--redis-password` has no effect: locks are kept in Planlock's database, and its queue is at `--redis-url`.",
       'PLANLOCK_PLAN_TLL: This variable matches no flag, and has no effect. Did you mean `PLANLOCK_PLAN_TTL`?',
     ]);
   });
