@@ -44,6 +44,22 @@ export function runPlanlock(args: string[], env: Record<string, string> = {}) {
   });
 }
 
+/** The audit log's events, oldest first: all, or those of one repository. */
+export async function readAuditEvents(url: string, repoId?: string): Promise<any[]> {
+  const reply = await fetch(`${url}/api/v1/audit/export`, {
+    headers: { 'X-Atlantis-Token': API_SECRET },
+  });
+  if (!reply.ok) throw new Error(`The export was answered with ${reply.status}`);
+  const records = (await reply.text())
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  return records
+    .filter(({ type }) => type === 'event')
+    .map(({ event }) => event)
+    .filter(({ subject }) => repoId === undefined || subject.repo === repoId);
+}
+
 /** The built `planlock server`, in a process of its own. Its data outlives restarts. */
 export class PlanlockProcess {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'planlock-e2e-')));
@@ -119,20 +135,8 @@ export class PlanlockProcess {
     return runPlanlock([...args, '--data-dir', this.dataDir]);
   }
 
-  /** The audit log's events, oldest first: all, or those of one repository. */
-  async auditEvents(repoId?: string): Promise<any[]> {
-    const reply = await fetch(`${this.url}/api/v1/audit/export`, {
-      headers: { 'X-Atlantis-Token': API_SECRET },
-    });
-    if (!reply.ok) throw new Error(`The export was answered with ${reply.status}`);
-    const records = (await reply.text())
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line));
-    return records
-      .filter(({ type }) => type === 'event')
-      .map(({ event }) => event)
-      .filter(({ subject }) => repoId === undefined || subject.repo === repoId);
+  auditEvents(repoId?: string) {
+    return readAuditEvents(this.url, repoId);
   }
 
   private args(): string[] {
