@@ -1,9 +1,11 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
+import { messageOf, UnavailableError } from '#core/errors';
 import {
   LeaseLostError,
   RunGateway,
   type Lease,
+  type PlanRunSpec,
   type RunReport,
   type RunSpec,
 } from '#core/run-gateway';
@@ -15,11 +17,13 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
 import { RunLogs } from '../logs/run-logs.js';
-import { PlanRuns } from '../planning/plan-runs.js';
+import { PlanRuns, type Prepared } from '../planning/plan-runs.js';
 import { bundleOf } from '../plans/plan-rules.js';
+import type { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { Leases } from '../runs/leases.js';
 import { rescuedStateOf } from '../runs/run-artifacts.js';
+import type { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
 import { RunSources } from './run-sources.js';
@@ -54,10 +58,9 @@ export class LocalGateway extends RunGateway {
     const { run, plan } = found;
     if (remote && plan.engine && this.fleet.isBetterLeft(remote, plan.engine)) return null;
     const nodeId = remote?.id ?? this.runtime.nodeId;
-    if (phase === 'apply') return this.applyClaims.claim(run, nodeId);
-    await this.sources.fetchOrLeaveToRun(plan);
-    const prepared = await this.planRuns.prepare(plan);
-    return this.database.transaction((tx) => this.planRuns.claim(tx, run, nodeId, prepared));
+    return phase === 'apply'
+      ? this.applyClaims.claim(run, nodeId)
+      : this.claimPlan(run, plan, nodeId);
   }
 
   heartbeat(lease: Lease): Promise<'continue' | 'stop'> {
@@ -125,6 +128,24 @@ export class LocalGateway extends RunGateway {
       const run = await this.leases.findHeld(tx, lease);
       if (run?.phase === 'plan') await this.planRuns.release(tx, run);
     });
+  }
+
+  /** An outage leaves the run queued. Any other fault fails the plan: no check may be left out. */
+  private async claimPlan(run: Run, plan: Plan, nodeId: string): Promise<PlanRunSpec | null> {
+    let prepared: Prepared;
+    try {
+      await this.sources.fetch(plan);
+      prepared = await this.planRuns.prepare(plan);
+    } catch (error) {
+      if (error instanceof UnavailableError) throw error;
+      const output = `The server could not prepare this plan: ${messageOf(error)}`;
+      await this.database.transaction(async (tx) => {
+        if (await this.runs.findClaimable(tx, run.id))
+          await this.planRuns.finish(tx, run, { outcome: 'failed', output });
+      });
+      return null;
+    }
+    return this.database.transaction((tx) => this.planRuns.claim(tx, run, nodeId, prepared));
   }
 
   private planOf(lease: Lease, phase?: Phase) {

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { UnavailableError, UserError } from '#core/errors';
+import { UserError } from '#core/errors';
 import { CommitMissingError, type Mirror } from '#git/mirror';
 import type { Plan } from '../plans/plan.entity.js';
 import { Repositories } from '../repositories/repositories.js';
@@ -14,14 +14,7 @@ export class RunSources {
     return (await this.fetch(plan)).exportCommit(plan.commitSha);
   }
 
-  /** An outage leaves the run queued. Any other fault is met again by the run, which reports it. */
-  async fetchOrLeaveToRun(plan: Plan): Promise<void> {
-    await this.fetch(plan).catch((error: unknown) => {
-      if (error instanceof UnavailableError) throw error;
-    });
-  }
-
-  private async fetch({ repoId, commitSha, baseSha, basis }: Plan): Promise<Mirror> {
+  async fetch({ repoId, commitSha, baseSha, basis }: Plan): Promise<Mirror> {
     const repository = this.repositories.find(repoId);
     if (!repository) throw new UserError(`${repoId} is no longer on --repo-allowlist.`);
     const { mirror, forge, name } = repository;

@@ -20,10 +20,11 @@ import { fingerprintParts } from './fingerprint.js';
 import { Planner } from './planner.js';
 import { ProjectConfig } from './project-config.js';
 import { RunSpecs } from './run-specs.js';
+import { SourceReview } from './source-review.js';
 
 const MOST_LOSSES = 3;
 
-type Prepared = Pick<PlanRunSpec, 'sourceChanges'>;
+export type Prepared = Pick<PlanRunSpec, 'sourceChanges'>;
 
 /** A plan run from its claim to its end. */
 @Injectable()
@@ -36,7 +37,7 @@ export class PlanRuns {
     private readonly specs: RunSpecs,
     private readonly config: ProjectConfig,
     private readonly planner: Planner,
-
+    private readonly sourceReview: SourceReview,
     private readonly vault: Vault,
     private readonly installation: Installation,
     private readonly audit: AuditLog,
@@ -45,7 +46,7 @@ export class PlanRuns {
 
   /** What a claim needs from outside the database. */
   async prepare(plan: Plan): Promise<Prepared> {
-    return { sourceChanges: null };
+    return { sourceChanges: await this.sourceReview.of(plan) };
   }
 
   async claim(
