@@ -115,7 +115,9 @@ describe('one change, through servers and workers that come and go', { sequentia
   it('is applied by others, who also serve its log, after all that planned it are destroyed', async () => {
     const planRun = (await read('runs')).items.find(({ phase }) => phase === 'plan');
     await statusBecomes(pull, 'atlantis/plan', 'success');
-    await Promise.all(cluster.nodes.map((node) => node.stop().then(() => node.destroy())));
+    await cluster.workers.plan[0].stop();
+    await Promise.all(cluster.servers.map((server) => server.stop()));
+    await Promise.all(cluster.nodes.map((node) => node.destroy()));
 
     await Promise.all([cluster.addServer(), cluster.addWorker('apply')]);
 
