@@ -1,20 +1,50 @@
 import { defineConfig } from 'vitest/config';
 
+const ALL = '{apps,libs,test}/**/*.spec.ts';
 const SLOW = '{apps,libs,test}/**/*.slow.spec.ts';
+
+/** The end-to-end suites that do not look into one machine's data dir or process. */
+const ON_A_CLUSTER = [
+  'main-loop',
+  'approvals',
+  'two-people',
+  'console-actions',
+  'gate-readiness',
+  'gate-staleness',
+  'gate-state',
+  'locks.slow',
+].map((name) => `test/e2e/${name}.spec.ts`);
+
 const resolve = { conditions: ['app-source'] };
 
-export default defineConfig(({ mode }) => ({
+const shared = {
   // Test files are outside tsconfig.json, so the decorator settings are repeated for them.
   oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   ssr: { resolve },
   // The global set-up is loaded in an environment of its own.
   environments: { __vitest__: { resolve } },
+};
+
+const project = (name: string, include: string[], exclude: string[] = []) => ({
+  ...shared,
   test: {
-    include: mode === 'slow' ? [SLOW] : ['{apps,libs,test}/**/*.spec.ts'],
-    exclude: mode === 'slow' ? ['**/node_modules/**'] : ['**/node_modules/**', SLOW],
-    globalSetup: ['test/support/install-tools.ts'],
+    name,
+    include,
+    exclude: ['**/node_modules/**', ...exclude],
+    provide: { scaled: name === 'scaled' },
     testTimeout: 180_000,
     hookTimeout: 180_000,
+  },
+});
+
+export default defineConfig(({ mode }) => ({
+  ...shared,
+  test: {
+    projects:
+      mode === 'slow'
+        ? [project('single', [SLOW]), project('scaled', ON_A_CLUSTER.slice(1))]
+        : [project('single', [ALL], [SLOW]), project('scaled', ON_A_CLUSTER.slice(0, 1))],
+    globalSetup: ['test/support/install-tools.ts'],
     maxWorkers: 2,
   },
 }));

@@ -5,6 +5,8 @@ import tests from '../../vitest.config.js';
 export default defineConfig((env) => {
   const base = tests(env);
   const test = {
+    projects: undefined,
+    hookTimeout: 180_000,
     include: ['test/bench/console.ts', 'test/bench/review.ts'],
     testTimeout: 3_600_000,
     disableConsoleIntercept: true,

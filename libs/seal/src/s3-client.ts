@@ -5,6 +5,8 @@ const DEFAULT_REGION = 'us-east-1';
 
 /** A client that gives up on a server that has been silent for `silenceMs`, and then retries. */
 export function newS3Client(endpoint: string | null, silenceMs: number): S3Client {
+  // Its notice about a later release's Node.js would break the log's one JSON object a line.
+  process.env['AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED'] ??= 'true';
   let region: Promise<string> | undefined;
   const client = new S3Client({
     ...(endpoint === null ? { followRegionRedirects: true } : { endpoint, forcePathStyle: true }),

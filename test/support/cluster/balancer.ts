@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 
 /** Gives each connection to the next server that takes it, as a Kubernetes Service does. */
-export async function startBalancer(portsOfServers: () => number[]) {
+export async function startBalancer(port: number, portsOfServers: () => number[]) {
   const sockets = new Set<Socket>();
   const keep = (socket: Socket) => {
     sockets.add(socket);
@@ -25,7 +25,7 @@ export async function startBalancer(portsOfServers: () => number[]) {
   }
 
   const server = createServer({ noDelay: true }, (client) => void forward(keep(client)));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     async stop(): Promise<void> {

@@ -3,13 +3,7 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Phase } from '#core/workflow';
-import {
-  API_SECRET,
-  forgeFlags,
-  MANAGED_STATE,
-  readAuditEvents,
-  runPlanlock,
-} from '../e2e/planlock-process.js';
+import { MANAGED_STATE, readAuditEvents, runPlanlock, serverFlags } from '../e2e/planlock-setup.js';
 import type { ForgeRig } from '../forge/index.js';
 import { tools } from '../tools.js';
 import { startBacking, type Backing } from './backing.js';
@@ -27,6 +21,8 @@ export interface ClusterOptions {
   workers?: number;
   /** The text of repos.yaml. By default every project has managed state. */
   repos?: string;
+  /** The balancer's. */
+  port?: number;
   /** The servers'. */
   flags?: Flags;
   workerFlags?: Flags;
@@ -46,7 +42,7 @@ export class Cluster {
 
   constructor(
     private readonly rig: ForgeRig,
-    private readonly options: ClusterOptions = {},
+    readonly options: ClusterOptions = {},
   ) {}
 
   get url(): string {
@@ -61,12 +57,17 @@ export class Cluster {
     return this.nodes.map(({ log }) => log).join('');
   }
 
-  /** The servers start at once, on an empty database. */
   async start(): Promise<this> {
-    const { servers = 2, workers = 1, repos = MANAGED_STATE } = this.options;
+    await this.startBacking();
+    await this.addNodes();
+    return this;
+  }
+
+  async startBacking(): Promise<void> {
+    const { port = 0, repos = MANAGED_STATE } = this.options;
     this.backing = await startBacking();
-    this.balancer = await startBalancer(() =>
-      this.servers.filter(({ isRunning }) => isRunning).map(({ port }) => port),
+    this.balancer = await startBalancer(port, () =>
+      this.servers.filter(({ isRunning }) => isRunning).map((server) => server.port),
     );
     this.bucket = await this.backing.s3.newBucket();
     writeFileSync(join(this.dir, 'key'), randomBytes(32).toString('base64'));
@@ -77,6 +78,11 @@ export class Cluster {
       'artifact-endpoint': this.backing.s3.endpoint,
       'encryption-key-file': join(this.dir, 'key'),
     };
+  }
+
+  /** The servers start at once, the first time on an empty database. */
+  async addNodes(): Promise<void> {
+    const { servers = 2, workers = 1 } = this.options;
     await Promise.all(Array.from({ length: servers }, () => this.addServer()));
     await Promise.all(
       Array.from({ length: workers }, () => [
@@ -85,22 +91,16 @@ export class Cluster {
       ]).flat(),
     );
     this.rig.webhooks.sendTo(`${this.url}/events`);
-    return this;
   }
 
   addServer(): Promise<NodeProcess> {
     const flags = {
-      ...forgeFlags(this.rig),
+      ...serverFlags(this.rig, join(this.dir, 'repos.yaml')),
       ...this.storageFlags,
-      port: '0',
       'redis-url': this.backing.redis.url,
       'embedded-workers': 'false',
       'plan-worker-token': WORKER_TOKENS.plan,
       'apply-worker-token': WORKER_TOKENS.apply,
-      'repo-config': join(this.dir, 'repos.yaml'),
-      'api-secret': API_SECRET,
-      'default-tf-distribution': 'opentofu',
-      'reconcile-interval': '1h',
       ...this.options.flags,
     };
     const dir = join(this.dir, `server-${this.servers.length}`);

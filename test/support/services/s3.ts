@@ -13,6 +13,8 @@ import { startRelay } from './relay.js';
 
 const REGION = 'us-east-1';
 
+process.env['AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED'] = 'true';
+
 export type S3 = Awaited<ReturnType<typeof startS3>>;
 
 /** SeaweedFS, which checks every request's signature. */
