@@ -49,7 +49,7 @@ export interface PolicyResult {
   outcome: 'passed' | 'failed' | 'error';
   /** Redacted, and cut to a bounded length. */
   output: string;
-  /** Part of the output was left out. */
+  /** Part of the output was left out or redacted. */
   cut?: boolean;
 }
 

@@ -9,6 +9,7 @@ import type { Transaction } from '../database/database.js';
 import { bundleOf, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
+import { readPolicySets } from '../policies/read-policy-sets.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import { Leases } from '../runs/leases.js';
 import type { Run } from '../runs/run.entity.js';
@@ -24,7 +25,7 @@ import { SourceReview } from './source-review.js';
 
 const MOST_LOSSES = 3;
 
-export type Prepared = Pick<PlanRunSpec, 'sourceChanges'>;
+export type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'policies'>;
 
 /** A plan run from its claim to its end. */
 @Injectable()
@@ -46,7 +47,11 @@ export class PlanRuns {
 
   /** What a claim needs from outside the database. */
   async prepare(plan: Plan): Promise<Prepared> {
-    return { sourceChanges: await this.sourceReview.of(plan) };
+    const { policies } = this.config.settingsOf(plan.repoId, plan);
+    return {
+      sourceChanges: await this.sourceReview.of(plan),
+      ...(policies && { policies: await readPolicySets(policies) }),
+    };
   }
 
   async claim(
@@ -87,7 +92,7 @@ export class PlanRuns {
       details: {
         counts: plan.counts,
         hazards: plan.hazards,
-        policies: plan.policies?.map(({ set, outcome }) => ({ set, outcome })),
+        policies: plan.policies?.map((one) => ({ set: one.set, outcome: one.outcome })),
         fingerprint: plan.fingerprint,
         engine: plan.engine,
         checkout: plan.commitSha,

@@ -13,6 +13,7 @@ import { sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';
 import { freezeFiles, type FrozenFiles } from '../bundle/freeze.js';
 import { takeSnapshot, type Snapshot } from '../bundle/snapshot.js';
+import { checkPolicies } from '../policy/check-policies.js';
 import { failureOutcome, interruptionOf } from '../run/interruption.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
@@ -27,9 +28,11 @@ import { learnSecretsOfFailure, showPlan } from './show-plan.js';
 
 interface Frozen {
   files: FrozenFiles;
-  /** Both are null for a workflow that saves no plan. */
+  /** These three are null for a workflow that saves no plan. */
   planFile: Buffer | null;
   plan: PlanJson | null;
+  /** The plan as the engine printed it. */
+  json: string | null;
 }
 
 export async function makePlan(
@@ -47,7 +50,7 @@ export async function makePlan(
   const stage = await runStage(run, rules);
   if (stage.failure) return reportFailure(run, stage, stage.failure.output);
 
-  const { files, planFile, plan } = await freeze(run, before, stage).catch(async (error) => {
+  const { files, planFile, plan, json } = await freeze(run, before, stage).catch(async (error) => {
     await learnSecretsOfFailure(run, stage);
     throw error;
   });
@@ -57,10 +60,12 @@ export async function makePlan(
   const contentDigest =
     verified && plan ? await contentDigestOf(plan, run.workspace.data) : sha256(spec.lease.runId);
   const review = reviewPlan(plan, shownOutput(stage), run.redactor, spec.sourceChanges);
+  const policies = spec.policies && (await checkPolicies(run, spec.policies, json, gateway));
+  const found = { review, state, contentDigest, verified, ...(policies && { policies }) };
 
   const engineSawChanges = stage.executed.some(({ exitCode }) => exitCode === 2);
   if (verified && plan && !engineSawChanges && !hasChanges(plan)) {
-    return { outcome: 'no-changes', review, state, contentDigest, verified };
+    return { outcome: 'no-changes', ...found };
   }
   const env = { ...run.env, ...stage.variables };
   const manifest: Manifest = {
@@ -75,7 +80,7 @@ export async function makePlan(
   };
   const seal = () => sealStream(files(manifest), spec.bundleKey);
   await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
-  return { outcome: 'changes', review, state, contentDigest, verified };
+  return { outcome: 'changes', ...found };
 }
 
 /** Whatever the repository has committed under these names is not ours. */
@@ -98,12 +103,14 @@ async function freeze(run: Run, before: Snapshot, stage: StageResult): Promise<F
   const { providerMirror } = run.view;
   if (providerMirror !== null) await refuseForeignProviders(run.workspace.data, providerMirror);
   const files = await freezeFiles(run.workspace, before);
-  const plan = planFile && (await showPlan(run, stage.variables, run.stop));
+  const { plan, json } = planFile
+    ? await showPlan(run, stage.variables, run.stop)
+    : { plan: null, json: null };
   if (plan?.errored) {
     const output = tidyPlanText(shownOutput(stage));
     throw new UserError(`${output}\n\nPlanning failed, and the saved plan is incomplete.`.trim());
   }
-  return { files, planFile, plan };
+  return { files, planFile, plan, json };
 }
 
 async function reportFailure(run: Run, stage: StageResult, output: string): Promise<PlanResult> {

@@ -9,17 +9,22 @@ import type { StageResult } from '../run/stage.js';
 import { isPlainFile } from '../workspace/plain-files.js';
 
 /** Reads the saved plan, and teaches the run's redactor its secrets. */
-export async function showPlan(run: Run, variables: Env, stop: AbortSignal): Promise<PlanJson> {
+export async function showPlan(
+  run: Run,
+  variables: Env,
+  stop: AbortSignal,
+): Promise<{ plan: PlanJson; json: string }> {
   // Of the steps' variables only those that open an encrypted plan: others could steer the engine.
   const keys = Object.entries(variables).filter(([name]) => /^TF_(?:VAR_|ENCRYPTION$)/.test(name));
   const env = { ...run.env, ...Object.fromEntries(keys) };
   const { exitCode, output, captured } = await queryEngine(run, showArgs(run.planFile), env, stop);
-  const plan = exitCode === 0 ? parsePlanJson(captured ?? '') : null;
+  const json = captured ?? '';
+  const plan = exitCode === 0 ? parsePlanJson(json) : null;
   if (plan === null) {
     throw new UserError(`${output.trim()}\n\nThe engine could not read the saved plan.`.trim());
   }
   run.redactor.learnFromPlan(plan);
-  return plan;
+  return { plan, json };
 }
 
 /** A failed stage has printed things too. Its secrets are in a partial plan, or else in the state. */
@@ -29,7 +34,7 @@ export async function learnSecretsOfFailure(run: Run, stage: StageResult): Promi
   const partialPlan = (await isPlainFile(run.planFileOnHost))
     ? await showPlan(run, stage.variables, aftermathTimeout()).catch(() => null)
     : null;
-  if (partialPlan && !partialPlan.errored) return;
+  if (partialPlan && !partialPlan.plan.errored) return;
   run.redactor.learn(sensitiveValuesOfState(await pullState(run, stage.variables)));
   if (partialPlan) return;
   // Nothing says which variables are sensitive, so all that came from outside the repository are.

@@ -18,3 +18,7 @@ export function explainFault(error: unknown, stop: AbortSignal): string {
 export function howInterrupted(stop: AbortSignal): string {
   return failureOutcome(stop) === 'timed-out' ? 'timed out' : 'was stopped';
 }
+
+export function howItEnded(exitCode: number | null): string {
+  return exitCode === null ? 'was killed by a signal' : `failed with exit code ${exitCode}`;
+}

@@ -7,7 +7,7 @@ import { secretsOfVariable } from '#review/secret-names';
 import { BoundedOutput } from '#sandbox/bounded-output';
 import type { CommandResult } from '#sandbox/sandbox';
 import { customStepVariables, type Env } from './environment.js';
-import { howInterrupted } from './faults.js';
+import { howInterrupted, howItEnded } from './faults.js';
 import type { Run } from './run.js';
 import { exposureOf, HIDDEN_OUTPUT, isHidden, type Foreknowledge } from './step-exposure.js';
 
@@ -137,7 +137,7 @@ function isEngineStep(step: Step): step is EngineStep {
   return step.kind === 'init' || step.kind === 'plan' || step.kind === 'apply';
 }
 
-function setVariable(run: Run, variables: Env, name: string, value: string): void {
+export function setVariable(run: Run, variables: Env, name: string, value: string): void {
   run.redactor.learn(secretsOfVariable(name, value));
   variables[name] = value;
 }
@@ -157,7 +157,7 @@ function describe(step: Step): string {
 
 function howFailed({ exitCode }: ExecutedStep, stop: AbortSignal): string {
   if (stop.aborted) return howInterrupted(stop);
-  return exitCode === null ? 'was killed by a signal' : `failed with exit code ${exitCode}`;
+  return howItEnded(exitCode);
 }
 
 function failureOutput({ step, output }: ExecutedStep, dir: string): string {

@@ -1,4 +1,4 @@
-import type { Step } from '#core/workflow';
+import type { PolicyStep, Step } from '#core/workflow';
 import type { Exposure } from '#review/live-filter';
 
 export const HIDDEN_OUTPUT = "This step's output is hidden by the workflow.";
@@ -6,7 +6,7 @@ export const HIDDEN_OUTPUT = "This step's output is hidden by the workflow.";
 /** Which sensitive values a stage knows as it starts: none, its plan's, or all that it will meet. */
 export type Foreknowledge = 'none' | 'plan' | 'all';
 
-export function isHidden(step: Step): boolean {
+export function isHidden(step: Step | PolicyStep): boolean {
   return step.kind === 'run' && step.output === 'hide';
 }
 

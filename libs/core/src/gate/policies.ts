@@ -54,7 +54,7 @@ function covers(
   if (approval.fingerprint === plan.fingerprint && approval.result.output === result.output) {
     return true;
   }
-  // A failure that was cut off, or that the pattern does not match, may be one that nobody has seen.
+  // A failure that was cut or redacted, or that the pattern does not match, may be one that nobody has seen.
   if (!stickyItems || result.cut) return false;
   const items = stickyItems(result.output);
   const approved = new Set(stickyItems(approval.result.output));
