@@ -20,6 +20,8 @@ describe('resolving', () => {
       workflow: DEFAULT_WORKFLOW,
       credentials: { plan: { env: {} }, apply: { env: {} } },
       approvals: { count: 1, onDestroy: 1, teams: [], allowSelf: false },
+      hazards: {},
+      policies: null,
       requireMergeable: false,
       managedState: false,
       unverifiedApply: false,
@@ -65,6 +67,8 @@ repos:
         apply: { env: { USER: { fromFile: '/writer' } } },
       },
       approvals: { count: 2, onDestroy: 2, teams: ['b'], allowSelf: true },
+      hazards: {},
+      policies: null,
       requireMergeable: true,
       managedState: true,
       unverifiedApply: true,
@@ -98,6 +102,15 @@ repos:
     });
   });
 
+  it('lets the last rule win for each hazard', () => {
+    const rules =
+      '{ dir: "**", hazards: { destroy: block, replace: off } }, { dir: prod, hazards: { destroy: accept } }';
+    expect(resolve(repo(`rules: [${rules}]`)).hazards).toEqual({
+      destroy: 'accept',
+      replace: 'off',
+    });
+  });
+
   it('uses the workflow that a repository names', () => {
     const text = `${repo('workflow: idle')}\nworkflows: { idle: { apply: { steps: [] } } }`;
     expect(resolve(text).workflow.apply).toEqual([]);
@@ -110,7 +123,7 @@ describe('a repos.yaml with problems', () => {
     ['repos: [{ branch: /a/ }]', '`repos[0].id` is missing'],
     ['repos: [{ id: host/acme/* }]', 'takes no `*`'],
     ['repos: [{ id: "host:3000/a/b" }]', 'must not have a port'],
-    ['policies: { owners: a }', '`policies` is not supported yet'],
+    ['metrics: { statsd: a }', '`metrics` is not supported yet'],
     [repo('branch: main'), 'between slashes'],
     [repo('branch: /(?=a)/'), 'not a valid RE2'],
     [repo('workflow: nope'), 'names `nope`, which does not exist'],
@@ -121,12 +134,17 @@ describe('a repos.yaml with problems', () => {
     [repo('pre_workflow_hooks: [{ run: a }]'), 'not supported yet'],
     [repo('rules: [{ approvals: { count: 0 } }]'), 'dir` is missing'],
     [repo('rules: [{ dir: "!dev" }]'), 'must be a glob'],
-    [repo('rules: [{ dir: a, hazards: { destroy: block } }]'), 'hazards` is not supported yet'],
+    [repo('rules: [{ dir: a, hazards: { destroy: blok } }]'), 'Did you mean `block`?'],
+    [repo('rules: [{ dir: a, hazards: { destory: block } }]'), 'Did you mean `destroy`?'],
     [repo('rules: [{ dir: a, approvals: { count: -1 } }]'), 'whole number'],
     [repo('rules: [{ dir: a, credentials: { plan: { aws: {} } } }]'), 'aws` is not supported'],
     [repo('rules: [{ dir: a, credentials: { plan: { env: { A: {} } } } }]'), 'needs either'],
     [stage('plan', 'apply'), 'would apply before any approval'],
-    [stage('plan', 'show'), '`show`, which is not supported yet'],
+    [stage('plan', 'import'), '`import`, which is not supported yet'],
+    [stage('plan', 'policy_check'), 'belongs in the `policy_check` stage'],
+    [stage('apply', 'fmt'), 'belongs in the `plan` stage'],
+    [stage('policy_check', 'init'), 'cannot run in this stage'],
+    [stage('policy_check', '{ run: tofu show $PLANFILE }'), '`$SHOWFILE` holds the plan'],
     [stage('plan', '{ multienv: a }'), 'multienv` is not supported yet'],
     [stage('plan', '{ run: a, env: b }'), 'must have one key'],
     [stage('plan', '{ run: { command: a, shell: bash } }'), 'shell` is not supported yet'],

@@ -19,6 +19,7 @@ function statusesOf(plans, rest = {}) {
     project: { dir: `p${n}`, workspace: 'default', name: null },
     plan,
     unresolved: plan?.unresolved ?? false,
+    policies: plan?.standings,
   }));
   const facts = {
     statusName: 'atlantis',
@@ -117,5 +118,43 @@ it('overwrites statuses on the same commit that no longer hold', () => {
   expect(statusesOf([ready], { sentContexts })).toMatchObject({
     'atlantis/apply: p0/default': 'pending: Not applied.',
     'atlantis/plan: gone/default': 'success: No longer part of this pull.',
+  });
+});
+
+describe('atlantis/policy_check', () => {
+  const checked = (outcome, approvers = []) => ({
+    ...ready,
+    standings: [{ set: 'cost', outcome, approvers, required: 1 }],
+  });
+
+  it.each([
+    ['no project', [], 'success: 0/0 projects had policies checked successfully.'],
+    [
+      'an approved failure',
+      [checked('passed'), checked('failed', ['bob'])],
+      'success: 2/2 projects had policies checked successfully.',
+    ],
+    [
+      'failures',
+      [checked('passed'), checked('failed'), checked('error')],
+      'failure: 2/3 projects failed policy checks.',
+    ],
+    [
+      'an unpublished plan',
+      [{ ...checked('passed'), commentId: null }],
+      'pending: Policy_check in progress...',
+    ],
+    ['an unchecked plan', [ready], 'pending: 0/1 projects had policies checked successfully.'],
+    [
+      'spent approvals',
+      [{ ...checked('failed'), ...spent('applied') }],
+      'success: 1/1 projects had policies checked successfully.',
+    ],
+  ])('with %s', (_, plans, expected) => {
+    expect(statusesOf(plans, { checksPolicies: true })['atlantis/policy_check']).toBe(expected);
+  });
+
+  it('is not sent where there are no policies', () => {
+    expect(Object.keys(statusesOf([ready])).join()).not.toContain('policy');
   });
 });

@@ -3,6 +3,7 @@ import type { Acceptance } from '#core/command';
 import type { ApprovalTally } from '#core/gate/approvals';
 import type { Blocker } from '#core/gate/blocker';
 import { findHazardBlockers } from '#core/gate/hazards';
+import { findPolicyBlockers } from '#core/gate/policies';
 import { findStateRisk } from '#core/gate/state-safety';
 import { Approvals } from '../approvals/approvals.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
@@ -18,6 +19,7 @@ import { ProjectConfig } from '../planning/project-config.js';
 import { planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
+import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import type { Repository } from '../repositories/repositories.js';
@@ -28,6 +30,7 @@ import { postOnce } from './post-once.js';
 import { serverCaveats } from './text/caveats.js';
 import { sayWith } from './text/markdown.js';
 import { planComment, type PlanEntry, type PlanReport } from './text/plan-comment.js';
+import { policiesText } from './text/policy-text.js';
 
 /** Posts a batch's plans. From then on, and not before, they can be approved and applied. */
 @Injectable()
@@ -39,6 +42,7 @@ export class PlanPublisher {
     private readonly projects: ProjectRecords,
     private readonly config: ProjectConfig,
     private readonly approvals: Approvals,
+    private readonly policyApprovals: PolicyApprovals,
     private readonly carried: CarriedApprovals,
     private readonly locks: Locks,
     private readonly audit: AuditLog,
@@ -98,8 +102,12 @@ export class PlanPublisher {
     const runs = await tx.findBy(Run, { batchId: batch.id });
     const entries: PlanEntry[] = [];
     for (const plan of plans) {
-      const { approvals, hazards } = this.config.settingsOf(plan.repoId, plan);
+      const { approvals, hazards, policies } = this.config.settingsOf(plan.repoId, plan);
       const { approvers = [], accepted = [] } = carried.get(plan.id) ?? {};
+      const standings =
+        policies && plan.counts
+          ? await this.policyApprovals.standingsOnRecord(tx, plan, policies)
+          : [];
       entries.push({
         plan,
         runId: runs.find(({ planId }) => planId === plan.id)?.id ?? null,
@@ -107,7 +115,11 @@ export class PlanPublisher {
         requiredApprovals: approvalPolicyOf(approvals, plan).required,
         carriedFrom: approvers,
         severities: hazards,
-        warnings: await this.findWarnings(tx, plan, accepted),
+        warnings: [
+          ...(await this.findWarnings(tx, plan, accepted)),
+          ...findPolicyBlockers(standings),
+        ],
+        policies: policiesText(standings ?? [], this.runtime.settings.quietPolicyChecks),
       });
     }
 

@@ -77,6 +77,24 @@ describe('commands', () => {
   });
 
   it.each([
+    ['', { selector: {}, policySet: null, clear: false }],
+    ["--policy-set 'a b' -p x", { selector: { name: 'x' }, policySet: 'a b', clear: false }],
+    ['--clear-policy-approval -d a', { selector: { dir: 'a' }, policySet: null, clear: true }],
+  ])('reads approve_policies %s', (flags, expected) => {
+    expect(parse(`atlantis approve_policies ${flags}`).command).toEqual({
+      name: 'approve_policies',
+      ...expected,
+    });
+  });
+
+  it('says what approve_policies needs where it is off', () => {
+    const { text } = parse('atlantis approve_policies', { allowedCommands: ['plan'] });
+    expect(text).toContain('`--enable-policy-checks`');
+  });
+
+  it.each([
+    ['approve_policies --clear-policy-approval=no', 'can only be `true` or `false`'],
+    ['approve --policy-set a', '`approve` has no flag `--policy-set`'],
     ['plna', 'Did you mean `plan`?'],
     ['import a b', 'does not support `import` yet'],
     ['plan --verbose', 'does not support `--verbose` yet'],
@@ -100,7 +118,7 @@ describe('commands', () => {
     ['plan -- -out=x', '`-out` is not allowed'],
     ['apply -- -target=a.b', 'the saved plan is applied as it is'],
     ['apply --accept state-moved', 'has no flag `--accept`'],
-    ['approve --accept all', 'takes `state-moved`, not `all`'],
+    ['approve --accept all', 'does not know `all`. It takes `state-moved`, `data-loss`'],
     [`plan -d ${'a'.repeat(9000)}`, 'may have 8192 characters'],
   ])('refuses command %#', (words, expected) => {
     expect(parse(`atlantis ${words}`)).toEqual({

@@ -30,16 +30,23 @@ const passing = {
     expiresAt: 1001,
     state,
     apply: null,
+    counts: { destroy: 0 },
+    hazards: {},
   },
   current: basis,
   requiredApprovals: 1,
   approvals: { approvers: ['bob'], accepted: [], discounted: [] },
+  severities: {},
+  policies: [],
   lock: { held: true, holder: 1 },
   pendingDependencies: [],
   freeze: null,
   unresolved: null,
   stateHistory: { lastApplied: { locationDigest: 'here', lineage: 'first' }, usedByAnother: false },
 };
+
+const found = { count: 1, addresses: ['a.b'] };
+const failed = { set: 'cost', outcome: 'failed', output: '', approvers: [], required: 1 };
 
 /** Each group of facts in `changes` is laid over the passing one. */
 function blockersWith(changes) {
@@ -69,6 +76,12 @@ describe('the gate', () => {
     ['unreadable', { plan: { state: null } }],
     ['not-approved', { approvals: { approvers: [] } }],
     ['not-approved', { requiredApprovals: 2 }],
+    ['hazard-not-accepted', { plan: { hazards: { 'data-loss': found } } }],
+    ['hazard-blocked', { plan: { hazards: { destroy: found } }, severities: { destroy: 'block' } }],
+    ['not-reviewed', { plan: { hazards: null, counts: { destroy: 1 } } }],
+    ['policy-failed', { policies: [failed] }],
+    ['policy-error', { policies: [{ ...failed, outcome: 'error', approvers: ['bob'] }] }],
+    ['policies-not-checked', { policies: null }],
     ['stale-head', { current: { headSha: 'b2', inputsDigest: 'pushed' } }],
     ['stale-target', { current: { baseBranch: 'release' } }],
     ['stale-target', { current: { interruptionId: '7' } }],
