@@ -1,4 +1,3 @@
-quiet: true
 severity: [HIGH, CRITICAL]
 format: template
 # A line that starts with FAIL fails the set.
