@@ -9,6 +9,7 @@ import { credentialFiles } from '../run/credentials.js';
 import { baseEnvironment, customStepVariables, type Env } from '../run/environment.js';
 import { chooseEngine, programDirsOf } from '../run/equip.js';
 import type { Run } from '../run/run.js';
+import { download } from '../run/transfers.js';
 import type { Workspace } from '../workspace/workspaces.js';
 
 const SETS_DIR = 'policy-sets';
@@ -77,7 +78,8 @@ export class PolicyWorkspace {
   /** The commit as it is in git, without anything that the plan stage did to it. */
   async checkOut(gateway: RunGateway): Promise<void> {
     const { lease, commitSha } = this.run.spec;
-    await checkoutPack(await gateway.readSource(lease), commitSha, this.workspace.repo);
+    const pack = await download(this.run, () => gateway.readSource(lease));
+    await checkoutPack(pack, commitSha, this.workspace.repo);
   }
 
   /** An earlier step may have left a link in its place. */
