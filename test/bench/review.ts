@@ -4,7 +4,8 @@ import { reviewPlan } from '#review/review-plan';
 import { LARGE_PLANS } from '../plans/large-plans.js';
 
 const SIZES = [500, 5000, 50_000];
-const SAMPLES = 3;
+/** A smaller plan is reviewed again until so many resources have been. */
+const AT_LEAST = 10_000;
 
 /** Processor time, as it depends less than the clock on what else the machine does. */
 function measure(plan) {
@@ -24,9 +25,9 @@ it('measures how the time of a review grows with the plan', () => {
     measure(make(2000));
     const cells = SIZES.map((size) => {
       const plan = make(size);
-      const times = Array.from({ length: SAMPLES }, () => measure(plan));
-      const median = times.toSorted((a, b) => a - b)[Math.floor(SAMPLES / 2)];
-      return `${Math.round(median)} ms (${Math.round((median * 1000) / size)} µs)`;
+      const times = Array.from({ length: Math.ceil(AT_LEAST / size) }, () => measure(plan));
+      const mean = times.reduce((sum, time) => sum + time) / times.length;
+      return `${Math.round(mean)} ms (${Math.round((mean * 1000) / size)} µs)`;
     });
     console.log(`| ${name} | ${cells.join(' | ')} |`);
   }

@@ -1,4 +1,4 @@
-import { hasMark, keysOf, narrow, unionOf } from '../masks.js';
+import { hasMark, keysOf, narrow } from '../masks.js';
 import { isTree, memberOf, type ResourceChangeJson } from '../plan-json.js';
 import { echoesSecret } from '../sensitive-values.js';
 import { canonical, openJson } from './canonical.js';
@@ -13,18 +13,19 @@ export class Place {
   private constructor(
     readonly value: unknown,
     private readonly unknown: unknown,
-    private readonly sensitive: unknown,
+    /** Of both sides: a value that gains or loses its mark is hidden on both. */
+    private readonly sensitive: unknown[],
     private readonly from?: { parent: Place; key: string | number } | undefined,
   ) {}
 
   static before(resource: ResourceChangeJson): Place {
-    return new Place(resource.change.before, false, sensitiveMaskOf(resource));
+    return new Place(resource.change.before, false, masksOf(resource));
   }
 
   /** `earlier` is another record of the same object, whose marks hold too. */
   static after(resource: ResourceChangeJson, earlier?: ResourceChangeJson): Place {
     const { after, after_unknown: unknown } = resource.change;
-    const sensitive = unionOf(sensitiveMaskOf(resource), earlier && sensitiveMaskOf(earlier));
+    const sensitive = [...masksOf(resource), ...(earlier ? masksOf(earlier) : [])];
     return new Place(after, unknown, sensitive);
   }
 
@@ -33,7 +34,7 @@ export class Place {
     if (!this.from) return '';
     const { parent, key } = this.from;
     const start = parent.path;
-    if (parent.sensitive === true) return start;
+    if (parent.sensitive.includes(true)) return start;
     if (typeof key === 'number' || !IDENTIFIER.test(key)) return `${start}[${JSON.stringify(key)}]`;
     return start === '' ? key : `${start}.${key}`;
   }
@@ -47,7 +48,7 @@ export class Place {
   }
 
   get isSensitive(): boolean {
-    return hasMark(this.sensitive);
+    return this.sensitive.some(hasMark);
   }
 
   /** In backticks. Null for a value that is sensitive, not a plain one, or too long to show. */
@@ -60,7 +61,8 @@ export class Place {
   }
 
   at(key: string | number): Place {
-    const [unknown, sensitive] = [narrow(this.unknown, key), narrow(this.sensitive, key)];
+    const unknown = narrow(this.unknown, key);
+    const sensitive = this.sensitive.map((mask) => narrow(mask, key));
     return new Place(memberOf(this.value, key), unknown, sensitive, { parent: this, key });
   }
 
@@ -103,8 +105,7 @@ export class Place {
   }
 }
 
-/** A value that gains or loses its mark is hidden on both sides. */
-function sensitiveMaskOf(resource: ResourceChangeJson): unknown {
-  const mask = unionOf(resource.change.before_sensitive, resource.change.after_sensitive);
-  return echoesSecret(resource) ? unionOf(mask, { output: true }) : mask;
+function masksOf(resource: ResourceChangeJson): unknown[] {
+  const { before_sensitive: before, after_sensitive: after } = resource.change;
+  return echoesSecret(resource) ? [before, after, { output: true }] : [before, after];
 }
