@@ -14,8 +14,7 @@ function measure(plan) {
   redactor.learnFromPlan(plan);
   const { findings } = reviewPlan(plan, '', redactor);
   const { user, system } = process.cpuUsage(started);
-  expect(findings.length).toBeGreaterThanOrEqual(plan.resource_changes.length / 2);
-  return (user + system) / 1000;
+  return { ms: (user + system) / 1000, found: findings.length };
 }
 
 it('measures how the time of a review grows with the plan', () => {
@@ -25,8 +24,9 @@ it('measures how the time of a review grows with the plan', () => {
     measure(make(2000));
     const cells = SIZES.map((size) => {
       const plan = make(size);
-      const times = Array.from({ length: Math.ceil(AT_LEAST / size) }, () => measure(plan));
-      const mean = times.reduce((sum, time) => sum + time) / times.length;
+      const runs = Array.from({ length: Math.ceil(AT_LEAST / size) }, () => measure(plan));
+      expect(runs[0].found).toBeGreaterThanOrEqual(size / 2);
+      const mean = runs.reduce((sum, { ms }) => sum + ms, 0) / runs.length;
       return `${Math.round(mean)} ms (${Math.round((mean * 1000) / size)} µs)`;
     });
     console.log(`| ${name} | ${cells.join(' | ')} |`);
