@@ -28,7 +28,7 @@ export const LARGE_PLANS = {
         table(`list[${n}]`, n < size - 1 ? 'replace' : 'delete', `table-${n}`, `table-${n + 1}`),
       ]),
     ),
-  'Copies of the AWS test plan, with every hazard in it': (size: number) => {
+  'Copies of the AWS test plan': (size: number) => {
     const copies = (changes) =>
       times(Math.ceil(size / REAL.resource_changes.length), (n) =>
         changes.map((one) => ({
