@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { byId, pageOf, paging, time } from './common.js';
+import { byId, pageOf, paging, storable, time } from './common.js';
 import type { Endpoint } from './endpoint.js';
 
 export const ROLES = ['viewer', 'approver', 'admin', 'auditor'] as const;
@@ -75,7 +75,7 @@ export const accountEndpoints = {
     summary: 'Make a token, whose secret is shown only now; send it as `Authorization: Bearer`',
     permission: 'account',
     body: z.object({
-      name: z.string().trim().min(1).max(100),
+      name: storable.trim().min(1).max(100),
       scopes: z.array(z.enum(SCOPES)).min(1),
       expiresInDays: z.int().min(1).max(365),
     }),

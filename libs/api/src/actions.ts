@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { byId, prose, reason } from './common.js';
+import { acceptance, byId, prose, reason, storable } from './common.js';
 import type { Endpoint } from './endpoint.js';
 
 export const action = z
@@ -28,7 +28,13 @@ const onPlan = (verb: string, summary: string) =>
 export const actionEndpoints = {
   approvePlan: {
     ...onPlan('approve', 'Approve a plan'),
-    body: z.object({ accept: z.array(z.enum(['state-moved'])).default([]) }),
+    body: z.object({ accept: z.array(acceptance).default([]) }),
+  },
+  approvePolicies: {
+    ...onPlan('approve-policies', 'As an owner, let a plan pass in spite of a failed policy set'),
+    body: z.object({
+      policySet: storable.min(1).max(200).optional().describe('without it, every failed set'),
+    }),
   },
   applyPlan: onPlan('apply', 'Apply a plan, if the gate lets it through'),
   planAgain: onPlan('replan', 'Replace a plan with a new one, with the same arguments'),

@@ -64,6 +64,12 @@ export const auditEndpoints = {
       pushers: z.array(z.string()),
       plannedBy: z.string(),
       approvers: z.array(z.string()),
+      accepted: z
+        .array(z.object({ name: z.string(), by: z.array(z.string()) }))
+        .describe('hazard rules, and `state-moved`'),
+      policies: z.array(
+        z.object({ set: z.string(), outcome: z.string(), approvers: z.array(z.string()) }),
+      ),
       appliedBy: z.string(),
       outcome: z.string().nullable(),
       events: z.array(event).describe('oldest first'),

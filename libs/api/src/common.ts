@@ -1,13 +1,19 @@
 import { z } from 'zod';
+import { ACCEPTANCES } from '#core/command';
 
 export const time = z.iso.datetime();
 
 /** Text for people, in which only `code` and **bold** are markup. */
 export const prose = z.string();
 
-export const byId = z.object({ id: z.string().max(200) });
+/** PostgreSQL can neither store nor look for text with a NUL. */
+export const storable = z
+  .string()
+  .refine((text) => !text.includes('\0'), 'Leave out the NUL character.');
 
-export const reason = z.string().trim().min(1, 'Give a reason.').max(500);
+export const byId = z.object({ id: storable.max(200) });
+
+export const reason = storable.trim().min(1, 'Give a reason.').max(500);
 
 export const paging = {
   cursor: z.string().max(200).optional().describe('`next` of the page before'),
@@ -62,6 +68,8 @@ export const changeAction = z.enum([
   'read',
   'unknown',
 ]);
+
+export const acceptance = z.enum(ACCEPTANCES);
 
 export const apiError = z
   .object({ statusCode: z.int(), message: z.string() })

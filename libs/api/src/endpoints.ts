@@ -5,6 +5,7 @@ import type { InputOf, OutputOf } from './endpoint.js';
 import { planEndpoints } from './plans.js';
 import { projectEndpoints } from './projects.js';
 import { pullEndpoints } from './pulls.js';
+import { reviewEndpoints } from './review.js';
 import { runEndpoints } from './runs.js';
 
 export const API_PREFIX = 'api/v1';
@@ -14,6 +15,7 @@ export const ENDPOINTS = {
   ...accountEndpoints,
   ...pullEndpoints,
   ...planEndpoints,
+  ...reviewEndpoints,
   ...actionEndpoints,
   ...runEndpoints,
   ...projectEndpoints,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  acceptance,
   applyOutcome,
   byId,
   changeAction,
@@ -12,6 +13,7 @@ import {
   time,
 } from './common.js';
 import type { Endpoint } from './endpoint.js';
+import { hazardCount, policyResult } from './review.js';
 
 export const planSummary = z
   .object({
@@ -42,6 +44,9 @@ const plan = planSummary
       .array(z.object({ address: z.string(), action: z.enum(['delete', 'replace']) }))
       .describe('the first 200; `counts.destroy` has their number'),
     resourceCounts: z.array(z.object({ action: changeAction, count: z.int() })),
+    hazards: z.array(hazardCount).nullable().describe('null if nothing looked for them'),
+    awaitedCount: z.int(),
+    policies: z.array(policyResult),
     currentPlanId: z.string().nullable().describe("the project's latest plan on this pull"),
     runs: z
       .array(z.object({ id: z.string(), phase: z.enum(['plan', 'apply']) }))
@@ -68,6 +73,8 @@ const resourceChange = z
     note: z.string().nullable().describe("the engine's reason, or the address before a move"),
     attributes: z.array(attributeChange),
     attributesOmitted: z.int(),
+    onlyDefaultTags: z.literal(true).optional().describe('nothing but `tags_all` changes'),
+    standsFor: z.int().optional().describe('with `defaultTags=fold`: how many changes were folded'),
   })
   .meta({ id: 'ResourceChange' });
 
@@ -76,7 +83,16 @@ const gate = z
     mayApply: z.boolean().describe('nothing blocks, and the caller may ask'),
     checks: z.array(
       z.object({
-        id: z.enum(['allowed', 'ready', 'approved', 'current', 'locked', 'resolved', 'state']),
+        id: z.enum([
+          'allowed',
+          'ready',
+          'approved',
+          'hazards',
+          'current',
+          'locked',
+          'resolved',
+          'state',
+        ]),
         title: z.string(),
         status: z.enum(['passed', 'blocked', 'not-checked']),
         blockers: z.array(z.object({ kind: z.string(), message: prose })),
@@ -85,12 +101,24 @@ const gate = z
     approvals: z.object({
       required: z.int(),
       approvers: z.array(z.string()),
+      accepted: z.array(acceptance),
       discounted: z.array(z.object({ user: z.string(), why: z.string() })),
     }),
-    toAccept: z.array(z.enum(['state-moved'])).describe('what an approver still has to accept'),
+    toAccept: z.array(acceptance).describe('what an approver still has to accept'),
+    policies: z
+      .array(
+        z.object({
+          set: z.string(),
+          approvers: z.array(z.string()),
+          required: z.int(),
+          whyNot: z.string().nullable().describe('why the caller cannot approve it now'),
+        }),
+      )
+      .describe('the sets that failed'),
     caller: z.object({
       mayAct: z.boolean().describe('may plan, apply, discard and cancel'),
       mayApprove: z.boolean(),
+      hasApproved: z.boolean().describe('an approval of theirs counts'),
       whyNot: z.string().nullable().describe('why they may not approve'),
     }),
   })
@@ -127,6 +155,10 @@ export const planEndpoints = {
     query: z.object({
       action: changeAction.optional(),
       search: z.string().max(200).optional(),
+      defaultTags: z
+        .enum(['fold', 'only'])
+        .optional()
+        .describe('updates of nothing but `tags_all`: let one stand for all, or list only these'),
       ...paging,
     }),
     response: pageOf(resourceChange).extend({ total: z.int(), outputs: z.array(attributeChange) }),

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ForbiddenException, Injectable } from '@nestjs/common';
 import type { Output } from '#api/endpoints';
 import type { Command } from '#core/command';
+import type { Notice } from '#core/notice';
 import { refOf } from '#core/project';
 import { AuditLog } from '../audit/audit-log.js';
 import type { Principal } from '../auth/principal.js';
@@ -14,8 +15,9 @@ import { Database, type Transaction } from '../database/database.js';
 import { planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { blockerText } from '../reports/text/blocker-text.js';
-import { sayWith } from '../reports/text/markdown.js';
+import { sayWith, type Say } from '../reports/text/markdown.js';
 import { answerText, noticeText } from '../reports/text/notice-text.js';
+import { policyAnswerText } from '../reports/text/policy-text.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { actingUser, originOf } from './acting-user.js';
@@ -88,17 +90,10 @@ export class ActionDesk {
     if (status === 'pending') return { ...nothing, status };
     const say = sayWith(this.runtime.settings.executableName);
     if (reply) {
-      const messages =
-        reply.kind === 'approval'
-          ? reply.answers.map(
-              (answer) =>
-                `${answer.outcome === 'approved' ? 'You have' : 'Your approval was'} ${answerText(answer, say)}`,
-            )
-          : [noticeText(reply, say)];
       return {
         ...nothing,
         status: isRefusal(reply) ? 'refused' : 'done',
-        messages: messages.map(asProse),
+        messages: replyMessages(reply, say).map(asProse),
       };
     }
     const { refusals } = await tx.findOneByOrFail(Batch, { id });
@@ -114,4 +109,13 @@ export class ActionDesk {
         command.name === 'plan' ? ((await tx.findOneBy(Plan, { batchId: id }))?.id ?? null) : null,
     };
   }
+}
+
+/** As said to the person who clicked. */
+function replyMessages(reply: Notice, say: Say): string[] {
+  const opening = (outcome: string) => (outcome === 'approved' ? 'You have' : 'Your approval was');
+  if (reply.kind === 'policy-approval')
+    return reply.answers.map((one) => `${opening(one.outcome)} ${policyAnswerText(one, say)}`);
+  if (reply.kind !== 'approval') return [noticeText(reply, say)];
+  return reply.answers.map((one) => `${opening(one.outcome)} ${answerText(one, say)}`);
 }

@@ -25,6 +25,18 @@ export class ActionsController {
     });
   }
 
+  @Route('approvePolicies')
+  async approvePolicies(
+    @Caller() caller: Principal,
+    @Given() { id, policySet }: Input<'approvePolicies'>,
+  ) {
+    return this.desk.actOn(caller, await this.plans.require(caller, id), {
+      name: 'approve_policies',
+      policySet: policySet ?? null,
+      clear: false,
+    });
+  }
+
   @Route('applyPlan')
   async apply(@Caller() caller: Principal, @Given() { id }: Input<'applyPlan'>) {
     return this.desk.actOn(caller, await this.plans.require(caller, id), { name: 'apply' });

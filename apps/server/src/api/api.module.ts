@@ -6,6 +6,7 @@ import { FreezeModule } from '../freeze/freeze.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
+import { PoliciesModule } from '../policies/policies.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
@@ -19,6 +20,7 @@ import { PlanReader } from './plan-reader.js';
 import { PlansController } from './plans.controller.js';
 import { ProjectsController } from './projects.controller.js';
 import { PullsController } from './pulls.controller.js';
+import { ReviewController } from './review.controller.js';
 import { RunsController } from './runs.controller.js';
 
 @Module({
@@ -30,6 +32,7 @@ import { RunsController } from './runs.controller.js';
     LocksModule,
     PlanningModule,
     PlansModule,
+    PoliciesModule,
     ProjectsModule,
     ProposalsModule,
     RepositoriesModule,
@@ -41,6 +44,7 @@ import { RunsController } from './runs.controller.js';
     PlansController,
     ProjectsController,
     PullsController,
+    ReviewController,
     RunsController,
   ],
   providers: [ActionDesk, GateReader, InboxReader, PlanReader],

@@ -23,3 +23,17 @@ it('never shows as passed what the gate did not get to', () => {
   expect(idsWith('passed', 'unreadable')).toEqual([]);
   expect(idsWith('not-checked', 'pull-closed')).toEqual(['current']);
 });
+
+it('keeps hazards apart from approvals', () => {
+  for (const kind of ['hazard-not-accepted', 'hazard-blocked', 'not-reviewed'])
+    expect(idsWith('blocked', kind)).toEqual(['hazards']);
+});
+
+it('names policies in the title of the check that a policy blocks, if there are any', () => {
+  const blocked = checklist([{ kind: 'policy-failed' }], String, true).filter(
+    ({ status }) => status === 'blocked',
+  );
+
+  expect(blocked.map(({ title }) => title)).toEqual([expect.stringMatching(/polic/i)]);
+  expect(JSON.stringify(checklist([], String, false))).not.toMatch(/polic/i);
+});

@@ -6,6 +6,7 @@ type Check = Output<'getPlanGate'>['checks'][number];
 const TITLES: Record<Check['id'], string> = {
   ready: 'Plan is finished',
   approved: 'Approved',
+  hazards: 'No hazard is blocked or left to accept',
   current: 'Up to date',
   locked: 'Holds the lock',
   state: 'State is safe',
@@ -13,7 +14,16 @@ const TITLES: Record<Check['id'], string> = {
   allowed: 'Applying is allowed',
 };
 
-const ORDER = ['ready', 'approved', 'current', 'locked', 'state', 'resolved', 'allowed'] as const;
+const ORDER = [
+  'ready',
+  'approved',
+  'hazards',
+  'current',
+  'locked',
+  'state',
+  'resolved',
+  'allowed',
+] as const;
 
 /** `unusable`: the gate stops there, and does not look at what only matters to a usable plan. */
 const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
@@ -31,12 +41,12 @@ const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
   'pull-problem': 'ready',
   unreadable: 'ready',
   'not-approved': 'approved',
-  'hazard-not-accepted': 'approved',
-  'hazard-blocked': 'approved',
+  'hazard-not-accepted': 'hazards',
+  'hazard-blocked': 'hazards',
   'policy-failed': 'approved',
   'policy-error': 'approved',
   'policies-not-checked': 'current',
-  'not-reviewed': 'current',
+  'not-reviewed': 'hazards',
   'stale-head': 'current',
   'stale-target': 'current',
   'stale-base': 'current',
@@ -55,12 +65,17 @@ const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
   frozen: 'allowed',
 };
 
-export function checklist(blockers: Blocker[], describe: (blocker: Blocker) => string): Check[] {
+export function checklist(
+  blockers: Blocker[],
+  describe: (blocker: Blocker) => string,
+  hasPolicies: boolean,
+): Check[] {
+  const titles = hasPolicies ? { ...TITLES, approved: 'Approved, and no policy objects' } : TITLES;
   const unchecked = new Set<Check['id']>();
   for (const { kind } of blockers) {
     if (kind === 'unreadable') for (const id of ORDER) unchecked.add(id);
     if (PLACES[kind] === 'unusable')
-      unchecked.add('approved').add('current').add('locked').add('state');
+      unchecked.add('approved').add('hazards').add('current').add('locked').add('state');
     if (kind === 'pull-closed' || kind === 'pull-problem') unchecked.add('current');
   }
   return ORDER.map((id) => {
@@ -70,7 +85,7 @@ export function checklist(blockers: Blocker[], describe: (blocker: Blocker) => s
     const otherwise = unchecked.has(id) ? 'not-checked' : 'passed';
     return {
       id,
-      title: TITLES[id],
+      title: titles[id],
       status: own.length > 0 ? 'blocked' : otherwise,
       blockers: own.map((blocker) => ({ kind: blocker.kind, message: describe(blocker) })),
     };

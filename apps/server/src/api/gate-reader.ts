@@ -3,6 +3,9 @@ import type { Output } from '#api/endpoints';
 import { UserError } from '#core/errors';
 import { whyIneligible, type ApprovalTally } from '#core/gate/approvals';
 import type { Blocker } from '#core/gate/blocker';
+import { whyNoPolicyApprover } from '#core/gate/policies';
+import { ruleOf, type PolicyStanding } from '#core/policy';
+import { sameUser } from '#core/same-user';
 import { ForgeRefusedError } from '#forge/forge';
 import { GateKeeper } from '../applying/gate-keeper.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
@@ -12,7 +15,7 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import { Surveyor, type Surveyed } from '../planning/surveyor.js';
-import { isOpenToApproval } from '../plans/plan-rules.js';
+import { isOpenToApproval, stands } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { PullReader } from '../proposals/pull-reader.js';
 import { blockerText, DISCOUNTS } from '../reports/text/blocker-text.js';
@@ -27,6 +30,8 @@ import { asProse } from './views.js';
 const VIEW_LIFETIME_MS = 4000;
 
 const NO_APPROVALS: ApprovalTally = { approvers: [], accepted: [], discounted: [] };
+
+type Acting = Awaited<ReturnType<typeof actingUser>>;
 
 /** The gate's answer for a page. It decides nothing: an apply asks the gate itself. */
 @Injectable()
@@ -48,35 +53,50 @@ export class GateReader {
   async read(caller: Principal, plan: Plan): Promise<Output<'getPlanGate'>> {
     const acting = await actingUser(caller, plan.repoId);
     const mayAct = 'user' in acting;
-    const { blockers, approvals, whyNot } = await this.ask(plan, acting).catch((error: unknown) => {
-      if (!(error instanceof UserError || error instanceof ForgeRefusedError)) throw error;
-      const unreadable: Blocker[] = [{ kind: 'unreadable', message: error.message }];
-      return {
-        blockers: unreadable,
-        approvals: NO_APPROVALS,
-        whyNot: 'The gate cannot read its facts.',
-      };
-    });
+    const { blockers, approvals, policies, whyNot } = await this.ask(plan, acting).catch(
+      (error: unknown) => {
+        if (!(error instanceof UserError || error instanceof ForgeRefusedError)) throw error;
+        const unreadable: Blocker[] = [{ kind: 'unreadable', message: error.message }];
+        return {
+          blockers: unreadable,
+          approvals: NO_APPROVALS,
+          policies: [],
+          whyNot: 'The gate cannot read its facts.',
+        };
+      },
+    );
     const { executableName, allowedCommands } = this.runtime.settings;
     return {
       mayApply: mayAct && blockers.length === 0 && allowedCommands.includes('apply'),
-      checks: checklist(blockers, (blocker) =>
-        asProse(blockerText(blocker, plan, sayWith(executableName))),
+      checks: checklist(
+        blockers,
+        (blocker) => asProse(blockerText(blocker, plan, sayWith(executableName))),
+        Boolean(plan.policies?.length),
       ),
       approvals: {
         required: this.policyOf(plan).required,
         approvers: approvals.approvers,
+        accepted: approvals.accepted,
         discounted: approvals.discounted.map(({ user, why }) => ({ user, why: DISCOUNTS[why] })),
       },
-      toAccept: blockers.flatMap(({ kind }) => (kind === 'state-moved' ? kind : [])),
-      caller: { mayAct, mayApprove: whyNot === null, whyNot },
+      toAccept: blockers.flatMap((blocker) => {
+        if (blocker.kind === 'hazard-not-accepted') return blocker.rule;
+        return blocker.kind === 'state-moved' ? blocker.kind : [];
+      }),
+      policies,
+      caller: {
+        mayAct,
+        mayApprove: whyNot === null,
+        hasApproved: mayAct && approvals.approvers.some((user) => sameUser(user, acting.user)),
+        whyNot,
+      },
     };
   }
 
-  private async ask(plan: Plan, acting: Awaited<ReturnType<typeof actingUser>>) {
+  private async ask(plan: Plan, acting: Acting) {
     const view = await this.viewOf(plan);
     const evidence = await this.gate.gather(view, plan, plan);
-    const { blockers, approvals } = await this.database.transaction(async (tx) => {
+    const verdict = await this.database.transaction(async (tx) => {
       const runs = await this.runs.unfinishedFor(tx, plan.id);
       return this.gate.check(tx, evidence, {
         actorCanWrite: true,
@@ -87,7 +107,39 @@ export class GateReader {
     });
     const whyNot =
       'user' in acting ? await this.whyNotApprove(view, plan, acting.user) : acting.whyNot;
-    return { blockers, approvals, whyNot };
+    const policies = [];
+    for (const standing of verdict.policies.filter(({ outcome }) => outcome === 'failed')) {
+      const whyNotThis =
+        'user' in acting
+          ? await this.whyNotApproveSet(view, plan, standing, acting.user)
+          : acting.whyNot;
+      policies.push({ ...standing, whyNot: whyNotThis });
+    }
+    return { ...verdict, policies, whyNot };
+  }
+
+  private async whyNotApproveSet(
+    view: Surveyed,
+    plan: Plan,
+    { set, approvers }: PolicyStanding,
+    user: string,
+  ): Promise<string | null> {
+    const { policies } = this.config.settingsOf(plan.repoId, plan);
+    const isWaiting = plan.status !== 'spent' && plan.commentId !== null && stands(plan);
+    if (!view.survey || !policies || !isWaiting) return 'This plan is not waiting for approval.';
+    if (!this.runtime.settings.allowedCommands.includes('approve_policies'))
+      return "The server's --allow-commands leaves out approve_policies.";
+    if (approvers.some((approver) => sameUser(approver, user))) return 'Your approval counts.';
+    const rule = ruleOf(policies, set);
+    const person = await this.approverReader.read(
+      view,
+      view.survey.found.baseSha,
+      user,
+      rule.teams,
+    );
+    const why = whyNoPolicyApprover(person, rule, plan.shapedBy);
+    if (why === 'not-an-owner') return 'Only an owner of this policy set can approve it.';
+    return why && `An approval by ${user} would not count: ${DISCOUNTS[why]}.`;
   }
 
   private async whyNotApprove(view: Surveyed, plan: Plan, user: string): Promise<string | null> {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
+import { findPolicyBlockers } from '#core/gate/policies';
 import type { ProjectRef } from '#core/project';
 import { Approvals, covers } from '../approvals/approvals.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
@@ -12,6 +13,7 @@ import { ProjectConfig } from '../planning/project-config.js';
 import { isOpenToApproval } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
+import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Visibility } from '../repositories/visibility.js';
@@ -38,12 +40,13 @@ export class InboxReader {
     private readonly proposals: Proposals,
     private readonly plans: Plans,
     private readonly approvals: Approvals,
+    private readonly policyApprovals: PolicyApprovals,
     private readonly locks: Locks,
     private readonly config: ProjectConfig,
   ) {}
 
   async read(caller: Principal, section: Input<'listInbox'>['section']): Promise<InboxEntry[]> {
-    const repoIds = await this.visibility.readableRepos(caller);
+    const repoIds = (await this.visibility.readableRepos(caller)).toSorted();
     if (section === 'running') return this.database.transaction((tx) => this.running(tx, repoIds));
     const entries: InboxEntry[] = [];
     for (const repoId of repoIds) {
@@ -64,18 +67,23 @@ export class InboxReader {
 
   private async waitingFor(tx: Transaction, repoId: string, user: string): Promise<InboxEntry[]> {
     const entries: InboxEntry[] = [];
-    for (const pull of await this.proposals.listOpen(tx, repoId)) {
+    const pulls = await this.proposals.listOpen(tx, repoId);
+    for (const pull of pulls.toSorted((a, b) => a.number - b.number)) {
       for (const { plan } of await this.proposals.members(tx, pull)) {
         if (!isOpenToApproval(plan) || plan.voidedBy !== null) continue;
         const approvals = await this.approvals.listFor(tx, plan);
+        const settings = this.config.settingsOf(repoId, plan);
+        const standings = settings.policies
+          ? await this.policyApprovals.standingsOnRecord(tx, plan, settings.policies)
+          : [];
         const kind = whatItWants({
           user,
           author: pull.author,
-          approvers: approvals
-            .filter((approval) => covers(approval, plan))
-            .map((approval) => approval.user),
-          policy: approvalPolicyOf(this.config.settingsOf(repoId, plan).approvals, plan),
-          preview: plan.preview,
+          approvals: approvals.filter((approval) => covers(approval, plan)),
+          policy: approvalPolicyOf(settings.approvals, plan),
+          plan,
+          severities: settings.hazards,
+          policiesObject: findPolicyBlockers(standings).length > 0,
         });
         if (kind) entries.push({ kind, pull, project: plan, plan, runId: null });
       }
@@ -86,7 +94,10 @@ export class InboxReader {
   private async running(tx: Transaction, repoIds: string[]): Promise<InboxEntry[]> {
     const where = { repoId: In(repoIds), status: In(['queued', 'running']) };
     const entries: InboxEntry[] = [];
-    for (const run of await tx.find(Run, { where, order: { phase: 'ASC', createdAt: 'ASC' } })) {
+    for (const run of await tx.find(Run, {
+      where,
+      order: { phase: 'ASC', createdAt: 'ASC', id: 'ASC' },
+    })) {
       const plan = await this.plans.get(tx, run.planId);
       entries.push({
         kind: run.phase === 'plan' ? 'planning' : 'applying',
@@ -102,12 +113,15 @@ export class InboxReader {
   /** Each project's latest apply, where that has left something to do. */
   private async needingAttention(tx: Transaction, repoId: string): Promise<InboxEntry[]> {
     const entries: InboxEntry[] = [];
-    for (const record of await tx.findBy(ProjectRecord, { repoId })) {
+    for (const record of await tx.find(ProjectRecord, {
+      where: { repoId },
+      order: { key: 'ASC' },
+    })) {
       const pull = await this.proposals.get(tx, { repoId, number: record.lastPullNumber });
       if (pull.state === 'merged' && !record.unresolved) continue;
       const plan = await tx.findOne(Plan, {
         where: { proposalId: pull.id, projectKey: record.key, status: 'spent' },
-        order: { createdAt: 'DESC' },
+        order: { createdAt: 'DESC', id: 'ASC' },
       });
       const member = (await this.proposals.members(tx, pull)).find(
         ({ project }) => project.projectKey === record.key,

@@ -1,6 +1,9 @@
 import { expect, it } from 'vitest';
 import { whatItWants } from './inbox-rules.js';
 
+const hazards = { 'data-loss': { count: 1, addresses: ['aws_s3_bucket.logs'] } };
+const blocked = { hazards, severities: { 'data-loss': 'block' } };
+
 it.each([
   ['a reviewer', 'bob', [], {}, 'to-approve'],
   ['its author', 'alice', [], {}, null],
@@ -12,8 +15,23 @@ it.each([
   ['a bystander, once approved', 'carol', ['bob'], {}, null],
   ['its author, if it needs no approval', 'alice', [], { required: 0 }, 'to-apply'],
   ['its author, if it is a preview', 'alice', ['bob'], { preview: true }, null],
-])('what a plan wants of %s', (_, user, approvers, { preview = false, ...rule }, wanted) => {
-  const policy = { required: 1, allowSelf: false, teams: [], ...rule };
+  ['its approver, who has not accepted a hazard', 'bob', ['bob'], { hazards }, 'to-approve'],
+  ['its author, while a hazard is not accepted', 'alice', ['bob'], { hazards }, null],
+  ['its author, who may accept alone', 'alice', [], { hazards, required: 0 }, 'to-approve'],
+  ['its author, once accepted', 'alice', ['bob'], { hazards, accepts: ['data-loss'] }, 'to-apply'],
+  ['a reviewer, if a hazard blocks it', 'bob', [], blocked, null],
+  ['its author, while a policy objects', 'alice', ['bob'], { policiesObject: true }, null],
+])('what a plan wants of %s', (_, user, approvers, more: any, wanted) => {
+  const { required = 1, allowSelf = false, preview = false, accepts = [] } = more;
+  const facts = {
+    user,
+    author: 'alice',
+    approvals: approvers.map((name) => ({ user: name, accepts })),
+    policy: { required, allowSelf, teams: [] },
+    plan: { preview, hazards: more.hazards ?? {} },
+    severities: more.severities ?? {},
+    policiesObject: more.policiesObject ?? false,
+  };
 
-  expect(whatItWants({ user, author: 'alice', approvers, policy, preview })).toBe(wanted);
+  expect(whatItWants(facts)).toBe(wanted);
 });

@@ -4,7 +4,7 @@ import type { Input, Output } from '#api/endpoints';
 import { refOf, type ProjectRef } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
-import { fromUrlId, toUrlId } from '../common/url-ids.js';
+import { toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Freeze } from '../freeze/freeze.js';
 import { ProjectLock } from '../locks/lock.entities.js';
@@ -13,6 +13,7 @@ import { Plan } from '../plans/plan.entity.js';
 import { Visibility } from '../repositories/visibility.js';
 import { originOf } from './acting-user.js';
 import { ActionDesk } from './action-desk.js';
+import { keyOf } from './key-of.js';
 import { mapPage, queryPage } from './paging.js';
 import { iso, viewPull } from './views.js';
 
@@ -90,7 +91,7 @@ export class LocksController {
   private async require(caller: Principal, id: string): Promise<ProjectLock> {
     return this.visibility.require(
       caller,
-      await this.database.transaction((tx) => this.locks.find(tx, fromUrlId(id))),
+      await this.database.transaction((tx) => this.locks.find(tx, keyOf(id))),
     );
   }
 
@@ -114,7 +115,7 @@ async function projectOf(tx: Transaction, { key, proposalId }: ProjectLock): Pro
   return refOf(
     await tx.findOneOrFail(Plan, {
       where: { projectKey: key, proposalId },
-      order: { createdAt: 'DESC' },
+      order: { createdAt: 'DESC', id: 'ASC' },
     }),
   );
 }

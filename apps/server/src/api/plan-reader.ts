@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { rateFindings, type Hazard } from '#core/hazard';
 import type { PlanReview } from '#core/plan-review';
 import type { Principal } from '../auth/principal.js';
 import { Database } from '../database/database.js';
+import { ProjectConfig } from '../planning/project-config.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Visibility } from '../repositories/visibility.js';
 import { inReadingOrder } from './plan-changes.js';
@@ -11,11 +14,12 @@ const REVIEWS_KEPT = 4;
 @Injectable()
 export class PlanReader {
   // A review never changes, can be megabytes, and is asked for several times by one page.
-  private readonly reviews = new Map<string, PlanReview>();
+  private readonly reviews = new LRUCache<string, PlanReview>({ max: REVIEWS_KEPT });
 
   constructor(
     private readonly database: Database,
     private readonly visibility: Visibility,
+    private readonly config: ProjectConfig,
   ) {}
 
   async require(caller: Principal, id: string): Promise<Plan> {
@@ -34,8 +38,15 @@ export class PlanReader {
     );
     if (!review) return { resources: [], outputs: [], text: failure ?? '' };
     const ordered = { ...review, resources: inReadingOrder(review.resources) };
-    const [oldest] = this.reviews.set(id, ordered).keys();
-    if (oldest && this.reviews.size > REVIEWS_KEPT) this.reviews.delete(oldest);
+    this.reviews.set(id, ordered);
     return ordered;
+  }
+
+  /** Null if nothing looked for them: the plan is unfinished, failed, or from an earlier release. */
+  async hazardsOf(plan: Plan): Promise<Hazard[] | null> {
+    const { findings } = await this.reviewOf(plan);
+    return findings
+      ? rateFindings(findings, this.config.settingsOf(plan.repoId, plan).hazards)
+      : null;
   }
 }

@@ -5,7 +5,6 @@ import { steersPlan } from '#core/comment/plan-args';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import { fromUrlId } from '../common/url-ids.js';
 import { Database } from '../database/database.js';
 import { Plan } from '../plans/plan.entity.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
@@ -14,8 +13,15 @@ import { code } from '../reports/text/markdown.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
 import { GateReader } from './gate-reader.js';
+import { keyOf } from './key-of.js';
 import { mapPage, pageOf, queryPage } from './paging.js';
-import { countByAction, differences, matches } from './plan-changes.js';
+import {
+  countByAction,
+  countByRule,
+  differences,
+  foldDefaultTags,
+  matches,
+} from './plan-changes.js';
 import { PlanReader } from './plan-reader.js';
 import { asProse, viewPlan } from './views.js';
 
@@ -38,8 +44,8 @@ export class PlansController {
   ): Promise<Output<'listPlans'>> {
     const where = {
       repoId: In(await this.visibility.readableRepos(caller, input.repo)),
-      ...(input.pull && { proposalId: fromUrlId(input.pull) }),
-      ...(input.project && { projectKey: fromUrlId(input.project) }),
+      ...(input.pull && { proposalId: keyOf(input.pull) }),
+      ...(input.project && { projectKey: keyOf(input.project) }),
     };
     return this.database.transaction(async (tx) => {
       const page = await queryPage(input, (range) =>
@@ -55,10 +61,14 @@ export class PlansController {
     @Given() { id }: Input<'getPlan'>,
   ): Promise<Output<'getPlan'>> {
     const plan = await this.plans.require(caller, id);
-    const { resources } = await this.plans.reviewOf(plan);
+    const { resources, awaited = [] } = await this.plans.reviewOf(plan);
+    const hazards = await this.plans.hazardsOf(plan);
     const { proposalId, projectKey, engine } = plan;
     return this.database.transaction(async (tx) => {
-      const siblings = await tx.findBy(PullProject, { proposalId, projectKey });
+      const siblings = await tx.find(PullProject, {
+        where: { proposalId, projectKey },
+        order: { position: 'ASC', id: 'ASC' },
+      });
       const member = siblings.find(({ name }) => name === plan.name) ?? siblings[0];
       return {
         ...(await viewPlan(tx, plan)),
@@ -78,8 +88,11 @@ export class PlansController {
           )
           .slice(0, MOST_DESTROYS),
         resourceCounts: countByAction(resources),
+        hazards: hazards && countByRule(hazards),
+        awaitedCount: awaited.length,
+        policies: plan.policies ?? [],
         currentPlanId: member?.planId ?? null,
-        runs: await tx.find(Run, { where: { planId: id }, order: { createdAt: 'ASC' } }),
+        runs: await tx.find(Run, { where: { planId: id }, order: { createdAt: 'ASC', id: 'ASC' } }),
       };
     });
   }
@@ -92,11 +105,9 @@ export class PlansController {
     const { resources, outputs } = await this.plans.reviewOf(
       await this.plans.require(caller, input.id),
     );
+    const found = resources.filter((resource) => matches(resource, input));
     return {
-      ...pageOf(
-        resources.filter((resource) => matches(resource, input)),
-        input,
-      ),
+      ...pageOf(input.defaultTags === 'fold' ? foldDefaultTags(found) : found, input),
       outputs,
     };
   }
@@ -126,7 +137,7 @@ export class PlansController {
       fingerprint === null
         ? null
         : await this.database.transaction((tx) =>
-            tx.findOne(Plan, { where, order: { createdAt: 'DESC' } }),
+            tx.findOne(Plan, { where, order: { createdAt: 'DESC', id: 'ASC' } }),
           );
     if (!previous) return { ...pageOf([], input), previous: null, sameFingerprint: false };
     const [before, after] = [await this.plans.reviewOf(previous), await this.plans.reviewOf(plan)];

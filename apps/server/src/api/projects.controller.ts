@@ -4,7 +4,7 @@ import type { Input, Output } from '#api/endpoints';
 import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
-import { fromUrlId, toUrlId } from '../common/url-ids.js';
+import { toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Plan } from '../plans/plan.entity.js';
@@ -13,6 +13,7 @@ import { ProjectRecords } from '../projects/project-records.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
+import { keyOf } from './key-of.js';
 import { mapPage, pageOf } from './paging.js';
 import { ofProject } from './run-queries.js';
 import { iso, viewPull } from './views.js';
@@ -50,7 +51,10 @@ export class ProjectsController {
     @Given() { id }: Input<'getProject'>,
   ): Promise<Output<'getProject'>> {
     const latest = await this.database.transaction((tx) =>
-      tx.findOne(Plan, { where: { projectKey: fromUrlId(id) }, order: { createdAt: 'DESC' } }),
+      tx.findOne(Plan, {
+        where: { projectKey: keyOf(id) },
+        order: { createdAt: 'DESC', id: 'ASC' },
+      }),
     );
     const project = await this.visibility.require(caller, latest);
     return this.database.transaction((tx) => this.view(tx, project));
@@ -60,7 +64,7 @@ export class ProjectsController {
     const lock = await this.locks.find(tx, project.projectKey);
     const run = await tx.findOne(Run, {
       where: { ...ofProject(project.projectKey), phase: 'apply', startedAt: Not(IsNull()) },
-      order: { startedAt: 'DESC' },
+      order: { startedAt: 'DESC', id: 'ASC' },
     });
     return {
       ...refOf(project),
@@ -96,6 +100,7 @@ async function listPlanned(tx: Transaction, repoIds: string[]): Promise<Known[]>
       '(plan.projectKey, plan.createdAt) IN (SELECT "projectKey", MAX("createdAt") FROM plans GROUP BY "projectKey")',
     )
     .orderBy('plan.projectKey')
+    .addOrderBy('plan.id', 'DESC')
     .getMany();
   return [...new Map(plans.map((plan) => [plan.projectKey, plan])).values()];
 }

@@ -5,7 +5,6 @@ import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import { fromUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Proposal } from '../proposals/proposal.entity.js';
@@ -14,6 +13,7 @@ import { problemText } from '../reports/text/blocker-text.js';
 import { sayWith } from '../reports/text/markdown.js';
 import { Visibility } from '../repositories/visibility.js';
 import { InboxReader } from './inbox-reader.js';
+import { keyOf } from './key-of.js';
 import { mapPage, pageOf, queryPage } from './paging.js';
 import { asProse, viewPlan, viewPull } from './views.js';
 
@@ -70,7 +70,7 @@ export class PullsController {
   ): Promise<Output<'getPull'>> {
     const proposal = await this.visibility.require(
       caller,
-      await this.database.transaction((tx) => tx.findOneBy(Proposal, { id: fromUrlId(id) })),
+      await this.database.transaction((tx) => tx.findOneBy(Proposal, { id: keyOf(id) })),
     );
     return this.database.transaction((tx) => this.view(tx, proposal));
   }

@@ -1,4 +1,4 @@
-import { BadRequestException, Controller } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import type { Input, Output } from '#api/endpoints';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
@@ -7,6 +7,7 @@ import { RunLogs } from '../logs/run-logs.js';
 import { RunProgress } from '../logs/run-progress.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
+import { pageOf } from './paging.js';
 
 @Controller()
 export class RunLogsController {
@@ -29,19 +30,10 @@ export class RunLogsController {
   @Route('getRunProgress')
   async getRunProgress(
     @Caller() caller: Principal,
-    @Given() { id, cursor = '0', limit }: Input<'getRunProgress'>,
+    @Given() input: Input<'getRunProgress'>,
   ): Promise<Output<'getRunProgress'>> {
-    if (!/^\d{1,9}$/.test(cursor)) {
-      throw new BadRequestException('cursor: Give `next` of the page before.');
-    }
-    const all = await this.progress.of(await this.find(caller, id));
-    const end = Number(cursor) + limit;
-    return {
-      items: all.slice(Number(cursor), end),
-      next: end < all.length ? String(end) : null,
-      total: all.length,
-      done: all.filter(({ status }) => status === 'done').length,
-    };
+    const all = await this.progress.of(await this.find(caller, input.id));
+    return { ...pageOf(all, input), done: all.filter(({ status }) => status === 'done').length };
   }
 
   private async find(caller: Principal, id: string): Promise<Run> {

@@ -5,7 +5,6 @@ import { In } from 'typeorm';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import { fromUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Plans } from '../plans/plans.js';
 import { blockerText } from '../reports/text/blocker-text.js';
@@ -13,6 +12,7 @@ import { sayWith } from '../reports/text/markdown.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
+import { keyOf } from './key-of.js';
 import { mapPage, queryPage } from './paging.js';
 import { ofProject } from './run-queries.js';
 import { asProse, iso, isoOrNull, viewPlan } from './views.js';
@@ -34,7 +34,7 @@ export class RunsController {
     const where = {
       repoId: In(await this.visibility.readableRepos(caller, input.repo)),
       ...(input.phase && { phase: input.phase }),
-      ...(input.project && ofProject(fromUrlId(input.project))),
+      ...(input.project && ofProject(keyOf(input.project))),
     };
     return this.database.transaction(async (tx) => {
       const page = await queryPage(input, (range) =>

@@ -22,6 +22,7 @@ export class ApplyStories {
       ofPlan: await this.list({ plan: indexKey(plan) }),
       ofPull: await this.list({ ...thePull, family: 'pull' }),
       approvals: await this.list({ ...thePull, action: 'approval.give' }),
+      policyApprovals: await this.list({ ...thePull, action: 'policy.approve' }),
     });
   }
 

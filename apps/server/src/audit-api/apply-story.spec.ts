@@ -41,9 +41,42 @@ describe('the story of an apply', () => {
       pushers: ['alice', 'dave'],
       plannedBy: 'dave',
       approvers: ['bob'],
+      accepted: [],
+      policies: [],
       appliedBy: 'carol',
       outcome: 'applied',
       events: [1, 4, 6, 7, 8, 9, 10, 11],
+    });
+  });
+
+  it('names who accepted each hazard, and the owners who approved a policy on an earlier plan', async () => {
+    const third = { ...second, plan: 'p3' };
+    const policies = [{ set: 'tags', outcome: 'failed', approvers: ['olga'] }];
+    const accepting = {
+      action: 'approval.give',
+      subject: third,
+      details: { accepts: ['data-loss'] },
+    };
+    const owning = { action: 'policy.approve', actor: 'olga', details: { set: 'tags' } };
+
+    const story = await storyOf(
+      'r3',
+      { ...owning, subject: second },
+      { ...owning, subject: { ...second, dir: 'dev', plan: 'other' } },
+      { ...accepting, actor: 'bob' },
+      { ...accepting, actor: 'discounted' },
+      { ...accepting, actor: 'erin', details: { accepts: [] } },
+      {
+        action: 'apply.start',
+        subject: { ...third, run: 'r3' },
+        details: { approvers: ['bob', 'erin'], accepted: ['data-loss'], policies },
+      },
+    );
+
+    expect(story).toMatchObject({
+      accepted: [{ name: 'data-loss', by: ['bob'] }],
+      policies,
+      events: [1, 6, 11, 13, 14, 15, 16],
     });
   });
 

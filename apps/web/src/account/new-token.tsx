@@ -1,4 +1,4 @@
-import { Button, Checkbox, CopyButton, NativeSelect, TextInput } from '@mantine/core';
+import { Button, Checkbox, NativeSelect, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { api, unwrap } from '../api/client';
@@ -6,6 +6,7 @@ import { refreshAll } from '../api/query-client';
 import type { Permission } from '../api/types';
 import { plural } from '../text/format';
 import { Card } from '../ui/card';
+import { CopyText } from '../ui/copy-text';
 import { ErrorNotice, Notice } from '../ui/notice';
 
 const SCOPES = [
@@ -95,16 +96,7 @@ function Secret({ secret }: { secret: string }) {
           value={secret}
           onFocus={(event) => event.currentTarget.select()}
         />
-        {/* Browsers have no clipboard for a page served over plain http. */}
-        {isSecureContext && (
-          <CopyButton value={secret}>
-            {({ copied, copy }) => (
-              <Button variant="default" onClick={copy}>
-                {copied ? 'Copied' : 'Copy'}
-              </Button>
-            )}
-          </CopyButton>
-        )}
+        <CopyText text={secret} />
       </div>
     </Notice>
   );

@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import { api, byId, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import { planPath, runPath } from '../text/paths';
+import { policyStatus } from '../text/statuses';
 import { Card } from '../ui/card';
 import { LoadedPage } from '../ui/loaded';
 import { PageHeader } from '../ui/page-header';
@@ -22,7 +23,7 @@ export function ApplyStoryPage() {
   });
   return (
     <LoadedPage query={query} what="the apply">
-      {({ subject, outcome, events, ...people }) => (
+      {({ subject, outcome, events, accepted, policies, ...people }) => (
         <>
           <PageHeader
             title={`Story of the apply of ${subjectProject(subject) ?? 'a project'}`}
@@ -55,6 +56,31 @@ export function ApplyStoryPage() {
             <Step title="Approved by" names={people.approvers} none="Nobody" />
             <Step title="Applied by" names={[people.appliedBy]} />
           </ol>
+          {accepted.length > 0 && (
+            <Card title="Accepted">
+              <ul className="rows">
+                {accepted.map(({ name, by }) => (
+                  <li key={name}>
+                    <strong className="grow mono">{name}</strong>
+                    <By verb="accepted" names={by} />
+                  </li>
+                ))}
+              </ul>
+            </Card>
+          )}
+          {policies.length > 0 && (
+            <Card title="Policies">
+              <ul className="rows">
+                {policies.map(({ set, outcome: result, approvers }) => (
+                  <li key={set}>
+                    <strong className="grow">{set}</strong>
+                    <Tag {...policyStatus(result, false)} />
+                    <By verb="approved" names={approvers} />
+                  </li>
+                ))}
+              </ul>
+            </Card>
+          )}
           <Card title="Events" count={events.length}>
             <EventTable events={events} />
           </Card>
@@ -72,5 +98,17 @@ function Step({ title, names, none }: { title: string; names: string[]; none?: s
         {names.length > 0 ? names.map((name) => <Person key={name} name={name} />) : none}
       </p>
     </li>
+  );
+}
+
+function By({ verb, names }: { verb: string; names: string[] }) {
+  if (names.length === 0) return null;
+  return (
+    <span className="row">
+      <span className="muted small">{verb} by</span>
+      {names.map((name) => (
+        <Person key={name} name={name} />
+      ))}
+    </span>
   );
 }

@@ -20,7 +20,7 @@ export function ApplyButton({
 }) {
   const navigate = useNavigate();
   const destroyed = plan.counts?.destroy ?? 0;
-  const { approvers } = gate.approvals;
+  const { approvers, accepted } = gate.approvals;
   return (
     <ConfirmButton
       label="Apply"
@@ -47,7 +47,8 @@ export function ApplyButton({
       <p>
         Exactly this plan is applied, once: commit <code>{shortSha(plan.headSha)}</code> of{' '}
         {plan.pull.repo} #{plan.pull.number}
-        {approvers.length > 0 && `, approved by ${approvers.join(', ')}`}.
+        {approvers.length > 0 && `, approved by ${approvers.join(', ')}`}
+        {accepted.length > 0 && `, accepting ${accepted.join(', ')}`}.
       </p>
       {plan.counts && <CountTiles counts={plan.counts} />}
       {destroyed > 0 ? (

@@ -2,12 +2,16 @@ import { Button, Checkbox } from '@mantine/core';
 import { Check } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api, byId, unwrap } from '../api/client';
-import type { Gate, Plan } from '../api/types';
+import type { Acceptance, Gate, Plan } from '../api/types';
 import type { ActionState } from '../api/use-action';
+import { number } from '../text/format';
+import { HAZARD_TITLES } from '../text/hazards';
 
-const HAZARDS: Record<Gate['toAccept'][number], string> = {
-  'state-moved': 'I accept that this plan uses another state than the one last applied.',
-};
+function tickLabel(acceptance: Acceptance, { hazards }: Plan): string {
+  if (acceptance === 'state-moved') return 'This plan uses another state than the one last applied';
+  const count = hazards?.find(({ rule }) => rule === acceptance)?.count ?? 1;
+  return `${HAZARD_TITLES[acceptance]}${count > 1 ? ` (${number(count)})` : ''}`;
+}
 
 interface Props {
   plan: Plan;
@@ -20,18 +24,24 @@ interface Props {
 export function ApproveButton({ plan, gate, actions, children }: Props) {
   const [ticked, setTicked] = useState<string[]>([]);
   const { toAccept: accept, caller } = gate;
+  const isDone = caller.hasApproved && accept.length === 0;
   const approve = () =>
     actions.start({
       name: 'Approve',
       done: 'You approved this plan',
       send: () => unwrap(api.POST('/plans/{id}/approve', { ...byId(plan.id), body: { accept } })),
+      onDone: () => setTicked([]),
     });
   return (
     <>
       {caller.mayApprove && accept.length > 0 && (
-        <Checkbox.Group aria-label="To accept" value={ticked} onChange={setTicked}>
+        <Checkbox.Group
+          label="To approve, accept each of these"
+          value={ticked}
+          onChange={setTicked}
+        >
           {accept.map((hazard) => (
-            <Checkbox key={hazard} value={hazard} label={HAZARDS[hazard]} />
+            <Checkbox key={hazard} value={hazard} mt={8} label={tickLabel(hazard, plan)} />
           ))}
         </Checkbox.Group>
       )}
@@ -41,7 +51,10 @@ export function ApproveButton({ plan, gate, actions, children }: Props) {
           leftSection={<Check size={16} />}
           aria-describedby={caller.whyNot ? 'why-not' : undefined}
           disabled={
-            !caller.mayApprove || actions.busy || !accept.every((hazard) => ticked.includes(hazard))
+            !caller.mayApprove ||
+            isDone ||
+            actions.busy ||
+            !accept.every((hazard) => ticked.includes(hazard))
           }
           onClick={approve}
         >

@@ -13,10 +13,17 @@ const MARKS = {
 
 const ORDER = Object.keys(MARKS);
 
+const MENDED_BY_APPROVAL = new Set(['not-approved', 'hazard-not-accepted']);
+
 function headline({ mayApply, checks }: Gate): string {
   if (mayApply) return 'Ready to apply';
   const blocked = checks.filter(({ status }) => status === 'blocked');
-  if (blocked.length === 1 && blocked[0]?.id === 'approved') return 'Needs approval';
+  const kinds = blocked.flatMap(({ blockers }) => blockers.map(({ kind }) => kind));
+  if (kinds.includes('hazard-blocked')) return 'Blocked by a hazard';
+  if (kinds.length > 0 && kinds.every((kind) => MENDED_BY_APPROVAL.has(kind)))
+    return 'Needs approval';
+  if (kinds.includes('policy-failed') || kinds.includes('policy-error'))
+    return 'Blocked by a policy';
   if (blocked.length > 0) return `Blocked by ${plural(blocked.length, 'check')}`;
   return checks.every(({ status }) => status === 'passed')
     ? 'Ready for an approver to apply'
@@ -25,8 +32,9 @@ function headline({ mayApply, checks }: Gate): string {
 
 export function Verdict({ gate, plan }: { gate: Gate; plan: Plan }) {
   const clear = gate.checks.every(({ status }) => status === 'passed');
+  const otherwise = plan.hazards?.some(({ severity }) => severity === 'block') ? 'bad' : 'warn';
   return (
-    <div className="verdict" data-tone={clear ? 'good' : 'warn'}>
+    <div className="verdict" data-tone={clear ? 'good' : otherwise}>
       <h2 aria-live="polite">{headline(gate)}</h2>
       {plan.expiresAt && (
         <p className="small">

@@ -1,6 +1,3 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { api, byId, unwrap } from '../api/client';
-import { POLL } from '../api/query-client';
 import type { Plan } from '../api/types';
 import { useAction } from '../api/use-action';
 import { ActionOutcome } from '../ui/action-outcome';
@@ -11,22 +8,16 @@ import { Checklist, Verdict } from './checklist';
 import { OtherActions } from './other-actions';
 import { PlanResult } from './plan-result';
 import { isOpen } from './plan-stage';
+import type { useGate } from './use-gate';
 
-// Each look at the gate asks the forge, whose rate limit all of Planlock shares.
-const GATE_POLL = 2 * POLL.page;
-
-export function Decision({ plan }: { plan: Plan }) {
+export function Decision({
+  plan,
+  query,
+  gate,
+  mayAct,
+}: { plan: Plan } & ReturnType<typeof useGate>) {
   const open = isOpen(plan);
   const actions = useAction();
-  const query = useQuery({
-    queryKey: ['gate', plan.id, plan.status, plan.published, plan.voidedBy],
-    queryFn: () => unwrap(api.GET('/plans/{id}/gate', byId(plan.id))),
-    placeholderData: keepPreviousData,
-    refetchInterval: open && GATE_POLL,
-  });
-  // The caller's rights outlast a change of the plan's status; the verdict does not.
-  const mayAct = query.data?.caller.mayAct ?? false;
-  const gate = query.isPlaceholderData ? undefined : query.data;
   return (
     <section className="card decision" aria-label="Gate">
       {open ? (

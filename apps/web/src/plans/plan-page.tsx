@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { api, byId, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
+import type { Plan } from '../api/types';
 import { projectName } from '../text/format';
 import { planStatus } from '../text/statuses';
 import { Commit, ForgeLink, pullCrumb } from '../ui/links';
@@ -9,11 +10,15 @@ import { PageHeader } from '../ui/page-header';
 import { Tag } from '../ui/tag';
 import { Time } from '../ui/time';
 import { useRouteId } from '../ui/use-route-id';
+import { AwaitedValues } from './awaited-values';
 import { Decision } from './decision';
+import { Hazards } from './hazards';
 import { PlanNotices } from './plan-notices';
 import { isSettling } from './plan-stage';
 import { PlanTabs } from './plan-tabs';
+import { Policies } from './policies';
 import { Summary } from './summary';
+import { useGate } from './use-gate';
 import './plans.css';
 
 export function PlanPage() {
@@ -41,13 +46,27 @@ export function PlanPage() {
             </span>
           </PageHeader>
           <PlanNotices plan={plan} />
-          <div className="plan-layout" data-summary={plan.counts ? '' : undefined}>
-            {plan.counts && <Summary plan={plan} counts={plan.counts} />}
-            <Decision plan={plan} />
-            <PlanTabs key={String(plan.status === 'planning')} plan={plan} />
-          </div>
+          <PlanBody key={plan.id} plan={plan} />
         </>
       )}
     </LoadedPage>
+  );
+}
+
+function PlanBody({ plan }: { plan: Plan }) {
+  const asked = useGate(plan);
+  return (
+    <div className="plan-layout" data-summary={plan.counts ? '' : undefined}>
+      {plan.counts && (
+        <div className="plan-review">
+          <Summary plan={plan} counts={plan.counts} />
+          <Hazards plan={plan} gate={asked.gate} />
+          <Policies plan={plan} gate={asked.gate} />
+          {plan.awaitedCount > 0 && <AwaitedValues plan={plan} />}
+        </div>
+      )}
+      <Decision plan={plan} {...asked} />
+      <PlanTabs key={String(plan.status === 'planning')} plan={plan} />
+    </div>
   );
 }

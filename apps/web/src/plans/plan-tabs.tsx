@@ -4,6 +4,7 @@ import { useMemo } from 'react';
 import { useSearchParams } from 'react-router';
 import { api, byId, unwrap } from '../api/client';
 import type { Plan } from '../api/types';
+import { Dependencies } from '../graph/dependencies';
 import { LogViewer } from '../log/log-viewer';
 import { RunLog } from '../log/run-log';
 import { Loaded } from '../ui/loaded';
@@ -18,6 +19,7 @@ export function PlanTabs({ plan }: { plan: Plan }) {
     ...(plan.counts
       ? [
           { id: 'changes', label: 'Changes', panel: <Resources plan={plan} /> },
+          { id: 'graph', label: 'Graph', panel: <Dependencies planId={plan.id} /> },
           {
             id: 'comparison',
             label: 'Since previous plan',

@@ -9,6 +9,7 @@ import { number } from '../text/format';
 import { Paged } from '../ui/paged';
 import { SearchInput } from '../ui/search-input';
 import { AttributeTable } from './attribute-table';
+import { DefaultTags } from './default-tags';
 import { groupResources, type ActionGroup } from './group-resources';
 import { Resource } from './resource';
 
@@ -20,10 +21,11 @@ export function Resources({ plan: { id, resourceCounts } }: { plan: Plan }) {
   const [action, setAction] = useState<ChangeAction>();
   const [expanded, setExpanded] = useState<boolean>();
   const search = useDebouncedValue(text.trim(), 200)[0] || undefined;
+  const defaultTags = search ? undefined : 'fold';
   const query = usePaged(['resources', id, action, search], (cursor) =>
     unwrap(
       api.GET('/plans/{id}/resources', {
-        params: { path: { id }, query: { action, search, cursor, limit: 100 } },
+        params: { path: { id }, query: { action, search, defaultTags, cursor, limit: 100 } },
       }),
     ),
   );
@@ -61,7 +63,7 @@ export function Resources({ plan: { id, resourceCounts } }: { plan: Plan }) {
       >
         {(resources) =>
           groupResources(resources).map((group) => (
-            <Group key={`${group.action} ${open}`} {...group} open={open} />
+            <Group key={`${group.action} ${open}`} {...group} planId={id} open={open} />
           ))
         }
       </Paged>
@@ -77,7 +79,13 @@ export function Resources({ plan: { id, resourceCounts } }: { plan: Plan }) {
   );
 }
 
-function Group({ action, modules, open }: ActionGroup & { open: boolean | undefined }) {
+function Group({
+  action,
+  modules,
+  folded,
+  planId,
+  open,
+}: ActionGroup & { planId: string; open: boolean | undefined }) {
   const { verb, tone } = CHANGES[action];
   return (
     <section className="action-group" aria-label={verb}>
@@ -94,6 +102,7 @@ function Group({ action, modules, open }: ActionGroup & { open: boolean | undefi
           ))}
         </div>
       ))}
+      {folded !== undefined && <DefaultTags planId={planId} count={folded} />}
     </section>
   );
 }

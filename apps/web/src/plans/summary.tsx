@@ -1,7 +1,10 @@
 import type { Counts, Plan } from '../api/types';
 import { CHANGES } from '../text/changes';
 import { number } from '../text/format';
+import { HAZARD_TITLES } from '../text/hazards';
+import { Notice } from '../ui/notice';
 import { Destroys } from './destroys';
+import { isOpen } from './plan-stage';
 
 export function CountTiles({ counts }: { counts: Counts }) {
   const tiles = [
@@ -27,6 +30,30 @@ export function Summary({ plan, counts }: { plan: Plan; counts: Counts }) {
     <section className="card plan-summary padded stack" aria-label="Summary">
       <CountTiles counts={counts} />
       <Destroys plan={plan} shown={5} />
+      <HazardNote plan={plan} />
     </section>
+  );
+}
+
+function HazardNote({ plan }: { plan: Plan }) {
+  if (!plan.hazards?.length) {
+    return (
+      <p className="muted small">
+        {plan.hazards
+          ? 'No hazard was found.'
+          : 'This plan was made before Planlock looked for hazards.'}
+      </p>
+    );
+  }
+  const blocked = plan.hazards.filter(({ severity }) => severity === 'block');
+  if (blocked.length === 0 || !isOpen(plan)) return null;
+  return (
+    <Notice tone="bad" title="This plan is blocked, and no approval changes that">
+      {blocked.map(({ rule }) => (
+        <p key={rule}>
+          {HAZARD_TITLES[rule]} <code>{rule}</code>
+        </p>
+      ))}
+    </Notice>
   );
 }

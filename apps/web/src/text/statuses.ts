@@ -47,6 +47,14 @@ export function planStatus({ status, voidedBy, preview, applyOutcome }: PlanSumm
   return status === 'ready' && preview ? { label: 'Preview', tone: 'warn' } : PLANS[status];
 }
 
+export function policyStatus(outcome: string, isApproved: boolean): Status {
+  if (outcome === 'passed') return { label: 'Passed', tone: 'good' };
+  if (outcome === 'error') return { label: 'Could not run', tone: 'bad' };
+  return isApproved
+    ? { label: 'Failed, approved', tone: 'info' }
+    : { label: 'Failed', tone: 'bad' };
+}
+
 export function isLive({ status }: Run): boolean {
   return status === 'queued' || status === 'running';
 }
