@@ -66,7 +66,7 @@ export function matches(
 export function differences(previous: ResourceChange[], current: ResourceChange[]) {
   // The mark follows from the attributes, and a review from an earlier release lacks it.
   const byAddress = (resources: ResourceChange[]) =>
-    new Map(resources.map(({ onlyDefaultTags: _, ...resource }) => [resource.address, resource]));
+    new Map(resources.map((one) => [one.address, { ...one, onlyDefaultTags: undefined }]));
   const [before, after] = [byAddress(previous), byAddress(current)];
   return [...new Set([...after.keys(), ...before.keys()])]
     .filter((address) => canonicalJson(before.get(address)) !== canonicalJson(after.get(address)))
