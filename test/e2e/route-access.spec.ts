@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ENDPOINTS } from '#api/endpoints';
 import { ConsoleServer } from '../support/console/console-server.js';
@@ -174,7 +175,7 @@ it('has something real to ask for on each route about a repository', () => {
   expect(without.map(({ path }) => path)).toEqual(['tokens/:id', 'audit/applies/:id']);
 });
 
-describe.each(CALLERS)('$who', ({ may, sees, enter }) => {
+describe.each(CALLERS)('$who', ({ who, may, sees, enter }) => {
   const isAllowed = ({ permission }) => may.split(' ').includes(permission);
   let client;
 
@@ -208,6 +209,13 @@ describe.each(CALLERS)('$who', ({ may, sees, enter }) => {
         false,
       );
     }
+  });
+
+  it('sees host names only as an admin or with the API secret', async () => {
+    const { body } = await client.get('workers');
+    const seesHosts = may.includes('admin') || who === 'the API secret';
+
+    expect(body.nodes?.[0].host ?? null).toBe(seesHosts ? hostname() : null);
   });
 
   it('learns nothing from the open routes', async () => {

@@ -11,6 +11,7 @@ import { PullPage } from './pulls/pull-page';
 import { RunPage } from './runs/run-page';
 import { CrashPage, NotFoundPage, Requires } from './shell/dead-ends';
 import { Shell } from './shell/shell';
+import { WorkersPage } from './workers/workers-page';
 
 const pages = [
   {
@@ -23,6 +24,7 @@ const pages = [
       { path: '/projects', Component: ProjectsPage },
       { path: '/projects/:id', Component: ProjectPage },
       { path: '/locks', Component: LocksPage },
+      { path: '/workers', Component: WorkersPage },
     ],
   },
   {

@@ -7,6 +7,7 @@ import { projectEndpoints } from './projects.js';
 import { pullEndpoints } from './pulls.js';
 import { reviewEndpoints } from './review.js';
 import { runEndpoints } from './runs.js';
+import { workerEndpoints } from './workers.js';
 
 export const API_PREFIX = 'api/v1';
 
@@ -19,6 +20,7 @@ export const ENDPOINTS = {
   ...actionEndpoints,
   ...runEndpoints,
   ...projectEndpoints,
+  ...workerEndpoints,
   ...auditEndpoints,
   getOpenApi: {
     method: 'get',

@@ -74,7 +74,7 @@ export class ActionDesk {
   async submit(pull: PullAddress, action: NewAction): Promise<Output<'getAction'>> {
     const id = await this.database.transaction((tx) => this.actions.submit(tx, pull, action));
     for (let waited = 0; ; waited += POLL_MS) {
-      const view = await this.database.transaction(async (tx) =>
+      const view = await this.database.read(async (tx) =>
         this.view(tx, await tx.findOneByOrFail(ConsoleAction, { id })),
       );
       if (view.status !== 'pending' || waited >= PATIENCE_MS) return view;

@@ -70,8 +70,8 @@ export class ActionsController {
 
   @Route('getAction')
   async get(@Caller() caller: Principal, @Given() { id }: Input<'getAction'>) {
-    const found = await this.database.transaction((tx) => tx.findOneBy(ConsoleAction, { id }));
+    const found = await this.database.read((tx) => tx.findOneBy(ConsoleAction, { id }));
     const action = await this.visibility.require(caller, found);
-    return this.database.transaction((tx) => this.desk.view(tx, action));
+    return this.database.read((tx) => this.desk.view(tx, action));
   }
 }

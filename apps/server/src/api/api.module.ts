@@ -22,6 +22,7 @@ import { ProjectsController } from './projects.controller.js';
 import { PullsController } from './pulls.controller.js';
 import { ReviewController } from './review.controller.js';
 import { RunsController } from './runs.controller.js';
+import { WorkersController } from './workers.controller.js';
 
 @Module({
   imports: [
@@ -46,6 +47,7 @@ import { RunsController } from './runs.controller.js';
     PullsController,
     ReviewController,
     RunsController,
+    WorkersController,
   ],
   providers: [ActionDesk, GateReader, InboxReader, PlanReader],
 })

@@ -96,7 +96,7 @@ export class GateReader {
   private async ask(plan: Plan, acting: Acting) {
     const view = await this.viewOf(plan);
     const evidence = await this.gate.gather(view, plan, plan);
-    const verdict = await this.database.transaction(async (tx) => {
+    const verdict = await this.database.read(async (tx) => {
       const runs = await this.runs.unfinishedFor(tx, plan.id);
       return this.gate.check(tx, evidence, {
         actorCanWrite: true,

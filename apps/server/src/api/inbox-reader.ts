@@ -47,19 +47,17 @@ export class InboxReader {
 
   async read(caller: Principal, section: Input<'listInbox'>['section']): Promise<InboxEntry[]> {
     const repoIds = (await this.visibility.readableRepos(caller)).toSorted();
-    if (section === 'running') return this.database.transaction((tx) => this.running(tx, repoIds));
+    if (section === 'running') return this.database.read((tx) => this.running(tx, repoIds));
     const entries: InboxEntry[] = [];
     for (const repoId of repoIds) {
       if (section === 'attention') {
-        entries.push(
-          ...(await this.database.transaction((tx) => this.needingAttention(tx, repoId))),
-        );
+        entries.push(...(await this.database.read((tx) => this.needingAttention(tx, repoId))));
         continue;
       }
       const acting = await actingUser(caller, repoId);
       if ('user' in acting)
         entries.push(
-          ...(await this.database.transaction((tx) => this.waitingFor(tx, repoId, acting.user))),
+          ...(await this.database.read((tx) => this.waitingFor(tx, repoId, acting.user))),
         );
     }
     return entries;

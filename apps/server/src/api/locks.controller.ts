@@ -33,7 +33,7 @@ export class LocksController {
     @Given() input: Input<'listLocks'>,
   ): Promise<Output<'listLocks'>> {
     const where = { repoId: In(await this.visibility.readableRepos(caller)) };
-    return this.database.transaction(async (tx) => {
+    return this.database.read(async (tx) => {
       const page = await queryPage(input, (range) =>
         tx.find(ProjectLock, { ...range, where, order: { key: 'ASC' } }),
       );
@@ -51,7 +51,7 @@ export class LocksController {
       throw new ConflictException(
         `#${lock.number} holds this lock now, not #${holder}. Look again.`,
       );
-    const selector = { exactly: await this.database.transaction((tx) => projectOf(tx, lock)) };
+    const selector = { exactly: await this.database.read((tx) => projectOf(tx, lock)) };
     return this.desk.submit(lock, {
       origin: originOf(caller),
       command: { name: 'unlock', selector },
@@ -78,7 +78,7 @@ export class LocksController {
 
   @Route('getFreeze')
   async getFreeze(): Promise<Output<'getFreeze'>> {
-    const record = await this.database.transaction((tx) => this.freeze.find(tx));
+    const record = await this.database.read((tx) => this.freeze.find(tx));
     return { frozen: record && { by: record.by, reason: record.reason, since: iso(record.since) } };
   }
 
@@ -91,7 +91,7 @@ export class LocksController {
   private async require(caller: Principal, id: string): Promise<ProjectLock> {
     return this.visibility.require(
       caller,
-      await this.database.transaction((tx) => this.locks.find(tx, keyOf(id))),
+      await this.database.read((tx) => this.locks.find(tx, keyOf(id))),
     );
   }
 

@@ -25,7 +25,7 @@ export class PlanReader {
   async require(caller: Principal, id: string): Promise<Plan> {
     return this.visibility.require(
       caller,
-      await this.database.transaction((tx) => tx.findOneBy(Plan, { id })),
+      await this.database.read((tx) => tx.findOneBy(Plan, { id })),
     );
   }
 
@@ -33,7 +33,7 @@ export class PlanReader {
   async reviewOf({ id }: Plan): Promise<Omit<PlanReview, 'counts'>> {
     const known = this.reviews.get(id);
     if (known) return known;
-    const { review, failure } = await this.database.transaction((tx) =>
+    const { review, failure } = await this.database.read((tx) =>
       tx.findOneOrFail(Plan, { where: { id }, select: { id: true, review: true, failure: true } }),
     );
     if (!review) return { resources: [], outputs: [], text: failure ?? '' };

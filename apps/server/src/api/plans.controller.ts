@@ -47,7 +47,7 @@ export class PlansController {
       ...(input.pull && { proposalId: keyOf(input.pull) }),
       ...(input.project && { projectKey: keyOf(input.project) }),
     };
-    return this.database.transaction(async (tx) => {
+    return this.database.read(async (tx) => {
       const page = await queryPage(input, (range) =>
         tx.find(Plan, { ...range, where, order: { createdAt: 'DESC', id: 'ASC' } }),
       );
@@ -64,7 +64,7 @@ export class PlansController {
     const { resources, awaited = [] } = await this.plans.reviewOf(plan);
     const hazards = await this.plans.hazardsOf(plan);
     const { proposalId, projectKey, engine } = plan;
-    return this.database.transaction(async (tx) => {
+    return this.database.read(async (tx) => {
       const siblings = await tx.find(PullProject, {
         where: { proposalId, projectKey },
         order: { position: 'ASC', id: 'ASC' },
@@ -136,14 +136,14 @@ export class PlansController {
     const previous =
       fingerprint === null
         ? null
-        : await this.database.transaction((tx) =>
+        : await this.database.read((tx) =>
             tx.findOne(Plan, { where, order: { createdAt: 'DESC', id: 'ASC' } }),
           );
     if (!previous) return { ...pageOf([], input), previous: null, sameFingerprint: false };
     const [before, after] = [await this.plans.reviewOf(previous), await this.plans.reviewOf(plan)];
     return {
       ...pageOf(differences(before.resources, after.resources), input),
-      previous: await this.database.transaction((tx) => viewPlan(tx, previous)),
+      previous: await this.database.read((tx) => viewPlan(tx, previous)),
       sameFingerprint: previous.fingerprint === fingerprint,
     };
   }

@@ -37,7 +37,7 @@ export class ProjectsController {
   ): Promise<Output<'listProjects'>> {
     const repoIds = await this.visibility.readableRepos(caller);
     const search = input.search?.trim().toLowerCase() ?? '';
-    return this.database.transaction(async (tx) => {
+    return this.database.read(async (tx) => {
       const found = (await listPlanned(tx, repoIds)).filter(({ repoId, dir, workspace, name }) =>
         [repoId, dir, workspace, name].join(' ').toLowerCase().includes(search),
       );
@@ -50,14 +50,14 @@ export class ProjectsController {
     @Caller() caller: Principal,
     @Given() { id }: Input<'getProject'>,
   ): Promise<Output<'getProject'>> {
-    const latest = await this.database.transaction((tx) =>
+    const latest = await this.database.read((tx) =>
       tx.findOne(Plan, {
         where: { projectKey: keyOf(id) },
         order: { createdAt: 'DESC', id: 'ASC' },
       }),
     );
     const project = await this.visibility.require(caller, latest);
-    return this.database.transaction((tx) => this.view(tx, project));
+    return this.database.read((tx) => this.view(tx, project));
   }
 
   private async view(tx: Transaction, project: Known): Promise<Output<'getProject'>> {

@@ -34,7 +34,7 @@ export class PullsController {
     @Given() input: Input<'listInbox'>,
   ): Promise<Output<'listInbox'>> {
     const page = pageOf(await this.inbox.read(caller, input.section), input);
-    const shown = await this.database.transaction((tx) =>
+    const shown = await this.database.read((tx) =>
       mapPage(page, async ({ kind, pull, project, plan, runId }) => ({
         kind,
         runId,
@@ -55,7 +55,7 @@ export class PullsController {
       repoId: In(await this.visibility.readableRepos(caller)),
       state: 'open' as const,
     };
-    return this.database.transaction(async (tx) => {
+    return this.database.read(async (tx) => {
       const page = await queryPage(input, (range) =>
         tx.find(Proposal, { ...range, where, order: { repoId: 'ASC', number: 'DESC' } }),
       );
@@ -70,9 +70,9 @@ export class PullsController {
   ): Promise<Output<'getPull'>> {
     const proposal = await this.visibility.require(
       caller,
-      await this.database.transaction((tx) => tx.findOneBy(Proposal, { id: keyOf(id) })),
+      await this.database.read((tx) => tx.findOneBy(Proposal, { id: keyOf(id) })),
     );
-    return this.database.transaction((tx) => this.view(tx, proposal));
+    return this.database.read((tx) => this.view(tx, proposal));
   }
 
   private async view(tx: Transaction, proposal: Proposal): Promise<Output<'getPull'>> {

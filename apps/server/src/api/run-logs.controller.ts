@@ -37,7 +37,7 @@ export class RunLogsController {
   }
 
   private async find(caller: Principal, id: string): Promise<Run> {
-    const run = await this.database.transaction((tx) => tx.findOneBy(Run, { id }));
+    const run = await this.database.read((tx) => tx.findOneBy(Run, { id }));
     return this.visibility.require(caller, run);
   }
 }

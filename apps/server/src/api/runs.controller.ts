@@ -36,7 +36,7 @@ export class RunsController {
       ...(input.phase && { phase: input.phase }),
       ...(input.project && ofProject(keyOf(input.project))),
     };
-    return this.database.transaction(async (tx) => {
+    return this.database.read(async (tx) => {
       const page = await queryPage(input, (range) =>
         tx.find(Run, { ...range, where, order: { createdAt: 'DESC', id: 'ASC' } }),
       );
@@ -51,9 +51,9 @@ export class RunsController {
   ): Promise<Output<'getRun'>> {
     const run = await this.visibility.require(
       caller,
-      await this.database.transaction((tx) => tx.findOneBy(Run, { id })),
+      await this.database.read((tx) => tx.findOneBy(Run, { id })),
     );
-    return this.database.transaction((tx) => this.view(tx, run));
+    return this.database.read((tx) => this.view(tx, run));
   }
 
   private async view(tx: Transaction, run: Run): Promise<Output<'getRun'>> {

@@ -50,7 +50,7 @@ export class AuditSearch {
     const values: string[] = [];
     for (;;) {
       const where = { [column]: MoreThan(values.at(-1) ?? '') };
-      const [row] = await this.database.transaction((tx) =>
+      const [row] = await this.database.read((tx) =>
         tx.find(AuditIndexRow, { where, order: { [column]: 'ASC' }, take: 1 }),
       );
       const value = row?.[column];
@@ -62,13 +62,13 @@ export class AuditSearch {
 
   private async *sweep(criteria: Criteria, sweep: Sweep): AsyncGenerator<AuditRow[]> {
     const { order, before, batch } = sweep;
-    const head = await this.database.transaction((tx) => this.audit.head(tx));
+    const head = await this.database.read((tx) => this.audit.head(tx));
     let low = 1;
     let high = Math.min(head.seq, before - 1);
     while (low <= high) {
       const first = order === 'ASC' ? low : Math.max(low, high - WINDOW + 1);
       const last = Math.min(high, first + WINDOW - 1);
-      const { seqs, rows } = await this.database.transaction((tx) =>
+      const { seqs, rows } = await this.database.read((tx) =>
         findBetween(tx, criteria, { first, last }, sweep),
       );
       if (rows.length > 0) yield rows;

@@ -38,7 +38,7 @@ export class ChainWatch implements OnModuleDestroy {
   ) {}
 
   async ask(): Promise<Output<'getAuditChain'>> {
-    const head = await this.database.transaction((tx) => this.audit.head(tx));
+    const head = await this.database.read((tx) => this.audit.head(tx));
     this.running ??= this.pass().finally(() => (this.running = null));
     await Promise.race([this.running, sleep(PATIENCE_MS, undefined, { ref: false })]);
     const { problem, head: verified } = this.finding;
@@ -70,7 +70,7 @@ export class ChainWatch implements OnModuleDestroy {
     const publicKey = createPublicKey(this.installation.auditKey);
     for (let head = start; !this.stopped; await nextTurn()) {
       const { seq } = head;
-      const stretch = await this.database.transaction((tx) => readStretch(tx, seq));
+      const stretch = await this.database.read((tx) => readStretch(tx, seq));
       const finding = checkStretch(head, stretch, { publicKey, anchor: this.anchor });
       head = finding.head;
       if (head.seq > this.anchor.seq) this.anchor = head;

@@ -19,6 +19,7 @@ export type Hazard = Schemas['Hazard'];
 export type HazardCount = Schemas['HazardCount'];
 export type InboxItem = Schemas['InboxItem'];
 export type Lock = Schemas['Lock'];
+export type FleetNode = Schemas['Node'];
 export type Plan = Schemas['Plan'];
 export type PlanSummary = Schemas['PlanSummary'];
 export type PolicyResult = Schemas['PolicyResult'];

@@ -12,7 +12,7 @@ export const NODE_HEIGHT = 44;
 export const TEXT_LEFT = 30;
 /** Of the monospace font at 12px. */
 const CHARACTER_WIDTH = 7.3;
-const MOST_CHARACTERS = 34;
+const MOST_CHARACTERS = 40;
 
 /** Keeps the end, which tells more than the modules before it. */
 function shorten(text: string): string {

@@ -19,7 +19,7 @@ export function Decision({
   const open = isOpen(plan);
   const actions = useAction();
   return (
-    <section className="card decision" aria-label="Gate">
+    <section className="card decision" aria-label="Gate" tabIndex={0}>
       {open ? (
         <Loaded query={{ ...query, data: gate }} what="the gate">
           {(loaded) => <Verdict gate={loaded} plan={plan} />}

@@ -55,12 +55,13 @@ function Rule({
     >
       <div className="row">
         {severity === 'block' && <Ban size={16} />}
-        <h3>{HAZARD_TITLES[rule]}</h3>
-        <code>{rule}</code>
-        {count > 1 && <span className="count">{number(count)}</span>}
-        <span className="push">
-          <Tag {...status} />
-        </span>
+        <div className="row">
+          {' '}
+          <h3>{HAZARD_TITLES[rule]}</h3>
+          <code>{rule}</code>
+          {count > 1 && <span className="count">{number(count)}</span>}
+        </div>
+        <Tag {...status} />
       </div>
       <Paged query={query} what="the hazards" empty="The server no longer looks for these.">
         {(items) => (

@@ -29,6 +29,7 @@ export function Header({ name }: { name: string }) {
             </NavLink>
             <NavLink to="/projects">Projects</NavLink>
             <NavLink to="/locks">Locks</NavLink>
+            <NavLink to="/workers">Workers</NavLink>
           </>
         )}
         {mayAudit && <NavLink to="/audit">Audit</NavLink>}

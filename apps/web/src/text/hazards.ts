@@ -10,7 +10,7 @@ export const HAZARD_TITLES: Record<Hazard['rule'], string> = {
   'name-collision': 'A replacement collides with its old name',
   'guard-removed': 'A safeguard is removed',
   'open-to-world': 'Something is opened to the world',
-  'wider-access': 'A policy allows more',
+  'wider-access': 'Access is widened',
   'reverts-drift': 'A change made elsewhere is undone',
   'runs-code': 'New code runs',
   unmanaged: 'Resources are left running, unmanaged',

@@ -1,0 +1,58 @@
+import { Controller } from '@nestjs/common';
+import { In } from 'typeorm';
+import type { Output } from '#api/endpoints';
+import { refOf } from '#core/project';
+import { Caller, type Principal } from '../auth/principal.js';
+import { Route } from '../auth/route.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Fleet } from '../fleet/fleet.js';
+import { Plans } from '../plans/plans.js';
+import { Visibility } from '../repositories/visibility.js';
+import { Run } from '../runs/run.entity.js';
+import { viewNodes, viewPhases } from './fleet-view.js';
+import { isoOrNull, viewPull } from './views.js';
+
+@Controller()
+export class WorkersController {
+  constructor(
+    private readonly database: Database,
+    private readonly visibility: Visibility,
+    private readonly fleet: Fleet,
+    private readonly plans: Plans,
+  ) {}
+
+  @Route('listWorkers')
+  async list(@Caller() caller: Principal): Promise<Output<'listWorkers'>> {
+    const readable = new Set(await this.visibility.readableRepos(caller));
+    const seesHosts = caller.permissions.includes('admin') || caller.via === 'api-secret';
+    return this.database.read(async (tx) => {
+      const known = await this.fleet.list(tx);
+      const unfinished = await tx.find(Run, {
+        where: { status: In(['queued', 'running']) },
+        order: { createdAt: 'ASC', id: 'ASC' },
+      });
+      const shown = unfinished.filter(
+        ({ status, repoId }) => status === 'running' && readable.has(repoId),
+      );
+      const { moment } = this.fleet;
+      const nodes = [];
+      for (const node of viewNodes(known, unfinished, moment)) {
+        const runs = [];
+        for (const run of shown.filter(({ nodeId }) => nodeId === node.id))
+          runs.push(await this.viewRun(tx, run));
+        nodes.push({ ...node, host: seesHosts ? node.host : null, runs });
+      }
+      return { phases: viewPhases(known, unfinished, moment), nodes };
+    });
+  }
+
+  private async viewRun(tx: Transaction, run: Run) {
+    return {
+      id: run.id,
+      phase: run.phase,
+      pull: await viewPull(tx, run),
+      project: refOf(await this.plans.get(tx, run.planId)),
+      startedAt: isoOrNull(run.startedAt),
+    };
+  }
+}
