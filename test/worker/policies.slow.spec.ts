@@ -114,7 +114,7 @@ describe('the policy stage', () => {
     const [{ output }] = planned.result.policies;
     expect(output).toMatch(/PULL_NUM=7[^]*main\.tf/);
     expect(output).not.toMatch(/TF_HTTP|SHARED|from-plan|tfplan|tfstate/);
-    const { result } = (await rig.apply(planned));
+    const { result } = await rig.apply(planned);
     expect(result.output).toContain('from-plan');
     expect(result.output).not.toContain('from-policy');
   });
