@@ -3,7 +3,8 @@ import { noteOf } from './change-note.js';
 import { actionOf } from './changes.js';
 import { differencesOf, type Difference } from './differences.js';
 import { openDocument } from './json-documents.js';
-import type { ResourceChangeJson } from './plan-json.js';
+import { hasMark } from './masks.js';
+import { memberOf, type ResourceChangeJson } from './plan-json.js';
 import type { Redactor } from './redactor.js';
 import { showDifference } from './show-difference.js';
 
@@ -41,14 +42,23 @@ export function reviewResources(
       attributesOmitted: differences.length - attributes.length,
       ...(action === 'update' &&
         note === null &&
-        areDefaultTags(differences) && { onlyDefaultTags: true }),
+        areDefaultTags(differences, resource) && { onlyDefaultTags: true }),
     };
   }
   return reviewed;
 }
 
-function areDefaultTags(differences: Difference[]): boolean {
-  return differences.length > 0 && differences.every(({ path }) => path[0] === 'tags_all');
+/** When a default tag gets a new value, the AWS provider reads the old one as the resource's own. */
+function areDefaultTags(differences: Difference[], { change }: ResourceChangeJson): boolean {
+  const allTags = memberOf(change.after, 'tags_all');
+  const isDefault = ({ path: [name, key], after, unknown }: Difference) =>
+    name === 'tags_all' ||
+    (name === 'tags' &&
+      key !== undefined &&
+      after === undefined &&
+      !hasMark(unknown) &&
+      memberOf(allTags, key) !== undefined);
+  return differences.some(({ path }) => path[0] === 'tags_all') && differences.every(isDefault);
 }
 
 function fit(differences: Difference[], room: number, redactor: Redactor) {

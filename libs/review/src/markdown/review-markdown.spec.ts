@@ -1,4 +1,7 @@
 import { expect, it } from 'vitest';
+import { readTestPlan } from '../../../../test/plans/test-plans.js';
+import { Redactor } from '../redactor.js';
+import { reviewPlan } from '../review-plan.js';
 import { prose } from './prose.js';
 import { reviewMarkdown, reviewParts } from './review-markdown.js';
 
@@ -116,4 +119,17 @@ it.each([
   ['An escaped \\`@all`', 'An escaped `\\@all`'],
 ])('keeps the prose %j silent', (text, expected) => {
   expect(prose(text)).toBe(expected);
+});
+
+it("folds a real change of default_tags into one line, but not a resource's own tag", () => {
+  const plan = readTestPlan('aws-default-tags.tofu');
+  const shown = () => reviewMarkdown(reviewPlan(plan, '', new Redactor()), [], true);
+
+  expect(shown()).toMatch(
+    /Updates\n\nOnly default tags \(`tags_all.team`\) change on 4 resources.*$/,
+  );
+
+  const { before } = plan.resource_changes.find(({ type }) => type === 'aws_dynamodb_table').change;
+  before.tags.own = before.tags_all.own = 'x';
+  expect(shown()).toMatch(/tags\.own[^]*change on 3 resources/);
 });

@@ -101,7 +101,7 @@ function diffPart(urgent: boolean, count: number, linesWithin: (room: number) =>
 function defaultTagsPart({ resources }: PlanReview): Part[] {
   const tagged = resources.filter(({ onlyDefaultTags }) => onlyDefaultTags);
   const paths = new Set(tagged.flatMap(({ attributes }) => attributes.map(({ path }) => path)));
-  const tags = listed([...paths].map(addressCode), 3);
+  const tags = listed([...paths].filter((path) => path.startsWith('tags_all')).map(addressCode), 3);
   const line = `Only default tags (${tags || code('tags_all')}) change on ${counted(tagged.length, 'resource')}: ${addressList(tagged, 3)}.`;
   return tagged.length === 0 ? [] : [partOf(false, () => line)];
 }
