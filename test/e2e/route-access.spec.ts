@@ -17,6 +17,7 @@ const UNKNOWN_ID = '00000000-0000-4000-8000-000000000000';
 const OTHER_ROUTES = {
   'GET /healthz': ['healthz', 200],
   'GET /readyz': ['readyz', 200],
+  'GET /metrics': ['metrics', 401],
   'POST /events': ['events', 400],
   'GET /internal/state': ['internal/state', 401],
   'POST /internal/state': ['internal/state', 401],
@@ -222,7 +223,8 @@ describe.each(CALLERS)('$who', ({ who, may, sees, enter }) => {
     for (const [route, [path, status]] of Object.entries(OTHER_ROUTES)) {
       const init = { method: route.split(' ')[0], headers: client.headers };
       const reply = await client.browser.fetch(`${site.url}/${path}`, init);
-      expect(reply.status, route).toBe(status);
+      const isScraper = path === 'metrics' && who === 'the API secret';
+      expect(reply.status, route).toBe(isScraper ? 200 : status);
       expect(await reply.text(), route).not.toMatch(NAMES);
     }
     for (const reply of [await client.get('session'), await client.delete('session')]) {

@@ -1,14 +1,10 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { HELD_BACK } from '#review/live-filter';
-import { newSealKey, sealStream } from '#seal/cipher';
 import { planned } from '../support/e2e/conversation.js';
 import { eventually } from '../support/e2e/eventually.js';
 import { Latch } from '../support/e2e/latch.js';
 import { API_SECRET, PlanlockProcess } from '../support/e2e/planlock-process.js';
+import { filesHolding } from '../support/e2e/search-files.js';
 import { valueProject } from '../support/e2e/terraform.js';
 import { startGithubRig } from '../support/forge/index.js';
 
@@ -122,23 +118,55 @@ it('keeps the live log of a withdrawn plan, and of an apply that died with the s
 
   const inApply = await Latch.start();
   const { id, live } = await applyUpTo(inApply);
-  await sealedCopyHolds(id, live.lines);
   await server.stop('SIGKILL');
+  expect(filesHolding(reading, server.dataDir)).toEqual([]);
   inApply.release();
   await server.start();
 
   expect((await read(`runs/${planId}/log`)).lines).toContain(reading);
-  const kept = await logWhen(id, ({ complete }) => complete);
+  const kept = await logWhen(id, ({ edition }) => edition === 'partial');
+  expect(kept.complete).toBe(true);
   expect(kept.lines.slice(0, live.total)).toEqual(live.lines);
   expect((await statuses(id))[0]).toBe('terraform_data.latch failed');
 });
 
-async function sealedCopyHolds(id, lines) {
-  const plain = Readable.from([Buffer.from(`${lines.join('\n')}\n`)]);
-  const { length } = await buffer(sealStream(plain, newSealKey('of the same size')));
-  const path = join(server.dataDir, 'artifacts', `partial-log-${id}`);
-  await eventually(
-    () => statSync(path, { throwIfNoEntry: false })?.size >= length,
-    () => `${path} was not written.`,
+it('has counted what happened since that start, for the API secret only', async () => {
+  const scrape = (headers) => fetch(`${server.url}/metrics`, { headers });
+
+  const text = await (await scrape({ authorization: `Bearer ${API_SECRET}` })).text();
+
+  expect(text.split('\n')).toEqual(
+    expect.arrayContaining([
+      'planlock_run_duration_seconds_count{phase="apply",outcome="lost"} 1',
+      'planlock_runs{phase="apply",status="running"} 0',
+      'planlock_workers{role="apply"} 1',
+      'planlock_unresolved_projects 1',
+      'planlock_locks 2',
+      'planlock_database_up 1',
+    ]),
   );
-}
+  expect(text).toMatch(/^planlock_process_resident_memory_bytes [1-9]/m);
+  expect(text).not.toMatch(/^(?!planlock_|#|$)|acme/m);
+  expect((await scrape({ authorization: 'Bearer wrong' })).status).toBe(401);
+});
+
+it('logs a request under its id and its run, without its query or its token', async () => {
+  const runId = await newestRun('apply');
+  const ask = async (id) => {
+    const headers = { 'X-Atlantis-Token': API_SECRET, 'X-Request-Id': id };
+    const reply = await fetch(`${server.url}/api/v1/runs/${runId}/log?limit=1234`, { headers });
+    return reply.headers.get('x-request-id');
+  };
+  await fetch(`${server.url}/readyz`);
+
+  expect(await ask('no "id"')).toMatch(/^[\da-f-]{36}$/);
+  expect(await ask('from-the-proxy')).toBe('from-the-proxy');
+
+  const line = await eventually(
+    () => server.log.split('\n').find((one) => one.includes('from-the-proxy')),
+    () => server.log,
+  );
+  expect(JSON.parse(line)).toMatchObject({ requestId: 'from-the-proxy', runId, status: 200 });
+  expect(server.log).toMatch(new RegExp(`"runId":"${runId}".*"outcome":"lost"`));
+  expect(server.log).not.toMatch(new RegExp(`limit=|readyz|${API_SECRET}`));
+});

@@ -33,6 +33,7 @@ export async function startServer(settings: ServerSettings, logger: Logger): Pro
     return {
       ready: { port, message: `Ready. Send webhooks to ${address}/events` },
       async stop() {
+        server.announceStop();
         await worker?.stop();
         await server.stop();
         await queue.close();

@@ -14,6 +14,8 @@ import { Database } from './database/database.js';
 import { FleetModule } from './fleet/fleet.module.js';
 import { GatewayModule } from './gateway/gateway.module.js';
 import { HealthModule } from './health/health.module.js';
+import { STORE_MARKER_ID } from './health/readiness.js';
+import { MetricsModule } from './metrics/metrics.module.js';
 import { OutboxModule } from './outbox/outbox.module.js';
 import { ReconcilerModule } from './reconciler/reconciler.module.js';
 import { ReportsModule } from './reports/reports.module.js';
@@ -32,6 +34,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     FleetModule,
     GatewayModule,
     HealthModule,
+    MetricsModule,
     OutboxModule,
     ReconcilerModule,
     ReportsModule,
@@ -43,13 +46,19 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
   ],
 })
 export class ServerModule {
-  static with(runtime: Runtime, storage: Storage, queue: RunQueue): DynamicModule {
+  static with(
+    runtime: Runtime,
+    storage: Storage,
+    queue: RunQueue,
+    markerId: string,
+  ): DynamicModule {
     const providers = [
       { provide: RUNTIME, useValue: runtime },
       { provide: RunQueue, useValue: queue },
       { provide: Database, useValue: storage.database },
       { provide: KeyRing, useValue: storage.ring },
       { provide: ArtifactStore, useValue: storage.store },
+      { provide: STORE_MARKER_ID, useValue: markerId },
       { provide: Installation, useValue: storage.installation },
     ];
     return { module: ServerModule, global: true, providers, exports: providers };

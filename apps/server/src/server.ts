@@ -8,6 +8,7 @@ import type { RunGateway } from '#core/run-gateway';
 import type { RunQueue } from '#queue/run-queue';
 import { SYSTEM } from './audit/audit-event.js';
 import { AuditLog } from './audit/audit-log.js';
+import { serverLogger } from './common/log-context.js';
 import { nestLogger } from './common/nest-logger.js';
 import type { Runtime } from './common/runtime.js';
 import { WorkerRequests } from './common/worker-requests.js';
@@ -17,6 +18,7 @@ import { Database } from './database/database.js';
 import { Fleet } from './fleet/fleet.js';
 import { loadNodeId } from './fleet/node-id.js';
 import { LocalGateway } from './gateway/local-gateway.js';
+import { Readiness } from './health/readiness.js';
 import { Dispatcher } from './outbox/dispatcher.js';
 import { Housekeeper } from './reconciler/housekeeper.js';
 import { Reconciler } from './reconciler/reconciler.js';
@@ -44,11 +46,16 @@ export class Server {
     const { dataDir } = given.settings.storage;
     const { release } = await lockDataDir(dataDir);
     try {
-      const runtime = { ...given, nodeId: await loadNodeId(dataDir) };
+      const runtime = {
+        ...given,
+        logger: serverLogger(given.logger),
+        nodeId: await loadNodeId(dataDir),
+      };
       const storage = await openStorage(runtime.settings.storage, 'server', runtime.now());
-      await checkStore(storage.store, await markStore(storage.database, storage.store));
+      const markerId = await markStore(storage.database, storage.store);
+      await checkStore(storage.store, markerId);
       const app = await NestFactory.create<NestExpressApplication>(
-        ServerModule.with(runtime, storage, queue),
+        ServerModule.with(runtime, storage, queue, markerId),
         {
           bodyParser: false,
           abortOnError: false,
@@ -56,7 +63,7 @@ export class Server {
           logger: nestLogger(runtime.logger),
         },
       );
-      prepareHttp(app, runtime.settings);
+      prepareHttp(app, runtime);
       const workerRequests = new WorkerRequests();
       app.use('/internal', workerRequests.track);
       await app.init();
@@ -89,7 +96,13 @@ export class Server {
     return Number(new URL(await app.getUrl()).port);
   }
 
+  /** Fails `/readyz` from now on, while it goes on answering. */
+  announceStop(): void {
+    this.app.get(Readiness).isStopping = true;
+  }
+
   async stop(): Promise<void> {
+    this.announceStop();
     const dispatcher = this.app.get(Dispatcher);
     const database = this.app.get(Database);
     const patience = sleep(LAST_MESSAGES_MS, undefined, { ref: false });

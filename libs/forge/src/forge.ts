@@ -104,6 +104,14 @@ export interface GitRemote {
   authorization: string;
 }
 
+/** How many requests the account may make in the current period. */
+export interface Quota {
+  limit: number;
+  remaining: number;
+  /** Epoch milliseconds. */
+  resetsAt: number;
+}
+
 /** The forge answered, and would answer the same again. */
 export class ForgeRefusedError extends Error {
   constructor(
@@ -132,6 +140,8 @@ export interface Forge {
   /** Checks the signature over the raw body before parsing it. Does no I/O. */
   readWebhook(request: WebhookRequest): WebhookReading;
   gitRemote(repo: string): Promise<GitRemote>;
+  /** As the last reply gave it. Null if the forge has named none. Does no I/O. */
+  lastQuota(): Quota | null;
 
   getPull(pull: PullRef): Promise<Pull>;
   listOpenPulls(repo: string): Promise<Pull[]>;

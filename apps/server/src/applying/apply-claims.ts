@@ -21,6 +21,7 @@ import { Repositories } from '../repositories/repositories.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Leases } from '../runs/leases.js';
 import { rescuedStateOf } from '../runs/run-artifacts.js';
+import { RunEvents } from '../runs/run-events.js';
 import { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
@@ -61,6 +62,7 @@ export class ApplyClaims {
     private readonly vault: Vault,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
+    private readonly events: RunEvents,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -114,7 +116,7 @@ export class ApplyClaims {
   private async cannotRead(tx: Transaction, claim: Claim, error: unknown): Promise<null> {
     const { run } = claim;
     this.runtime.logger.warn(
-      { run: run.id },
+      { runId: run.id },
       `The gate could not read its facts: ${messageOf(error)}`,
     );
     if (!(await this.runs.findClaimable(tx, run.id))) return null;
@@ -141,6 +143,7 @@ export class ApplyClaims {
       subject: planSubject(plan, run.id),
       details: { blockers },
     });
+    this.events.blocked(blockers);
     await this.runs.end(tx, run, 'refused');
     // The gate may have seen a push or a close that no webhook has told us of.
     await this.outbox.sync(tx, plan);

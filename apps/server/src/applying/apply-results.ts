@@ -97,7 +97,7 @@ export class ApplyResults {
       details: { completed: completed.length, stateRescued, verified: plan.verified },
     });
     await this.audit.checkpoint(tx);
-    await this.runs.end(tx, run, lost ? 'lost' : 'finished');
+    await this.runs.end(tx, run, lost ? 'lost' : outcome);
     await this.announceStateChange(tx, plan.repoId, plan.projectKey);
   }
 }

@@ -16,10 +16,7 @@ it('refuses a token once it has expired, and prunes it with expired sessions', a
   const runtime = { now: () => now, settings: { signIn: { sessionTtlMs: DAY } } };
   const tokens = new ApiTokens(runtime);
   const pruner = new Pruner(database, null, runtime);
-  onTestFinished(() => {
-    pruner.onModuleDestroy();
-    return database.close();
-  });
+  onTestFinished(() => database.close());
   const { secret } = await database.transaction(async (tx) => {
     await tx.insert(StoredSession, { digest: 'old', data: '{}', expiresAt: DAY });
     await tx.insert(StoredSession, { digest: 'live', data: '{}', expiresAt: DAY + 1 });
@@ -32,7 +29,7 @@ it('refuses a token once it has expired, and prunes it with expired sessions', a
   now = DAY;
   expect(await use()).toBeNull();
 
-  await pruner.onModuleInit();
+  await pruner.prune();
   expect(await database.transaction((tx) => tx.find(ApiToken))).toEqual([]);
   expect(await database.transaction((tx) => tx.find(StoredSession))).toMatchObject([
     { digest: 'live' },

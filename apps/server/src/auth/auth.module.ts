@@ -26,6 +26,6 @@ const SHARED = [Accounts, ApiTokens, Callers, ForgeAccess, SessionCookies, Share
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_FILTER, useClass: ErrorFilter },
   ],
-  exports: SHARED,
+  exports: [...SHARED, Pruner],
 })
 export class AuthModule {}

@@ -1,37 +1,20 @@
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { LessThanOrEqual } from 'typeorm';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { Accounts } from './accounts.js';
 import { Account, ApiToken, StoredSession } from './auth.entities.js';
 
-const INTERVAL_MS = 15 * 60_000;
-
 /** Removes what has expired, and with it the forge tokens that nothing needs any more. */
 @Injectable()
-export class Pruner implements OnModuleInit, OnModuleDestroy {
-  private timer?: NodeJS.Timeout;
-
+export class Pruner {
   constructor(
     private readonly database: Database,
     private readonly accounts: Accounts,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  async onModuleInit(): Promise<void> {
-    await this.prune();
-    this.timer = setInterval(() => {
-      this.prune().catch((err: unknown) =>
-        this.runtime.logger.error({ err }, 'Cannot remove expired sessions'),
-      );
-    }, INTERVAL_MS).unref();
-  }
-
-  onModuleDestroy(): void {
-    clearInterval(this.timer);
-  }
-
-  private prune(): Promise<void> {
+  prune(): Promise<void> {
     const now = this.runtime.now();
     const signedInAt = LessThanOrEqual(now - this.runtime.settings.signIn.sessionTtlMs);
     return this.database.transaction(async (tx) => {

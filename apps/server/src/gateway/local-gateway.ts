@@ -104,20 +104,20 @@ export class LocalGateway extends RunGateway {
     await this.vault.writeCiphertext(rescuedStateOf(lease.runId).id, sealed);
   }
 
-  async appendLog(lease: Lease, from: number, lines: string[]): Promise<void> {
-    const run = await this.database.transaction((tx) => this.leases.findHeld(tx, lease));
-    if (run?.status === 'running') this.logs.append(run, from, lines);
+  appendLog(lease: Lease, from: number, lines: string[]): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      const run = await this.leases.findHeld(tx, lease);
+      if (run?.status === 'running') await this.logs.append(tx, run, from, lines);
+    });
   }
 
   async finish(lease: Lease, report: RunReport): Promise<void> {
     if (!(await this.database.transaction((tx) => this.leases.findHeld(tx, lease)))) return;
-    // A result matters more than its log.
-    await this.logs.storeFinal(lease.runId, report).catch((error: unknown) => {
-      this.runtime.logger.error({ err: error, run: lease.runId }, "Could not store a run's log");
-    });
+    const hasFinalLog = await this.logs.storeFinal(lease.runId, report);
     await this.database.transaction(async (tx) => {
       const run = await this.leases.findHeld(tx, lease);
       if (run?.phase !== report.phase) return;
+      await this.logs.close(tx, run, hasFinalLog);
       if (report.phase === 'plan') await this.planRuns.finish(tx, run, report.result);
       else await this.applyResults.finish(tx, run, report.result);
     });

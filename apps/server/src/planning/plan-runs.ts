@@ -103,7 +103,7 @@ export class PlanRuns {
     });
     if (plan.status !== 'ready') await this.vault.destroy(tx, bundleOf(plan).id);
     await this.runTokens.revoke(tx, run.id);
-    await this.runs.end(tx, run, 'finished');
+    await this.runs.end(tx, run, result.outcome);
     if (plan.status === 'failed') await this.planner.settleLocks(tx, plan);
   }
 

@@ -16,6 +16,7 @@ import { PullRecord } from '../database/pull-record.js';
 @Index('plans_project', ['projectKey', 'createdAt'])
 @Index('plans_age', ['createdAt'])
 @Index('plans_expiry', ['voidedBy', 'status', 'expiresAt'])
+@Index('plans_proposal', ['proposalId'])
 export class Plan extends PullRecord implements ProjectRef, GatePlan {
   @TextColumn({ primary: true }) id!: string;
   @TextColumn() batchId!: string;

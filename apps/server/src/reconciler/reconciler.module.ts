@@ -1,9 +1,12 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
+import { AuthModule } from '../auth/auth.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
+import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
+import { RetentionModule } from '../retention/retention.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { ForgePoller } from './forge-poller.js';
 import { Housekeeper } from './housekeeper.js';
@@ -12,10 +15,13 @@ import { Reconciler } from './reconciler.js';
 @Module({
   imports: [
     ApplyingModule,
+    AuthModule,
     InboxModule,
+    LogsModule,
     PlanningModule,
     ProposalsModule,
     RepositoriesModule,
+    RetentionModule,
     RunsModule,
   ],
   providers: [Reconciler, Housekeeper, ForgePoller],

@@ -1,12 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { UnavailableError } from '#core/errors';
+import { Pruner } from '../auth/pruner.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Fleet } from '../fleet/fleet.js';
+import { RunLogs } from '../logs/run-logs.js';
+import { Retention } from '../retention/retention.js';
+import { asLeader } from './as-leader.js';
 import { ForgePoller } from './forge-poller.js';
 import { Housekeeper } from './housekeeper.js';
 import { repeat } from './repeat.js';
 
 const LONGEST_TICK_MS = 5000;
+const TIDY_INTERVAL_MS = 15 * 60_000;
 
 /** The periodic work, done by the leader. Separate loops, so that a slow forge holds up nothing else. */
 @Injectable()
@@ -18,29 +23,39 @@ export class Reconciler {
     private readonly fleet: Fleet,
     private readonly housekeeper: Housekeeper,
     private readonly poller: ForgePoller,
+    private readonly logs: RunLogs,
+    private readonly pruner: Pruner,
+    private readonly retention: Retention,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   start(): void {
-    const { fleet, stopping } = this;
-    const { reconcileIntervalMs, leaseTimeoutMs } = this.runtime.settings;
+    const { fleet } = this;
+    const { signal } = this.stopping;
+    const { reconcileIntervalMs, leaseTimeoutMs, retentionMs } = this.runtime.settings;
     const tickMs = Math.min(LONGEST_TICK_MS, leaseTimeoutMs / 4);
+    const lead = (pauseMs: number, pass: () => Promise<void>) => {
+      const task = asLeader(pass, { pauseMs, tickMs, isLeader: () => fleet.isLeader });
+      return this.every(task.pauseMs, task.look);
+    };
+    const shortestRetentionMs = Math.min(...Object.values(retentionMs).map((ms) => ms ?? Infinity));
     this.loops = [
       this.every(tickMs, () => fleet.checkIn()),
-      this.asLeader(Math.min(reconcileIntervalMs, tickMs), () =>
+      lead(Math.min(reconcileIntervalMs, tickMs), () =>
         this.housekeeper.pass({ judgeSilence: fleet.couldHaveHeard }),
       ),
-      this.asLeader(reconcileIntervalMs, () => this.poller.pass(stopping.signal)),
+      lead(reconcileIntervalMs, () => this.poller.pass(signal)),
+      lead(reconcileIntervalMs, () => this.logs.archive(signal)),
+      lead(TIDY_INTERVAL_MS, () => this.pruner.prune()),
+      lead(Math.min(TIDY_INTERVAL_MS, Math.max(shortestRetentionMs, tickMs)), () =>
+        this.retention.pass(signal),
+      ),
     ];
   }
 
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all(this.loops);
-  }
-
-  private asLeader(pauseMs: number, pass: () => Promise<void>): Promise<void> {
-    return this.every(pauseMs, async () => (this.fleet.isLeader ? pass() : undefined));
   }
 
   private every(pauseMs: number, pass: () => Promise<void>): Promise<void> {

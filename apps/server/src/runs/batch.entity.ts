@@ -1,4 +1,4 @@
-import { Entity } from 'typeorm';
+import { Entity, Index } from 'typeorm';
 import type { Blocker } from '#core/gate/blocker';
 import type { ProjectRef } from '#core/project';
 import type { PlanCause } from '#core/states';
@@ -14,6 +14,7 @@ export interface Refusal {
 
 /** The runs of one command or autoplan. When the last one ends, they are reported in one comment. */
 @Entity('batches')
+@Index('batches_proposal', ['proposalId'])
 export class Batch extends PullRecord {
   @TextColumn({ primary: true }) id!: string;
   @TextColumn() phase!: Phase;

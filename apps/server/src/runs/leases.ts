@@ -5,11 +5,15 @@ import type { Lease } from '#core/run-gateway';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { newToken } from '../common/tokens.js';
 import type { Transaction } from '../database/database.js';
+import { RunEvents } from './run-events.js';
 import { Run } from './run.entity.js';
 
 @Injectable()
 export class Leases {
-  constructor(@InjectRuntime() private readonly runtime: Runtime) {}
+  constructor(
+    private readonly events: RunEvents,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
 
   /** Null if someone else was first. */
   async take(tx: Transaction, run: Run, nodeId: string): Promise<Lease | null> {
@@ -26,6 +30,7 @@ export class Leases {
         startedAt: now,
       },
     );
+    if (affected === 1) this.events.claimed(run, nodeId);
     return affected === 1 ? { runId: run.id, token } : null;
   }
 

@@ -15,6 +15,8 @@ import { PullRecord } from '../database/pull-record.js';
 @Index('runs_batch', ['batchId'])
 @Index('runs_plan', ['planId'])
 @Index('runs_age', ['createdAt'])
+@Index('runs_proposal', ['proposalId'])
+@Index('runs_log_age', ['logRemovedAt', 'endedAt'])
 export class Run extends PullRecord {
   @TextColumn({ primary: true }) id!: string;
   @TextColumn() batchId!: string;
@@ -38,4 +40,5 @@ export class Run extends PullRecord {
   @BigIntegerColumn() createdAt!: number;
   @BigIntegerColumn({ nullable: true }) startedAt!: number | null;
   @BigIntegerColumn({ nullable: true }) endedAt!: number | null;
+  @BigIntegerColumn({ nullable: true }) logRemovedAt!: number | null;
 }

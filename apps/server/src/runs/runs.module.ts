@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Leases } from './leases.js';
+import { RunEvents } from './run-events.js';
 import { Runs } from './runs.js';
 
-@Module({ providers: [Runs, Leases], exports: [Runs, Leases] })
+@Module({ providers: [Runs, Leases, RunEvents], exports: [Runs, Leases, RunEvents] })
 export class RunsModule {}

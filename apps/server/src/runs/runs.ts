@@ -2,17 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { In, LessThanOrEqual } from 'typeorm';
 import { messageOf } from '#core/errors';
-import type { RunStatus } from '#core/states';
 import { RunQueue } from '#queue/run-queue';
 import { ownedBy, proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Batch } from './batch.entity.js';
+import { RunEvents, type RunOutcome } from './run-events.js';
 import { Run } from './run.entity.js';
 import { turnsOf } from './turns.js';
 
 const UNFINISHED = In(['queued', 'running']);
+const UNREPORTED = ['withdrawn', 'refused', 'lost'] as const;
 
 export type NewBatch = Pick<Batch, 'phase' | 'origin' | 'commentId'> &
   Partial<Pick<Batch, 'id' | 'causes' | 'warnings' | 'refusals'>>;
@@ -23,10 +24,12 @@ export class Runs {
     private readonly database: Database,
     private readonly queue: RunQueue,
     private readonly outbox: Outbox,
+    private readonly events: RunEvents,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   createBatch(tx: Transaction, pull: PullAddress, batch: NewBatch): Promise<Batch> {
+    for (const { blockers } of batch.refusals ?? []) this.events.blocked(blockers);
     return tx.save(Batch, {
       causes: [],
       warnings: [],
@@ -65,7 +68,9 @@ export class Runs {
     for (const run of batch.phase === 'apply' ? runs.slice(0, 1) : runs) this.offer(run);
   }
 
-  async end(tx: Transaction, run: Run, status: Exclude<RunStatus, 'queued' | 'running'>) {
+  async end(tx: Transaction, run: Run, outcome: Exclude<RunOutcome, 'requeued'>) {
+    const status = UNREPORTED.find((one) => one === outcome) ?? 'finished';
+    this.events.ended(run, outcome);
     await tx.update(Run, run.id, { status, endedAt: this.runtime.now() });
     const [next] = await this.unfinishedOf(tx, run.batchId, 1);
     // Before the report, so that a close waiting behind this run cannot get in between.
@@ -77,6 +82,7 @@ export class Runs {
   }
 
   async requeue(tx: Transaction, run: Run, losses: number): Promise<void> {
+    this.events.ended(run, 'requeued');
     await tx.update(Run, run.id, {
       status: 'queued',
       losses,
@@ -141,7 +147,10 @@ export class Runs {
   private offer(run: Run): void {
     this.database.afterCommit(() => {
       this.queue.add(run.phase, run.id, run.turn).catch((error: unknown) => {
-        this.runtime.logger.warn({ run: run.id }, `Could not queue a run yet: ${messageOf(error)}`);
+        this.runtime.logger.warn(
+          { runId: run.id },
+          `Could not queue a run yet: ${messageOf(error)}`,
+        );
       });
     });
   }

@@ -37,6 +37,11 @@ export class GiteaForge implements Forge {
     return remoteOf(this.settings.baseUrl, repo, this.settings.user, this.settings.token);
   }
 
+  /** Gitea has no rate limit of its own. */
+  lastQuota() {
+    return null;
+  }
+
   async getPull({ repo, number }: PullRef) {
     return toPull(await this.client.get(repoPath(repo, 'pulls', number), replies.pullReply));
   }

@@ -2,7 +2,8 @@ import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import type { ForgeSettings } from '#config/settings';
 import { Failures } from '../common/failures.js';
-import { findRateLimitWait } from './rate-limit.js';
+import type { Quota } from '../forge.js';
+import { findRateLimitWait, readQuota } from './rate-limit.js';
 
 const PAGE_SIZE = 100;
 
@@ -19,6 +20,7 @@ export function apiUrlOf(baseUrl: string): string {
 
 /** A `route` is one of Octokit's, such as `GET /repos/{owner}/{repo}`. */
 export class GithubClient {
+  quota: Quota | null = null;
   private readonly octokit: Octokit;
   private readonly failures: Failures;
 
@@ -59,6 +61,7 @@ export class GithubClient {
         throw this.toFailure(request, error);
       });
     const { status } = reply;
+    this.quota = readQuota(reply.headers) ?? this.quota;
     if (status >= 300) throw this.failures.ofReply(request, { status, detail: '' });
     return { data: this.failures.parse(request, schema, reply.data), link: reply.headers.link };
   }
@@ -67,6 +70,7 @@ export class GithubClient {
     const failed = failedRequest.safeParse(error).data;
     if (!failed) return this.failures.noReply(request, causeOf(error));
     const { status, headers } = failed.response;
+    this.quota = readQuota(headers) ?? this.quota;
     const retryAfterMs = findRateLimitWait(status, headers, failed.message);
     return this.failures.ofReply(request, { status, detail: failed.message, retryAfterMs });
   }

@@ -39,6 +39,10 @@ export class GithubForge implements Forge {
     return remoteOf(this.settings.baseUrl, repo, 'x-access-token', this.settings.token);
   }
 
+  lastQuota() {
+    return this.client.quota;
+  }
+
   async getPull(pull: PullRef) {
     return toPull(await this.client.call(`GET ${PULL}`, paramsOf(pull), replies.pullReply));
   }

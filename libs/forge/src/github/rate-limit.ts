@@ -1,7 +1,19 @@
 import { parseRetryAfter } from '../common/failures.js';
+import type { Quota } from '../forge.js';
 
 const DEFAULT_WAIT_MS = 60_000;
 const SHORTEST_WAIT_MS = 1000;
+
+/** Null where rate limits are off, as they are by default on GitHub Enterprise Server. */
+export function readQuota(headers: Record<string, string | number | undefined>): Quota | null {
+  const read = (name: string) => Number(headers[`x-ratelimit-${name}`]);
+  const quota = {
+    limit: read('limit'),
+    remaining: read('remaining'),
+    resetsAt: read('reset') * 1000,
+  };
+  return Object.values(quota).every(Number.isFinite) ? quota : null;
+}
 
 /** How long a failed reply asks us to wait, if it does. GitHub limits with 403 as well as 429. */
 export function findRateLimitWait(

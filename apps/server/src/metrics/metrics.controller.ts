@@ -1,0 +1,49 @@
+import {
+  Controller,
+  Get,
+  Req,
+  Res,
+  ServiceUnavailableException,
+  UnauthorizedException,
+} from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { prometheusContentType } from 'prom-client';
+import { Access } from '../auth/access.js';
+import { isSameSecret } from '../auth/same-secret.js';
+import { Throttle } from '../auth/throttle.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Scraper } from './scraper.js';
+
+/** Only for the API secret, which can be checked while the database is down. */
+@Controller()
+export class MetricsController {
+  constructor(
+    private readonly scraper: Scraper,
+    private readonly throttle: Throttle,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  @Get('metrics')
+  @Access('self-checked')
+  async read(@Req() request: Request, @Res() response: Response): Promise<void> {
+    await this.admit(request);
+    const text = await this.scraper.scrape();
+    response.setHeader('Content-Type', prometheusContentType).end(text);
+  }
+
+  private async admit(request: Request): Promise<void> {
+    const { apiSecret } = this.runtime.settings;
+    if (apiSecret === null)
+      throw new ServiceUnavailableException('/metrics is off. Start the server with --api-secret.');
+    const given =
+      request.header('x-atlantis-token') ??
+      /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '')?.[1];
+    const isRight =
+      given !== undefined &&
+      (await this.throttle.guess(request, 'api-secret', isSameSecret(given, apiSecret)));
+    if (isRight) return;
+    throw new UnauthorizedException(
+      'Send the value of --api-secret as Authorization: Bearer, or as X-Atlantis-Token.',
+    );
+  }
+}
