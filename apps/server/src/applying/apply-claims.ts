@@ -28,6 +28,8 @@ import { Vault } from '../vault/vault.js';
 import { GateKeeper, type Evidence, type Verdict } from './gate-keeper.js';
 
 const MOST_READINGS = 3;
+/** Only a server that was paused, or a database that was down, takes this long to act on them. */
+const FACTS_LIFETIME_MS = 20_000;
 
 interface Claim {
   run: Run;
@@ -79,7 +81,9 @@ export class ApplyClaims {
     } catch (error) {
       return this.database.transaction((tx) => this.cannotRead(tx, claim, error));
     }
+    const readAt = this.runtime.now();
     return this.database.transaction(async (tx) => {
+      if (this.runtime.now() - readAt > FACTS_LIFETIME_MS) return null;
       if (!(await this.runs.findClaimable(tx, run.id))) return null;
       const verdict = await this.gate.check(tx, facts.evidence, {
         actorCanWrite: facts.actorCanWrite,

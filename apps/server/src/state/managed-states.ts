@@ -6,7 +6,7 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { planSubject } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
-import type { RunToken } from '../run-tokens/run-token.entity.js';
+import { RunToken } from '../run-tokens/run-token.entity.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import { Run } from '../runs/run.entity.js';
 import { Vault, type Sealed } from '../vault/vault.js';
@@ -18,7 +18,7 @@ export interface StateFile {
   content: Buffer;
 }
 
-/** Another run holds the lock, which it describes. */
+/** Another run holds the lock, which it describes; or this run has ended. */
 export type LockConflict = Pick<StateLock, 'info'>;
 
 function sealedState(stateKey: string, artifactId: string): Sealed {
@@ -44,14 +44,23 @@ export class ManagedStates {
   async write(token: RunToken, state: StateFile): Promise<LockConflict | null> {
     const { stateKey, runId } = token;
     const artifactId = `state-${randomUUID()}`;
-    await this.vault.write(sealedState(stateKey, artifactId), state.content);
+    await this.vault
+      .write(sealedState(stateKey, artifactId), state.content)
+      .catch(async (error) => {
+        await this.database.transaction((tx) => this.vault.destroy(tx, artifactId));
+        throw error;
+      });
     return this.database.transaction(async (tx) => {
       const conflict = await this.findConflict(tx, token);
-      if (conflict) {
+      const latest = await this.latest(tx, stateKey);
+      // The engine repeats a write that a server was slow to answer, and may have moved on since.
+      const isOvertaken =
+        latest?.runId === runId && latest.lineage === state.lineage && latest.serial > state.serial;
+      if (conflict || isOvertaken) {
         await this.vault.destroy(tx, artifactId);
         return conflict;
       }
-      const version = ((await this.latest(tx, stateKey))?.version ?? 0) + 1;
+      const version = (latest?.version ?? 0) + 1;
       const facts = { version, serial: state.serial, lineage: state.lineage };
       const writtenAt = this.runtime.now();
       await tx.insert(StateVersion, { ...facts, stateKey, artifactId, runId, writtenAt });
@@ -87,6 +96,8 @@ export class ManagedStates {
   }
 
   private async findConflict(tx: Transaction, token: RunToken): Promise<LockConflict | null> {
+    // A paused server may go on with a request long after its run has ended.
+    if (!(await tx.existsBy(RunToken, { runId: token.runId }))) return { info: '{}' };
     const lock = await tx.findOneBy(StateLock, { stateKey: token.stateKey });
     return lock && lock.runId !== token.runId ? lock : null;
   }

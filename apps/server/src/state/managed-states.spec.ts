@@ -1,0 +1,72 @@
+import 'reflect-metadata';
+import { expect, it, onTestFinished } from 'vitest';
+import { loadStorageSettings } from '#config/load-settings';
+import { scratchDir } from '../../../../test/support/scratch-dir.js';
+import { RunTokens } from '../run-tokens/run-tokens.js';
+import { Run } from '../runs/run.entity.js';
+import { openStorage } from '../storage.js';
+import { Vault } from '../vault/vault.js';
+import { ManagedStates } from './managed-states.js';
+import { StateLock } from './state.entities.js';
+
+const fileAt = (serial) => ({ serial, lineage: 'one', content: Buffer.from(`serial ${serial}`) });
+
+async function startApply() {
+  const settings = await loadStorageSettings({ 'data-dir': scratchDir() }, {});
+  const { database, ring, store } = await openStorage(settings, 'server', 0);
+  onTestFinished(() => database.close());
+  const tokens = new RunTokens();
+  const vault = new Vault(database, ring, store, { removeArtifact: async () => {} }, null);
+  const plans = { get: async () => ({ basis: {} }) };
+  const states = new ManagedStates(
+    database,
+    vault,
+    plans,
+    tokens,
+    { record: async () => {} },
+    { now: () => 0 },
+  );
+  const token = await database.transaction(async (tx) => {
+    await tx.insert(Run, {
+      id: 'run',
+      proposalId: 'repo#1',
+      repoId: 'repo',
+      number: 1,
+      batchId: 'batch',
+      planId: 'plan',
+      phase: 'apply',
+      status: 'running',
+      position: 0,
+      losses: 0,
+      stopRequested: false,
+      notBefore: 0,
+      createdAt: 0,
+    });
+    return tokens.find(
+      tx,
+      await tokens.issue(tx, { runId: 'run', stateKey: 'app', canWrite: true }),
+    );
+  });
+  return { database, states, token };
+}
+
+it("keeps a run's newer state when its older write arrives late", async () => {
+  const { states, token } = await startApply();
+  await states.write(token, fileAt(6));
+
+  await states.write(token, fileAt(5));
+
+  expect(String(await states.read(token))).toBe('serial 6');
+});
+
+it('takes neither a write nor a lock that was under way when its run ended', async () => {
+  const { database, states, token } = await startApply();
+  await states.write(token, fileAt(1));
+  await database.transaction((tx) => states.endAccess(tx, 'run'));
+
+  expect(await states.write(token, fileAt(2))).not.toBeNull();
+  expect(await states.lock(token, '{}')).not.toBeNull();
+
+  expect(String(await states.read(token))).toBe('serial 1');
+  expect(await database.transaction((tx) => tx.count(StateLock))).toBe(0);
+});
