@@ -5,7 +5,6 @@ import type { RunGateway } from '#core/run-gateway';
 import { checkoutPack } from '#git/checkout';
 import { findProgram } from '#sandbox/paths';
 import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
-import { credentialFiles } from '../run/credentials.js';
 import { baseEnvironment, customStepVariables, type Env } from '../run/environment.js';
 import { chooseEngine, programDirsOf } from '../run/equip.js';
 import type { Run } from '../run/run.js';
@@ -43,7 +42,7 @@ export class PolicyWorkspace {
     const engineBinary = conftest ?? chooseEngine(host.engines, spec.engine).binary;
     const name = `${basename(run.workspace.root)}-policy`;
     const workspace = await host.workspaces.take(name, run.stop);
-    const hiddenPaths = credentialFiles(spec.credentials);
+    const hiddenPaths = spec.withheld.files;
     const request = { host: workspace, engineBinary, hiddenPaths };
     return new PolicyWorkspace(run, workspace, request, programDirs, conftest !== null);
   }

@@ -21,10 +21,6 @@ export function secretsAmong(credentials: Credentials, values: Record<string, st
     .flatMap(([name]) => values[name] ?? []);
 }
 
-export function credentialFiles(credentials: Credentials): string[] {
-  return Object.values(credentials.env).flatMap((one) => ('fromFile' in one ? one.fromFile : []));
-}
-
 async function resolve(name: string, source: CredentialSource, workerEnv: NodeJS.ProcessEnv) {
   if ('value' in source) return source.value;
   if ('fromEnv' in source) {

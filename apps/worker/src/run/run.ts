@@ -10,7 +10,7 @@ import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sa
 import type { RunHost } from '../run-host.js';
 import { resolveInCheckout } from '../workspace/resolve-in-checkout.js';
 import type { Workspace } from '../workspace/workspaces.js';
-import { credentialFiles, resolveCredentials, secretsAmong } from './credentials.js';
+import { resolveCredentials, secretsAmong } from './credentials.js';
 import { baseEnvironment, passedVariables, planFileName, type Env } from './environment.js';
 import { chooseEngine, programDirsOf, writeTools } from './equip.js';
 import type { LiveLog } from './live-log.js';
