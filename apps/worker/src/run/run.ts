@@ -46,9 +46,7 @@ export class Run {
     // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
     const name = host.sandbox.confines ? randomUUID() : spec.workspaceId;
     const workspace = await host.workspaces.take(name, stop);
-    const hiddenPaths = [
-      ...new Set([...credentialFiles(spec.credentials), ...spec.withheld.files]),
-    ];
+    const hiddenPaths = spec.withheld.files;
     return new Run(host, spec, stop, live, workspace, {
       host: workspace,
       engineBinary,
