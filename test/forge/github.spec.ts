@@ -61,6 +61,21 @@ it.each([
   expect(error.retryAfterMs).toBe(retryAfterMs);
 });
 
+it('remembers the last quota that GitHub named', async () => {
+  const headers = {
+    'x-ratelimit-limit': '5000',
+    'x-ratelimit-remaining': '12',
+    'x-ratelimit-reset': '1000090',
+  };
+  expect(forge.lastQuota()).toBeNull();
+  rig.api.fail({ headers });
+
+  await expect(forge.getPull(pull.ref)).rejects.toThrow('502');
+  await forge.getPull(pull.ref);
+
+  expect(forge.lastQuota()).toEqual({ limit: 5000, remaining: 12, resetsAt: 1_000_090_000 });
+});
+
 it('reports a conflict, and does not wait for the merge state of a closed pull', async () => {
   const conflicting = await repo.openPull({ files: { b: '1' } });
   await repo.push('main', { b: '2' });
