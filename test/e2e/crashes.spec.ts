@@ -228,6 +228,8 @@ describe('a server that is asked to stop', () => {
     await applies.reached();
 
     const { exitCode } = await terminate();
+    const readiness = await fetch(`${server.url}/readyz?exclude=queue,store`);
+    expect([readiness.status, (await readiness.json()).failed]).toEqual([503, ['stopping']]);
     const later = await pull.repo.openPull({
       files: { 'other/main.tf': valueProject('one', laterPlans.inPlan()) },
     });

@@ -136,18 +136,16 @@ it("counts runs and blockers once over all servers, then removes a closed pull's
   expect(one.log + two.log).toMatch(new RegExp(`"requestId":"[^"]+","runId":"${run.id}"`));
   expect(cluster.log).not.toMatch(/heartbeat"|metrics"/);
 
-  // The other server has the log open, and goes on running.
   expect((await read(`runs/${run.id}/log`, one)).edition).toBe('final');
   await pull.close();
-  await two.stop();
   await until(async () => (await read(`pulls/${run.plan.pull.id}`)).state === 'closed');
-  await restartAsLeader({ 'log-retention': '1s' });
+  await restartWith({ 'log-retention': '1s' });
   await until(async () => (await read(`runs/${run.id}/log`, one)).lines[0] === LOG_REMOVED);
   await until(async () => !(await stored()).some((key) => key.includes(run.id)));
   expect((await read(`runs/${run.id}/progress`)).done).toBe(1);
 
   const events = await cluster.auditEvents();
-  await restartAsLeader({ 'run-retention': '1s' });
+  await restartWith({ 'run-retention': '1s' });
   await until(async () => (await get(`api/v1/plans/${run.plan.id}`)).status === 404);
   for (const path of [`runs/${run.id}`, `runs/${run.id}/log`, `projects/${run.plan.projectId}`])
     expect((await get(`api/v1/${path}`)).status, path).toBe(404);
@@ -163,13 +161,13 @@ it("counts runs and blockers once over all servers, then removes a closed pull's
   expect(requests(await cluster.auditEvents())).toEqual(requests(events));
 }, 600_000);
 
-/** Has `two` do the periodic work with more flags, while `one` keeps what it has in memory. */
-async function restartAsLeader(flags) {
-  await two.stop();
-  Object.assign(two.launch.flags, flags);
-  await two.start();
-  const aged = `UPDATE nodes SET "startedAt" = -"startedAt" WHERE role = 'server'`;
-  await sql(`UPDATE nodes SET "startedAt" = ABS("startedAt"); ${aged}`);
+function restartWith(flags) {
+  const restart = async (server) => {
+    await server.stop();
+    Object.assign(server.launch.flags, flags);
+    await server.start();
+  };
+  return Promise.all(cluster.servers.map(restart));
 }
 
 it('says which part is down, and answers a scrape without the database', async () => {

@@ -68,6 +68,7 @@ export class Runs {
     for (const run of batch.phase === 'apply' ? runs.slice(0, 1) : runs) this.offer(run);
   }
 
+  /** Any outcome that a worker reports makes the run `finished`. */
   async end(tx: Transaction, run: Run, outcome: Exclude<RunOutcome, 'requeued'>) {
     const status = UNREPORTED.find((one) => one === outcome) ?? 'finished';
     this.events.ended(run, outcome);
