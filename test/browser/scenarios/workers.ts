@@ -40,7 +40,7 @@ export function watchingWorkers(rig: BrowserRig) {
     expect(await carol.getByRole('alert').count()).toBe(0);
     await expectUsable(carol);
     await link(carol, 'Plan of held').click();
-    await expectText(heading(carol), 'Plan of held');
+    await expectText(heading(carol), 'Plan run of held');
     latch.release();
     await planned(pull);
   });
@@ -118,9 +118,9 @@ export function scaledOut(rig: BrowserRig) {
         return api.get(`${path.replace(':id', encodeURIComponent(id))}?${search}`);
       };
       expect.soft((await get(real)).status, path).toBe(real || !path.includes(':id') ? 200 : 404);
+      for (const id of path.includes(':id') ? bad : [])
+        expect.soft([400, 404], `${path} ${id}`).toContain((await get(id)).status);
       for (const value of bad) {
-        if (path.includes(':id'))
-          expect.soft([400, 404], `${path} ${value}`).toContain((await get(value)).status);
         for (const name of Object.keys(query?.shape ?? {})) {
           const { status } = await get(real, { [name]: value });
           expect.soft([200, 400], `${path}?${name}=${value}`).toContain(status);
