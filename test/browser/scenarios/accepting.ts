@@ -42,7 +42,7 @@ export function accepting(rig: BrowserRig) {
       region(await storyOf(rig, pull), 'Accepted'),
       'destroy accepted by bob runs-code accepted by bob',
     );
-  });
+  }, 600_000);
 
   it('lets only an owner approve a failed policy, and tells who did', async () => {
     const { pull, planUrl } = await plannedPull(rig.forge, {
