@@ -29,6 +29,9 @@ const planResult = z.union([
     }),
     contentDigest: z.string(),
     verified: z.boolean(),
+    policies: z
+      .array(z.object({ set: z.string(), outcome: z.enum(['passed', 'failed', 'error']) }))
+      .nullish(),
   }),
   z.object({ outcome: z.enum(['failed', 'timed-out', 'stopped']), output: z.string() }),
 ]);
