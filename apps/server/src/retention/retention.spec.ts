@@ -51,7 +51,9 @@ async function start(retentionMs) {
       return tx.insert(entity, filled);
     });
   const list = (entity, column) =>
-    database.transaction(async (tx) => (await tx.find(entity)).map((row) => row[column]).sort());
+    database.transaction(async (tx) =>
+      (await tx.find(entity)).map((row) => row[column]).toSorted(),
+    );
 
   /** Its first run is `run-NUMBER-0`. */
   async function addPull(number, { state = 'closed', endedAt = 0, closedAt = 0, runs = 1 } = {}) {

@@ -38,9 +38,11 @@ export class Retention {
 
   /** Repeats `step` until it says that it was the last. */
   private async inSteps(step: (tx: Transaction) => Promise<'more' | 'done'>, signal?: AbortSignal) {
-    // SQLite answers at once, so without a pause no request would get a turn.
-    while (!signal?.aborted && (await this.database.transaction(step)) === 'more')
+    do {
+      // SQLite answers at once, so without a pause no request would get a turn.
       await letOthersIn();
+      if (signal?.aborted) return;
+    } while ((await this.database.transaction(step)) === 'more');
   }
 
   private async removeSomeLogs(tx: Transaction, cutoff: number) {
@@ -53,13 +55,13 @@ export class Retention {
 
   private async removePulls(cutoff: number, signal?: AbortSignal): Promise<void> {
     let after: string | undefined = '';
-    while (after !== undefined && !signal?.aborted) {
+    while (after !== undefined) {
+      if (signal?.aborted) return;
       const page = { after, limit: STEP };
       const pulls: Proposal[] = await this.database.read((tx) => listQuietPulls(tx, cutoff, page));
       for (const pull of pulls)
         await this.inSteps((tx) => this.removeSome(tx, pull, cutoff), signal);
       after = pulls.at(-1)?.id;
-      await letOthersIn();
     }
   }
 
