@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { UnavailableError, UserError } from '#core/errors';
 import { auditCommand } from './audit-command.js';
+import { backupCommand, moveCommand, restoreCommand, unfreezeCommand } from './backup-commands.js';
 import { demoCommand } from './demo-command.js';
 import { reviewCommand } from './review-command.js';
 import { MANIFEST } from './manifest.js';
@@ -16,6 +17,10 @@ const program = new Command('planlock')
   .addCommand(workerCommand())
   .addCommand(demoCommand())
   .addCommand(reviewCommand())
+  .addCommand(backupCommand())
+  .addCommand(restoreCommand())
+  .addCommand(unfreezeCommand())
+  .addCommand(moveCommand())
   .addCommand(auditCommand())
   .addCommand(runsCommand());
 

@@ -1,11 +1,18 @@
 import 'reflect-metadata';
+import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { UserError } from '#core/errors';
+import { reservePort } from '../../../test/support/services/daemon.js';
 import { scratchDir } from '../../../test/support/scratch-dir.js';
+import { startPostgres } from '../../../test/support/services/postgres.js';
 import { Database } from './database/database.js';
 import { migrate, openDataSource } from './database/open-database.js';
 import { ENTITIES } from './entities.js';
 import { KnownRepository } from './repositories/known-repository.entity.js';
+import { openStorage } from './storage.js';
 
 async function migrated(file = join(scratchDir(), 'planlock.db')) {
   const source = await openDataSource(file, ENTITIES);
@@ -66,5 +73,79 @@ describe('the database', () => {
     await expect(database.transaction(() => database.transaction(async () => 1))).rejects.toThrow(
       'cannot be nested',
     );
+  });
+});
+
+describe('on PostgreSQL', () => {
+  let postgres;
+
+  beforeAll(async () => {
+    postgres = await startPostgres();
+  });
+
+  afterAll(() => postgres?.stop());
+
+  function settingsFor(databaseUrl) {
+    const dataDir = scratchDir();
+    const encryptionKeyFile = join(dataDir, 'key');
+    writeFileSync(encryptionKeyFile, randomBytes(32).toString('base64'));
+    const artifacts = { kind: 'directory', dir: dataDir };
+    return { dataDir, encryptionKeyFile, databaseUrl, artifacts };
+  }
+
+  async function startedAtOnce(count) {
+    const settings = settingsFor(await postgres.newDatabase());
+    const servers = await Promise.all(
+      Array.from({ length: count }, () => openStorage(settings, 'server', Date.now())),
+    );
+    for (const { database } of servers) onTestFinished(() => database.close());
+    return servers;
+  }
+
+  it('the migrated schema is exactly what the entities describe', async () => {
+    const source = await migrated({ url: await postgres.newDatabase() });
+
+    const { upQueries } = await source.driver.createSchemaBuilder().log();
+
+    expect(upQueries.map(({ query }) => query)).toEqual([]);
+  });
+
+  it('servers that migrate at once all start, as one installation', async () => {
+    const servers = await startedAtOnce(4);
+
+    expect(new Set(servers.map(({ installation }) => installation.keyedDigest(''))).size).toBe(1);
+  });
+
+  it('transactions of two servers never overlap, and each sees the one before', async () => {
+    const servers = await startedAtOnce(2);
+    const steps = [];
+
+    await Promise.all(
+      Array.from({ length: 12 }, (_, n) =>
+        servers[n % 2].database.transaction(async (tx) => {
+          const seen = await tx.count(KnownRepository);
+          steps.push(`begin ${seen}`);
+          await sleep(10);
+          await tx.insert(KnownRepository, { id: `repo-${n}` });
+          steps.push(`end ${seen}`);
+        }),
+      ),
+    );
+
+    expect(steps).toEqual(Array.from({ length: 12 }, (_, n) => [`begin ${n}`, `end ${n}`]).flat());
+  });
+
+  it.each([
+    ['a wrong password', () => ({ password: 'not-the-password' }), 'the user and the password'],
+    ['a missing database', () => ({ pathname: '/missing' }), 'Create the database'],
+    ['a closed port', async () => ({ port: await reservePort() }), 'PostgreSQL is running'],
+  ])('%s is explained, without the password', async (_name, change, remedy) => {
+    const url = Object.assign(new URL(await postgres.newDatabase()), await change());
+
+    const error = await openStorage(settingsFor(url.href), 'server', 0).catch((fault) => fault);
+
+    expect(error).toBeInstanceOf(UserError);
+    expect(error.message).toContain(remedy);
+    expect(error.stack).not.toContain(url.password);
   });
 });

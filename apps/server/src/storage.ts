@@ -5,6 +5,8 @@ import { codeOf, messageOf, UserError } from '#core/errors';
 import type { ArtifactStore } from '#seal/artifact-store';
 import { DirectoryStore } from '#seal/directory-store';
 import { loadKeyRing, type KeyRing } from '#seal/key-ring';
+import { refuseIfMoved } from './backup/moved-mark.js';
+import { lockDataDir } from './database/data-dir-lock.js';
 import { Database } from './database/database.js';
 import { explainDatabaseFault } from './database/database-faults.js';
 import {
@@ -28,8 +30,12 @@ export function keyFileOf({ dataDir, encryptionKeyFile }: StorageSettings): stri
   return encryptionKeyFile ?? join(dataDir, 'encryption.key');
 }
 
+export function databaseFileIn(dir: string): string {
+  return join(dir, 'planlock.db');
+}
+
 export function databaseOf({ dataDir, databaseUrl }: StorageSettings): DatabaseLocation {
-  return databaseUrl ? { url: databaseUrl } : join(dataDir, 'planlock.db');
+  return databaseUrl ? { url: databaseUrl } : databaseFileIn(dataDir);
 }
 
 export async function openStore(location: ArtifactLocation): Promise<ArtifactStore> {
@@ -39,19 +45,18 @@ export async function openStore(location: ArtifactLocation): Promise<ArtifactSto
   return new S3Store(location);
 }
 
-/** Only a server, which holds its data dir's lock, may create or migrate anything. */
+/** A server creates and migrates. An owner, which has the data to itself, only migrates. */
+type Role = 'server' | 'owner' | 'reader';
+
 export async function openStorage(
   settings: StorageSettings,
-  role: 'server' | 'reader',
+  role: Role,
   now: number,
 ): Promise<Storage> {
   const location = databaseOf(settings);
   const isNewFile = typeof location === 'string' && (await isMissing(location));
-  if (isNewFile && role === 'reader') {
-    throw new UserError(
-      `${settings.dataDir} holds no Planlock data. Give the server's --data-dir.`,
-    );
-  }
+  if (isNewFile && role !== 'server') throw noDataIn(settings.dataDir);
+  if (typeof location === 'string') await refuseIfMoved(location);
   // A new key beside an old database would only hide that the real one is missing.
   const keyFile = keyFileOf(settings);
   const ring = await loadKeyRing(keyFile, {
@@ -62,12 +67,12 @@ export async function openStorage(
   });
   const database = new Database(source);
   try {
-    if (role === 'server') await migrate(source);
-    else if ((await executedMigrations(source)).length === 0) {
+    if (role !== 'server' && (await executedMigrations(source)).length === 0) {
       throw new UserError(
         `${describeLocation(location)} holds no Planlock data. Give the server's --database-url.`,
       );
     }
+    if (role !== 'reader') await migrate(source);
     const installation = await database
       .transaction((tx) => Installation.load(tx, ring, now))
       .catch((error: unknown) => {
@@ -79,6 +84,34 @@ export async function openStorage(
     await database.close();
     throw explainDatabaseFault(error, location);
   }
+}
+
+export async function withStorage<T>(
+  settings: StorageSettings,
+  role: Exclude<Role, 'server'>,
+  work: (storage: Storage) => Promise<T>,
+): Promise<T> {
+  const storage = await openStorage(settings, role, Date.now());
+  try {
+    return await work(storage);
+  } finally {
+    await storage.database.close();
+  }
+}
+
+/** Keeps a server from the SQLite file meanwhile, as a second writer would fail its transactions. */
+export async function withSqliteAlone<T>(
+  { dataDir, databaseUrl }: StorageSettings,
+  work: () => Promise<T>,
+): Promise<T> {
+  if (databaseUrl !== null) return work();
+  if (await isMissing(databaseFileIn(dataDir))) throw noDataIn(dataDir);
+  const { release } = await lockDataDir(dataDir);
+  return work().finally(release);
+}
+
+function noDataIn(dataDir: string): UserError {
+  return new UserError(`${dataDir} holds no Planlock data. Give the server's --data-dir.`);
 }
 
 async function isMissing(file: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { UserError } from '#core/errors';
 import { openStream } from '#seal/cipher';
 import { AuditLog } from './audit/audit-log.js';
 import { logOf, rescuedStateOf } from './runs/run-artifacts.js';
-import { openStorage, type Storage } from './storage.js';
+import { withStorage, type Storage } from './storage.js';
 import { DataKey } from './vault/data-key.entity.js';
 
 const RUN_ARTIFACTS = { log: logOf, 'rescued-state': rescuedStateOf };
@@ -20,16 +20,8 @@ export class StoredData {
     this.audit = new AuditLog(storage.database, storage.installation, { now: Date.now });
   }
 
-  static async use(
-    settings: StorageSettings,
-    work: (data: StoredData) => Promise<void>,
-  ): Promise<void> {
-    const storage = await openStorage(settings, 'reader', Date.now());
-    try {
-      await work(new StoredData(storage));
-    } finally {
-      await storage.database.close();
-    }
+  static use(settings: StorageSettings, work: (data: StoredData) => Promise<void>): Promise<void> {
+    return withStorage(settings, 'reader', (storage) => work(new StoredData(storage)));
   }
 
   async readRunArtifact(kind: RunArtifact, runId: string): Promise<Buffer> {

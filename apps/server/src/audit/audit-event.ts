@@ -1,5 +1,7 @@
 export type AuditAction =
   | 'server.start'
+  | 'store.restore'
+  | 'store.move'
   | 'pull.open'
   | 'pull.push'
   | 'pull.retarget'
