@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { appendFileSync, createReadStream, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { Header, Parser, Pax, type ReadEntry } from 'tar';
 import { z } from 'zod';
@@ -94,10 +94,10 @@ export async function unpackArchive(
   try {
     mkdirSync(join(dir, ARTIFACTS));
     const parser = new Parser({ strict: true }).on('entry', take).on('ignoredEntry', take);
-    await pipeline(createReadStream(file), createGunzip(), async (tar: AsyncIterable<Buffer>) => {
-      for await (const chunk of tar) parser.write(chunk);
-      parser.end();
-    });
+    // A fault in reading is thrown by the loop.
+    const tar: AsyncIterable<Buffer> = pipeline(createReadStream(file), createGunzip(), () => {});
+    for await (const chunk of tar) parser.write(chunk);
+    parser.end();
     if (last !== SEAL) throw new Error('it ends before its seal');
     checkSeal(file, () => ring.unwrap(read(SEAL), sealContext(contents)));
     return label.parse(JSON.parse(read(LABEL)));
