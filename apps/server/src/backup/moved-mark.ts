@@ -24,7 +24,7 @@ export async function markMoved(databaseFile: string, target: string): Promise<v
 
 export function wayBack(databaseFile: string): string {
   return (
-    `To go back, stop all servers on that database and run \`mv ${keptCopyOf(databaseFile)} ${databaseFile}\`. ` +
+    `To go back, stop all servers on that database for good, and run \`mv ${keptCopyOf(databaseFile)} ${databaseFile}\`. ` +
     'If any has run on it, then also run `planlock restore --in-place` on this data dir.'
   );
 }
