@@ -15,7 +15,8 @@ COPY package.json package-lock.json .npmrc ./
 # The package's own script would build the source, which comes later so that this layer lasts.
 RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+# Copied files keep the checkout's modes, which may shut other users out.
+RUN npm run build && npm prune --omit=dev --ignore-scripts && chmod -R a+rX bin package.json
 
 FROM node:${NODE_VERSION}-bookworm-slim
 RUN apt-get update \
@@ -30,6 +31,7 @@ COPY --from=build /opt/planlock/node_modules /opt/planlock/node_modules
 COPY --from=build /opt/planlock/package.json /opt/planlock/package.json
 COPY --from=build /opt/planlock/bin /opt/planlock/bin
 COPY --from=build /opt/planlock/dist /opt/planlock/dist
+ENV HOME=/var/lib/planlock
 ENV NODE_ENV=production
 ENV PLANLOCK_DATA_DIR=/var/lib/planlock
 USER 10001:10001
