@@ -88,6 +88,7 @@ const gate = z
           'ready',
           'approved',
           'hazards',
+          'policies',
           'current',
           'locked',
           'resolved',

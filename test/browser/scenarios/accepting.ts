@@ -72,7 +72,7 @@ export function accepting(rig: BrowserRig) {
       region(carol, 'Policies'),
       /Failed, approved.*1 of 1 approval by its owners carol/,
     );
-    await expectText(region(carol, 'Gate'), /Ready to apply.*no policy objects/);
+    await expectText(region(carol, 'Gate'), /Ready to apply.*No policy objects/);
     const story = await storyOf(rig, pull);
     await expectText(region(story, 'Policies'), 'naming Failed approved by carol');
     await expectText(main(story), 'policy.approve');

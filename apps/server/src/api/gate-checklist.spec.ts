@@ -29,11 +29,8 @@ it('keeps hazards apart from approvals', () => {
     expect(idsWith('blocked', kind)).toEqual(['hazards']);
 });
 
-it('names policies in the title of the check that a policy blocks, if there are any', () => {
-  const blocked = checklist([{ kind: 'policy-failed' }], String, true).filter(
-    ({ status }) => status === 'blocked',
-  );
-
-  expect(blocked.map(({ title }) => title)).toEqual([expect.stringMatching(/polic/i)]);
-  expect(JSON.stringify(checklist([], String, false))).not.toMatch(/polic/i);
+it('has a check for policies only where there are any', () => {
+  expect(idsWith('blocked', 'policy-failed')).toEqual(['policies']);
+  expect(checklist([], String, true).map(({ id }) => id)).toContain('policies');
+  expect(idsWith('passed')).not.toContain('policies');
 });

@@ -7,6 +7,7 @@ const TITLES: Record<Check['id'], string> = {
   ready: 'Plan is finished',
   approved: 'Approved',
   hazards: 'No hazard is blocked or left to accept',
+  policies: 'No policy objects',
   current: 'Up to date',
   locked: 'Holds the lock',
   state: 'State is safe',
@@ -18,11 +19,21 @@ const ORDER = [
   'ready',
   'approved',
   'hazards',
+  'policies',
   'current',
   'locked',
   'state',
   'resolved',
   'allowed',
+] as const;
+
+const FOR_A_USABLE_PLAN = [
+  'approved',
+  'hazards',
+  'policies',
+  'current',
+  'locked',
+  'state',
 ] as const;
 
 /** `unusable`: the gate stops there, and does not look at what only matters to a usable plan. */
@@ -43,9 +54,9 @@ const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
   'not-approved': 'approved',
   'hazard-not-accepted': 'hazards',
   'hazard-blocked': 'hazards',
-  'policy-failed': 'approved',
-  'policy-error': 'approved',
-  'policies-not-checked': 'current',
+  'policy-failed': 'policies',
+  'policy-error': 'policies',
+  'policies-not-checked': 'policies',
   'not-reviewed': 'hazards',
   'stale-head': 'current',
   'stale-target': 'current',
@@ -70,22 +81,21 @@ export function checklist(
   describe: (blocker: Blocker) => string,
   hasPolicies: boolean,
 ): Check[] {
-  const titles = hasPolicies ? { ...TITLES, approved: 'Approved, and no policy objects' } : TITLES;
   const unchecked = new Set<Check['id']>();
   for (const { kind } of blockers) {
     if (kind === 'unreadable') for (const id of ORDER) unchecked.add(id);
-    if (PLACES[kind] === 'unusable')
-      unchecked.add('approved').add('hazards').add('current').add('locked').add('state');
+    if (PLACES[kind] === 'unusable') for (const id of FOR_A_USABLE_PLAN) unchecked.add(id);
     if (kind === 'pull-closed' || kind === 'pull-problem') unchecked.add('current');
   }
-  return ORDER.map((id) => {
+  const showsPolicies = hasPolicies || blockers.some(({ kind }) => PLACES[kind] === 'policies');
+  return ORDER.filter((id) => id !== 'policies' || showsPolicies).map((id) => {
     const own = blockers.filter(
       ({ kind }) => PLACES[kind] === id || (id === 'ready' && PLACES[kind] === 'unusable'),
     );
     const otherwise = unchecked.has(id) ? 'not-checked' : 'passed';
     return {
       id,
-      title: titles[id],
+      title: TITLES[id],
       status: own.length > 0 ? 'blocked' : otherwise,
       blockers: own.map((blocker) => ({ kind: blocker.kind, message: describe(blocker) })),
     };

@@ -53,11 +53,11 @@ export class AuditLog {
 
   /** JSON Lines, read a page at a time so that the server keeps working meanwhile. */
   async *export(): AsyncGenerator<string> {
-    const head = await this.database.transaction((tx) => this.head(tx));
+    const head = await this.database.read((tx) => this.head(tx));
     yield `${headerLine()}\n`;
     for (let first = 1; first <= head.seq; first += EXPORT_PAGE) {
       const last = Math.min(first + EXPORT_PAGE - 1, head.seq);
-      const lines = await this.database.transaction((tx) => this.linesBetween(tx, first, last));
+      const lines = await this.database.read((tx) => this.linesBetween(tx, first, last));
       yield lines.map((line) => `${line}\n`).join('');
       await nextTurn();
     }

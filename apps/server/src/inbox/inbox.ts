@@ -20,7 +20,10 @@ export class Inbox {
   }
 
   async commentsOn(tx: Transaction, proposalId: string): Promise<CommentEvent[]> {
-    const entries = await tx.findBy(InboxEntry, { proposalId });
+    const entries = await tx.find(InboxEntry, {
+      where: { proposalId },
+      order: { receivedAt: 'ASC' },
+    });
     return entries.map(({ event }) => event).filter((event) => event.kind === 'comment');
   }
 

@@ -26,7 +26,7 @@ export class Proposals {
   }
 
   listOpen(tx: Transaction, repoId: string): Promise<Proposal[]> {
-    return tx.findBy(Proposal, { repoId, state: 'open' });
+    return tx.find(Proposal, { where: { repoId, state: 'open' }, order: { number: 'ASC' } });
   }
 
   /** The pull's projects with their latest plans, in the order in which they are applied. */

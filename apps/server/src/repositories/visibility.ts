@@ -13,7 +13,7 @@ export class Visibility {
 
   /** The ids of the repositories that the caller may read: all, or `only` if it is one of them. */
   async readableRepos(caller: Principal, only?: string): Promise<string[]> {
-    const watched = await this.database.transaction((tx) => this.repositories.listWatched(tx));
+    const watched = await this.database.read((tx) => this.repositories.listWatched(tx));
     const ids = watched.map(({ id }) => id).filter((id) => id === (only ?? id));
     const access = await Promise.all(ids.map((id) => caller.accessTo(id)));
     return ids.filter((_, index) => access[index] !== 'none');

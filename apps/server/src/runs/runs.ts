@@ -12,6 +12,7 @@ import { RunEvents, type RunOutcome } from './run-events.js';
 import { Run } from './run.entity.js';
 import { turnsOf } from './turns.js';
 
+const QUIET_MS = 30_000;
 const UNFINISHED = In(['queued', 'running']);
 const UNREPORTED = ['withdrawn', 'refused', 'lost'] as const;
 
@@ -20,6 +21,8 @@ export type NewBatch = Pick<Batch, 'phase' | 'origin' | 'commentId'> &
 
 @Injectable()
 export class Runs {
+  private queueFailedAt = -Infinity;
+
   constructor(
     private readonly database: Database,
     private readonly queue: RunQueue,
@@ -148,10 +151,10 @@ export class Runs {
   private offer(run: Run): void {
     this.database.afterCommit(() => {
       this.queue.add(run.phase, run.id, run.turn).catch((error: unknown) => {
-        this.runtime.logger.warn(
-          { runId: run.id },
-          `Could not queue a run yet: ${messageOf(error)}`,
-        );
+        // Every queued run is offered again every few seconds, and would repeat this.
+        if (this.runtime.now() - this.queueFailedAt < QUIET_MS) return;
+        this.queueFailedAt = this.runtime.now();
+        this.runtime.logger.warn(`Queued runs have to wait: ${messageOf(error)}`);
       });
     });
   }
