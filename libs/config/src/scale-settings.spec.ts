@@ -56,6 +56,21 @@ describe('a server', () => {
     expect(message).toContain(cause);
     expect(message).not.toMatch(/hunter2|pppp/);
   });
+
+  it('without embedded workers warns of a flag that only they would read', async () => {
+    const tokens = { 'plan-worker-token': PLAN, 'apply-worker-token': APPLY };
+
+    const { warnings } = await load({
+      ...tokens,
+      'redis-url': REDIS,
+      'embedded-workers': false,
+      'parallel-pool-size': '4',
+    });
+
+    expect(warnings).toEqual([
+      expect.stringContaining('`--parallel-pool-size` does not reach remote workers'),
+    ]);
+  });
 });
 
 describe('a worker', () => {

@@ -52,7 +52,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     'It must be version 0.8 or newer, and needs ' +
       'unprivileged user namespaces. On Ubuntu 24.04, give bwrap an AppArmor profile that allows ' +
       'userns. In Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined ' +
-      '--security-opt systempaths=unconfined.',
+      '--security-opt systempaths=unconfined. For Kubernetes, see docs/deploying.md.',
   );
 }
 

@@ -27,7 +27,7 @@ import { UNIMPLEMENTED_FLAGS } from './unimplemented-flags.js';
 export class FlagValues {
   private constructor(
     private readonly sources: FlagSource[],
-    private readonly home: string,
+    private readonly home: string | undefined,
     readonly problems: Problems,
   ) {}
 
@@ -40,7 +40,7 @@ export class FlagValues {
       fromCommandLine(given, problems),
       ...ENV_PREFIXES.map((prefix) => fromEnvironment(env, prefix)),
     ];
-    const values = new FlagValues(sources, env.HOME ?? homedir(), problems);
+    const values = new FlagValues(sources, env.HOME, problems);
     const config = await values.file('config');
     if (config) sources.push(fromConfigFile(config.text, config.path, problems));
     return values;
@@ -130,7 +130,7 @@ export class FlagValues {
   }
 
   absolute(path: string): string {
-    return resolve(path.replace(/^~(?=\/|$)/, () => this.home));
+    return resolve(path.replace(/^~(?=\/|$)/, () => this.home ?? homedir()));
   }
 
   path(name: FlagName): string | null {

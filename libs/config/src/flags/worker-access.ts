@@ -5,6 +5,8 @@ import type { FlagValues } from './flag-values.js';
 
 export const REDIS_SCHEMES = ['redis', 'rediss'] as const;
 
+const ONLY_FOR_RUNS = ['sandbox-mount', 'provider-mirror', 'parallel-pool-size'] as const;
+
 export function checkWorkerToken(values: FlagValues, name: FlagName, token: string): string {
   if (!/^[!-~]{24,}$/.test(token)) {
     const remedy = 'Make one with `openssl rand -hex 32`.';
@@ -33,6 +35,9 @@ export function readWorkerAccess(
   const workerTokens = { plan: tokensOf('plan'), apply: tokensOf('apply') };
   if (workerTokens.plan.some((token) => workerTokens.apply.includes(token))) {
     values.refuse('apply-worker-token', "must differ from the plan workers', or they could apply.");
+  }
+  for (const name of embeddedWorkers ? [] : ONLY_FOR_RUNS) {
+    if (values.isGiven(name)) values.warn(name, 'does not reach remote workers. Give it to them.');
   }
   return { redisUrl, embeddedWorkers, workerTokens };
 }
