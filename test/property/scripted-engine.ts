@@ -36,6 +36,15 @@ export function makePlan(ledger: Ledger, spec: PlanRunSpec, source: Tree): PlanR
   return plan;
 }
 
+const UPDATE = {
+  address: 'terraform_data.all',
+  module: '',
+  action: 'update',
+  note: null,
+  attributes: [],
+  attributesOmitted: 0,
+};
+
 /** The text names the plan, so that the test can tell which one a comment publishes. */
 export function planResult({ name, dir, from, to }: PlanRecord): PlanResult {
   const change = from === to ? 0 : 1;
@@ -43,7 +52,9 @@ export function planResult({ name, dir, from, to }: PlanRecord): PlanResult {
     outcome: change ? 'changes' : 'no-changes',
     review: {
       counts: { add: 0, change, destroy: 0, import: 0, forget: 0 },
-      resources: change ? [{ address: 'terraform_data.all', action: 'update' }] : [],
+      resources: change ? [UPDATE] : [],
+      outputs: [],
+      findings: [],
       text: `[${name}] ${from} -> ${to}`,
     },
     state: { backend: 'http', locationDigest: digestOf(dir), throwAway: false, lineage: dir },
