@@ -120,7 +120,7 @@ describe('a restore', () => {
       FreezeRecord: [{ reason: 'a backup was restored' }],
       ProjectLock: before.records.ProjectLock,
     });
-    expect(records.Plan.find(({ number }) => number === 2).voidedBy).toBe('unlocked');
+    expect(records.Plan.find(({ number }) => number === 2).voidedBy).toBe('restored');
     expect(records.DataKey.filter(({ id }) => id.startsWith('bundle-'))).toEqual([]);
     expect(records.InstallationRecord[0].installedAt).toBeGreaterThanOrEqual(startedAt);
     expect(events.slice(0, -3)).toEqual(before.events);

@@ -23,7 +23,7 @@ export const planSummary = z
     projectId: z.string(),
     headSha: z.string(),
     status: z.enum(['planning', 'ready', 'no-changes', 'failed', 'cancelled', 'spent']),
-    voidedBy: z.enum(['replaced', 'expired', 'unlocked', 'closed', 'left']).nullable(),
+    voidedBy: z.enum(['replaced', 'expired', 'unlocked', 'closed', 'left', 'restored']).nullable(),
     preview: z.boolean().describe('made while waiting for a lock; it can be approved, not applied'),
     counts: counts.nullable(),
     applyOutcome: applyOutcome.nullable().describe('null on a spent plan while its apply runs'),

@@ -4,7 +4,7 @@ import type { ApplyResult } from './run-gateway.js';
 export type PlanStatus = 'planning' | 'ready' | 'no-changes' | 'failed' | 'cancelled' | 'spent';
 
 /** Why a plan no longer counts. */
-export type VoidReason = 'replaced' | 'expired' | 'unlocked' | 'closed' | 'left';
+export type VoidReason = 'replaced' | 'expired' | 'unlocked' | 'closed' | 'left' | 'restored';
 
 export type RunStatus =
   | 'queued'

@@ -101,7 +101,7 @@ export class Aftermath {
     const plans = standing.filter(({ id }) => !applying.some(({ planId }) => planId === id));
     for (const plan of plans) {
       // As after an unlock, nothing is planned unasked: the state may need repair first.
-      await tx.update(Plan, plan.id, { voidedBy: 'unlocked' });
+      await tx.update(Plan, plan.id, { voidedBy: 'restored' });
       await this.vault.destroy(tx, bundleOf(plan).id);
       const subject = planSubject(plan);
       await this.audit.record(tx, { ...SYSTEM, action: 'plan.void', outcome: 'restored', subject });

@@ -32,6 +32,7 @@ describe('planning again unasked', () => {
     ['a preview has its locks', { preview: true }, {}, {}, 'lock'],
     ['an expired preview has its locks', { preview: true, voidedBy: 'expired' }, {}, {}, 'lock'],
     ["the lock's holder applied", { preview: true }, state, { waitsForLocks: true }, null],
+    ['a restore voided it', { voidedBy: 'restored' }, base, {}, null],
     ['it was unlocked', { voidedBy: 'unlocked' }, base, {}, null],
     ['it was cancelled', { status: 'cancelled' }, base, {}, null],
     ['it expired', { voidedBy: 'expired' }, base, {}, null],

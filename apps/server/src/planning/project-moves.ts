@@ -41,8 +41,9 @@ export function whyReplan({
   waitsForLocks,
   unresolved,
 }: ReplanFacts): PlanCause | null {
-  // Someone stopped it on purpose.
-  if (plan.voidedBy === 'unlocked' || plan.status === 'cancelled') return null;
+  // Someone stopped it on purpose, or has yet to check what a restore has forgotten.
+  if (plan.voidedBy === 'unlocked' || plan.voidedBy === 'restored' || plan.status === 'cancelled')
+    return null;
   if (plan.preview && !waitsForLocks) return 'lock';
   // An abandoned pull must not take its locks back whenever the base moves.
   if (plan.voidedBy === 'expired' && plan.status === 'ready') return null;

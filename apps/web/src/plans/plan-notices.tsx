@@ -9,6 +9,7 @@ const ENDINGS: Record<NonNullable<Plan['voidedBy']>, string> = {
   replaced: 'This plan has been replaced',
   expired: 'This plan has expired',
   unlocked: 'This plan was discarded',
+  restored: 'This plan was discarded when a backup was restored',
   closed: 'The pull request was closed',
   left: 'The pull request no longer changes this project',
 };

@@ -25,6 +25,7 @@ const VOIDED: Record<NonNullable<PlanSummary['voidedBy']>, string> = {
   replaced: 'Replaced',
   expired: 'Expired',
   unlocked: 'Discarded',
+  restored: 'Discarded',
   closed: 'Pull closed',
   left: 'Left the pull',
 };

@@ -29,6 +29,7 @@ const STATE_MOVES = {
 const VOID_REASONS = {
   replaced: 'The plan was replaced by a newer one.',
   unlocked: 'The plan was discarded by an unlock.',
+  restored: 'The plan was discarded when a backup was restored.',
   closed: 'The plan was discarded when the pull was closed.',
   left: 'The project is no longer part of this pull.',
 };
