@@ -48,7 +48,7 @@ function claimsOf(cloud) {
     ...[...Object.values(cloud.holders), cloud.storagePolicies].flatMap((types) => at(types, '')),
     ...names.flatMap(([paths, types]) => at(types, ...paths.split(' '))),
     ...at(undefined, ...cloud.scope),
-    ...['keptBy', 'guards', 'overrides', 'exposures', 'wildcards', 'policies'].flatMap(
+    ...['keptBy', 'guards', 'overrides', 'exposures', 'wildcards', 'targets', 'policies'].flatMap(
       (table) => cloud[table],
     ),
     ...cloud.guardResources.flatMap(({ types, subject, when }) =>

@@ -12,3 +12,9 @@ export interface SourceChanges {
   /** Files that the pull adds or changes. */
   committed: { path: string; kind: 'state' | 'plan' }[];
 }
+
+/** The data sources that run a program, and the attribute that names it. */
+export const PROGRAM_SOURCES: ReadonlyMap<string, string> = new Map([
+  ['external', 'program'],
+  ['local_command', 'command'],
+]);

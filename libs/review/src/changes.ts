@@ -33,7 +33,7 @@ export function changedOutputs(plan: PlanJson): [string, ChangeJson][] {
 /** For a plan that a custom step made, whose exit code says nothing. */
 export function hasChanges(plan: PlanJson): boolean {
   const writes = changedResources(plan).some((resource) => actionOf(resource) !== 'read');
-  return writes || changedOutputs(plan).length > 0;
+  return writes || plan.action_invocations.length > 0 || changedOutputs(plan).length > 0;
 }
 
 export function countChanges(resources: ResourceChangeJson[]): ChangeCounts {

@@ -1,6 +1,11 @@
 import { z } from 'zod';
 import { UserError } from '#core/errors';
 
+/** A plan that has been through another tool can have null for a key that the engines leave out. */
+const orAbsent = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => value ?? undefined, schema);
+const optionalText = orAbsent(z.string().optional()).optional();
+
 const change = z.looseObject({
   actions: z.array(z.string()),
   before: z.unknown().optional(),
@@ -10,19 +15,24 @@ const change = z.looseObject({
   before_sensitive: z.unknown().optional(),
   after_sensitive: z.unknown().optional(),
   importing: z.unknown().optional(),
-  replace_paths: z.array(z.array(z.unknown())).optional(),
+  replace_paths: z.array(z.array(z.unknown())).nullish(),
 });
 
-const resourceChange = z.looseObject({
-  address: z.string(),
-  previous_address: z.string().optional(),
-  module_address: z.string().optional(),
-  deposed: z.string().optional(),
-  action_reason: z.string().optional(),
-  mode: z.string().optional(),
-  type: z.string().optional(),
-  change,
-});
+const resourceChange = z
+  .looseObject({
+    address: z.string(),
+    previous_address: optionalText,
+    module_address: optionalText,
+    deposed: optionalText,
+    action_reason: optionalText,
+    mode: optionalText,
+    type: optionalText,
+    change,
+  })
+  .transform((resource) => ({ ...resource, type: resource.type ?? typeAt(resource.address) }));
+
+const typeAt = (address: string) =>
+  /([\w-]+)\.[^.[]+$/.exec(address.replace(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]$/, ''))?.[1];
 
 const declaredVariable = z.looseObject({
   sensitive: z.boolean().optional(),
@@ -33,18 +43,24 @@ const declaredVariable = z.looseObject({
 const planJson = z.object({
   format_version: z.string(),
   errored: z.boolean().default(false),
-  variables: z.record(z.string(), z.object({ value: z.unknown().optional() })).default({}),
-  resource_changes: z.array(resourceChange).default([]),
-  resource_drift: z.array(resourceChange).default([]),
-  output_changes: z.record(z.string(), change).default({}),
+  variables: orAbsent(
+    z.record(z.string(), z.object({ value: z.unknown().optional() })).default({}),
+  ),
+  resource_changes: orAbsent(z.array(resourceChange).default([])),
+  resource_drift: orAbsent(z.array(resourceChange).default([])),
+  output_changes: orAbsent(z.record(z.string(), change).default({})),
+  /** Since Terraform 1.14. */
+  action_invocations: orAbsent(z.array(z.looseObject({ address: z.string() })).default([])),
   prior_state: z.unknown().optional(),
-  configuration: z
-    .looseObject({
-      root_module: z
-        .looseObject({ variables: z.record(z.string(), declaredVariable).optional() })
-        .optional(),
-    })
-    .default({}),
+  configuration: orAbsent(
+    z
+      .looseObject({
+        root_module: z
+          .looseObject({ variables: z.record(z.string(), declaredVariable).optional() })
+          .optional(),
+      })
+      .default({}),
+  ),
 });
 
 /** The output of `show -json`. It masks nothing, so it must not leave the worker. */

@@ -122,3 +122,23 @@ it('keeps the graph small where one variable joins many resources to many others
 
   expect(graph.edges).toHaveLength(400 * 25);
 });
+
+it('takes null for a key that is left out, and a missing type from the address', () => {
+  const address = 'module.a["x.y"].aws_s3_bucket.logs["a.b"]';
+  const nulls = { type: null, deposed: null, module_address: null, previous_address: null };
+
+  const { findings, resources } = review({
+    resource_changes: [resource(address, ['delete'], { replace_paths: null }, nulls)],
+    resource_drift: null,
+    output_changes: null,
+    variables: null,
+    configuration: null,
+  });
+
+  expect(findings.map(({ rule }) => rule)).toEqual(['data-loss', 'destroy']);
+  expect(resources).toMatchObject([{ address, note: null }]);
+});
+
+it('does not say "no changes" of a plan that only invokes an action', () => {
+  expect(hasChanges(planOf({ action_invocations: [{ address: 'action.a.b' }] }))).toBe(true);
+});

@@ -1,11 +1,12 @@
 import { sha256 } from '#core/digest';
+import { PROGRAM_SOURCES } from '#core/source-changes';
 import { configReader } from '../config-reader.js';
 import { parseHcl } from '../hcl-syntax.js';
 import { type Block, hclBlock, jsonBlock } from './block.js';
 
 /** What a review of the source needs to know of one file. What the file leaves unsaid is absent. */
 export interface Declarations {
-  /** Resources, `external` data sources, and `removed` blocks, which can have provisioners too. */
+  /** Resources, data sources that run a program, and `removed` blocks, which can have provisioners too. */
   resources: { address: string; guarded?: boolean; code?: Code[] }[];
   modules: { name: string; source?: string; version?: string }[];
   providers: { name: string; source?: string; version?: string }[];
@@ -37,13 +38,15 @@ export const readDeclarations = configReader<Declarations>({
 });
 
 function unparsed(text: string): Declarations {
-  return /provisioner|external/.test(text) ? { ...NOTHING, unparsedDigest: sha256(text) } : NOTHING;
+  return /provisioner|external|local_command/.test(text)
+    ? { ...NOTHING, unparsedDigest: sha256(text) }
+    : NOTHING;
 }
 
 function declaredIn(file: Block): Declarations {
-  const externals = [file, ...file.blocks('check', 1)]
+  const programs = [file, ...file.blocks('check', 1)]
     .flatMap((parent) => parent.blocks('data', 2))
-    .filter(({ labels }) => labels[0] === 'external');
+    .filter(({ labels }) => PROGRAM_SOURCES.has(labels[0] ?? ''));
   return {
     resources: [
       ...file.blocks('resource', 2).map((block) => resourceOf(block.labels.join('.'), block)),
@@ -51,9 +54,9 @@ function declaredIn(file: Block): Declarations {
         .blocks('removed')
         .filter((block) => block.blocks('provisioner', 1).length > 0)
         .map((block) => resourceOf(addressAt(block, 'from'), block)),
-      ...externals.map((block) => ({
+      ...programs.map((block) => ({
         address: `data.${block.labels.join('.')}`,
-        code: [{ what: 'external data source', digest: block.digest() }],
+        code: [{ what: `${block.labels[0]} data source`, digest: block.digest() }],
       })),
     ],
     modules: file.blocks('module', 1).map((block) => ({

@@ -95,7 +95,7 @@ describe('code', () => {
     const { newCode } = await changes(
       { 'app/main.tf': resource('x', exec('rm -r /tmp/x')) },
       {
-        'app/main.tf': `${resource('x', exec('rm -r / tmp/x'))}check "c" {\n data "external" "e" {}\n}\nremoved {\n from = db.old\n ${exec('bye')}\n}\n`,
+        'app/main.tf': `${resource('x', exec('rm -r / tmp/x'))}check "c" {\n data "external" "e" {}\n}\ndata "local_command" "l" {}\nremoved {\n from = db.old\n ${exec('bye')}\n}\n`,
         'app/more.tf.json': '{"resource":{"db":{"y":{"provisioner":[{"file":{"source":"a"}}]}}}}',
         'app/odd.tf': 'resource "db" "z" { provisioner',
       },
@@ -104,6 +104,7 @@ describe('code', () => {
     expect(newCode.map(({ address, what }) => `${address}: ${what}`)).toEqual([
       'db.x: local-exec provisioner',
       'db.old: local-exec provisioner',
+      'data.local_command.l: local_command data source',
       'data.external.e: external data source',
       'db.y: file provisioner',
       expect.stringMatching(/^app\/odd.tf: file that cannot be parsed/),

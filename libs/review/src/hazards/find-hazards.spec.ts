@@ -225,6 +225,76 @@ describe('open-to-world', () => {
   });
 });
 
+describe('an old rule or grant that is given to another', () => {
+  const admin = { policy_arn: 'arn:aws:iam::aws:policy/AdministratorAccess' };
+  const all = { policy: '{"Statement":{"Effect":"Allow","Action":"*","Resource":"*"}}' };
+  const ssh = { protocol: 'tcp', from_port: 22, to_port: 22, cidr_blocks: ['0.0.0.0/0'] };
+  const owner = { role: 'roles/owner' };
+  const clusterAdmin = { role_ref: [{ name: 'cluster-admin' }] };
+  const [a, b] = [{ name: 'a' }, { name: 'b' }];
+
+  it.each([
+    [1, 'aws_iam_role_policy_attachment', admin, 'role', 'a', 'b'],
+    [0, 'aws_iam_role_policy_attachment', admin, 'role', 'a', undefined],
+    [0, 'aws_iam_role_policy_attachment', { policy_arn: 'arn:mine' }, 'role', 'a', 'b'],
+    [1, 'aws_iam_role_policy', all, 'role', 'a', 'b'],
+    [0, 'aws_iam_role_policy', all, 'name', 'a', 'b'],
+    [1, 'google_project_iam_binding', owner, 'members', ['a'], ['a', 'b']],
+    [0, 'google_project_iam_binding', owner, 'members', ['a', 'b'], ['b']],
+    [0, 'google_project_iam_binding', {}, 'members', ['allUsers'], ['allUsers', 'b']],
+    [1, 'azurerm_role_assignment', { role_definition_name: 'Owner' }, 'scope', '/s/group', '/s'],
+    [1, 'kubernetes_cluster_role_binding', clusterAdmin, 'subject', [a], [a, b]],
+  ])(
+    'is wider access %i time in %s %j, as %s goes from %j to %j',
+    (n, type, same, key, was, is) => {
+      expect(count('wider-access', type, { ...same, [key]: was }, { ...same, [key]: is })).toBe(n);
+    },
+  );
+
+  it.each([
+    ['aws_security_group_rule', ssh, 'security_group_id'],
+    ['google_storage_bucket_iam_member', { member: 'allUsers' }, 'bucket'],
+  ])('opens another thing to the world in %s', (type, same, key) => {
+    const moved = change(`${type}.this`, { ...same, [key]: 'a' }, { ...same, [key]: 'b' });
+
+    expect(found('open-to-world', [moved])).toMatchObject([
+      { message: expect.stringContaining(`the change to \`${key}\``) },
+    ]);
+  });
+});
+
+it("finds an account's public access block destroyed, and an Azure network opened", () => {
+  const block = { account_id: '1', block_public_policy: true };
+  const network = (enabled) => ({ public_network_access_enabled: enabled });
+
+  expect(count('guard-removed', 'aws_s3_account_public_access_block', block, null)).toBe(1);
+  expect(count('open-to-world', 'azurerm_key_vault', network(false), network(true))).toBe(1);
+  expect(count('open-to-world', 'azurerm_key_vault', null, network(true))).toBe(0);
+});
+
+describe('runs-code', () => {
+  it('finds each invoked action once, with or without a base', () => {
+    const address = 'action.aws_lambda_invoke.wipe';
+    const parts = { action_invocations: [{ address }, { address }] };
+    const source = { unprotected: [], newCode: [], versions: [], committed: [] };
+
+    expect(found('runs-code', [], parts)).toMatchObject([{ address }]);
+    expect(found('runs-code', [], parts, source)).toMatchObject([{ address }]);
+  });
+
+  it('finds a `local_command` data source, but no other of that provider', () => {
+    const resources = ['local_command', 'local_file'].map((type) => ({
+      address: `data.${type}.this`,
+      mode: 'data',
+      type,
+    }));
+
+    expect(found('runs-code', [], { configuration: { root_module: { resources } } })).toMatchObject(
+      [{ address: 'data.local_command.this', attribute: 'command' }],
+    );
+  });
+});
+
 describe('wider-access', () => {
   const allow = (more = {}) => ({
     Effect: 'Allow',

@@ -60,5 +60,13 @@ function factsOf(plan: PlanJson | null, source: SourceChanges | null): Facts {
   const changes = plan ? changedResources(plan).filter(({ mode }) => mode !== 'data') : [];
   const configuration = configurationOf(plan);
   const drift = (plan?.resource_drift ?? []).filter(({ deposed }) => deposed === undefined);
-  return { changes, drift, configuration, renames: findRenames(changes, configuration), source };
+  const invoked = [...new Set(plan?.action_invocations.map(({ address }) => address))];
+  return {
+    changes,
+    drift,
+    invoked,
+    configuration,
+    renames: findRenames(changes, configuration),
+    source,
+  };
 }

@@ -10,6 +10,8 @@ const MAX_QUOTED_LENGTH = 120;
 
 /** A value on one side of a change. Rules print values and paths only through it. */
 export class Place {
+  static readonly NOWHERE = new Place(null, false, []);
+
   private constructor(
     readonly value: unknown,
     private readonly unknown: unknown,

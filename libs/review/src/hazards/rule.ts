@@ -9,6 +9,8 @@ export interface Facts {
   changes: ResourceChangeJson[];
   /** What was changed outside Terraform. */
   drift: ResourceChangeJson[];
+  /** The addresses of the provider actions that the apply invokes. */
+  invoked: string[];
   configuration: Configuration;
   renames: Renames;
   /** Null if there is no base to compare with. */

@@ -4,7 +4,8 @@ import type { Setting } from './clouds/cloud.js';
 import { knowledgeOf, type Knowledge } from './clouds/knowledge.js';
 import { newWildcards, type Wildcard } from './iam-policy.js';
 import { Place } from './place.js';
-import type { Facts } from './rule.js';
+import type { Facts, Found } from './rule.js';
+import { code, listOf, sentences } from './wording.js';
 
 export interface Transition {
   resource: ResourceChangeJson;
@@ -16,7 +17,7 @@ export interface Transition {
 }
 
 /** Collects what `inspect` finds in each resource that is created, updated or replaced. */
-export function inTransitions<Found>(
+export function inTransitions(
   { changes, renames }: Facts,
   inspect: (transition: Transition) => Found[],
 ): Found[] {
@@ -27,6 +28,31 @@ export function inTransitions<Found>(
     const after = Place.after(resource, earlier);
     const knowledge = knowledgeOf(resource);
     return inspect({ resource, knowledge, before, after, isNew: !before.value });
+  });
+}
+
+/**
+ * The same for rules about access. An old rule or grant that now holds for someone or something
+ * else is inspected once more, as if it were new.
+ */
+export function inGrants(facts: Facts, inspect: (transition: Transition) => Found[]): Found[] {
+  return inTransitions(facts, (transition) => {
+    const found = inspect(transition);
+    const targets = newTargetsOf(transition);
+    if (found.length > 0 || targets.length === 0) return found;
+    return inspect({ ...transition, before: Place.NOWHERE }).flatMap((one) => {
+      // One more member beside `allUsers` gives `allUsers` nothing.
+      const others = targets.filter((path) => path !== one.attribute?.replaceAll(/\[\d+\]/g, ''));
+      const why = `This comes of the change to ${listOf(others.map(code))}.`;
+      return others.length === 0 ? [] : { ...one, message: sentences(one.message, why) };
+    });
+  });
+}
+
+function newTargetsOf({ knowledge, before, after, isNew }: Transition): string[] {
+  return (isNew ? [] : knowledge.targets).filter((path) => {
+    const had = new Set(before.all(path).map(({ value }) => value));
+    return after.all(path).some(({ value }) => value && !had.has(value));
   });
 }
 

@@ -67,7 +67,7 @@ it('reads from the most dangerous to the least', () => {
 
   expect(reviewMarkdown(review, hazards, true).split('\n\n')).toEqual([
     '**Plan: 1 to import, 2 to add, 3 to change, 2 to destroy, 1 to forget.**',
-    '- ⚠️ **Destroys** `a.gone`\n- ⚠️ **Replaces** `a.table`\n- ⚠️ **Does something that Planlock does not know to** `a.odd`\n- **Hazards:** `data-loss` (accept), `rename` (warn)',
+    '- ⚠️ **Destroys** `a.gone`\n- ⚠️ **Replaces** `a.table`\n- ⚠️ **Unknown action on** `a.odd`\n- **Hazards:** `data-loss` (accept), `rename` (warn)',
     '#### Destroys and replacements',
     '✋ **`data-loss`** (accept)',
     '- `a.table`, at `key`: Why.',

@@ -32,7 +32,7 @@ export function reviewAlerts({ resources }: PlanReview, hazards: Hazard[]): stri
   return [
     named('delete', 'Destroys'),
     named('replace', 'Replaces'),
-    named('unknown', 'Does something that Planlock does not know to'),
+    named('unknown', 'Unknown action on'),
     rules.length > 0 && `**Hazards:** ${rules.join(', ')}`,
   ].filter((alert) => alert !== false);
 }

@@ -121,6 +121,12 @@ export const AWS: Cloud = {
       effect: EFFECT.unblocked,
     },
     {
+      types: ['s3_account_public_access_block'],
+      subject: 'account_id',
+      when: { path: 'block_public_policy', is: [true] },
+      effect: EFFECT.unblocked,
+    },
+    {
       types: ['backup_vault_lock_configuration'],
       subject: 'backup_vault_name',
       effect: EFFECT.deletable,
@@ -193,6 +199,17 @@ export const AWS: Cloud = {
       effect: EFFECT.everything,
     }),
   ),
+  targets: [
+    {
+      types: ['security_group_rule', 'vpc_security_group_ingress_rule'],
+      path: 'security_group_id',
+    },
+    { types: ['s3_bucket_acl', 's3_bucket_public_access_block'], path: 'bucket' },
+    ...words('role user group').flatMap((holder) => [
+      { types: [`iam_${holder}_policy`, `iam_${holder}_policy_attachment`], path: holder },
+      { types: ['iam_policy_attachment'], path: `${holder}s` },
+    ]),
+  ],
   policies: [
     // An endpoint's policy only filters what other policies allow, and starts as all `*`.
     { path: 'policy', except: ['vpc_endpoint', 'vpc_endpoint_policy'] },

@@ -87,6 +87,12 @@ export const AZURE: Cloud = {
       isDefault: true,
       effect: EFFECT.unblocked,
     },
+    {
+      path: 'public_network_access_enabled',
+      is: [true],
+      isDefault: true,
+      effect: EFFECT.reachable,
+    },
     ...['network_rules.default_action', 'network_acls.default_action'].map((path) => ({
       path,
       is: ['Allow'],
@@ -107,6 +113,11 @@ export const AZURE: Cloud = {
       is: [true],
       effect: EFFECT.readable,
     },
+  ],
+  targets: [
+    { types: ['role_assignment'], path: 'principal_id' },
+    { types: ['role_assignment'], path: 'scope' },
+    { types: ['network_security_rule'], path: 'network_security_group_name' },
   ],
   wildcards: [
     ...['permissions.actions', 'permissions.data_actions'].map((path) => ({

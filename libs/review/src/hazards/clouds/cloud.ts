@@ -24,6 +24,8 @@ export interface Cloud {
   exposures: Setting[];
   /** Values that allow everything, or allow everyone. */
   wildcards: Setting[];
+  /** Whom or what a rule or grant is for. Where one of these gains a value, it is news again. */
+  targets: Scoped<{ path: string }>[];
   /** Where IAM policies stand as JSON text. */
   policies: Scoped<{ path: string }>[];
   /** Types whose policy makes stored data public if it allows any principal. */
@@ -115,6 +117,7 @@ export const NOTHING: Omit<Cloud, 'prefix'> = {
   ingress: [],
   exposures: [],
   wildcards: [],
+  targets: [],
   policies: [],
   storagePolicies: [],
 };

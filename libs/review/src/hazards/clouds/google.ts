@@ -142,4 +142,5 @@ export const GOOGLE: Cloud = {
     { path: 'members', is: EVERYONE, effect: EFFECT.everyone },
     { path: 'role', is: ['roles/owner', 'roles/editor'], effect: 'allows nearly every action' },
   ],
+  targets: words('member members role bucket dataset_id project').map((path) => ({ path })),
 };

@@ -43,6 +43,7 @@ function lookUp(cloud: Cloud, type: string) {
     ingress: cloud.ingress.filter(({ types }) => types.includes(type)),
     exposures: entriesOf(cloud.exposures),
     wildcards: entriesOf(cloud.wildcards),
+    targets: entriesOf(cloud.targets).map(({ path }) => path),
     policies: entriesOf(cloud.policies).map(({ path }) => path),
     hasStoragePolicy: cloud.storagePolicies.includes(type),
   };

@@ -32,6 +32,7 @@ export const KUBERNETES: Cloud = {
       traffic: { blocks: 'ports', orAll: true, protocol: 'protocol', ranges: ['port'] },
     },
   ],
+  targets: ['subject.name', 'role_ref.name'].map((path) => ({ types: BINDINGS, path })),
   wildcards: [
     { types: ROLES, path: 'rule.verbs', is: ['*'], effect: EFFECT.everything },
     { types: ROLES, path: 'rule.resources', is: ['*'], effect: 'covers every resource' },

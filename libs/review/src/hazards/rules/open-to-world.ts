@@ -1,12 +1,12 @@
 import { covers, openingsOf } from '../openings.js';
 import type { Found, Rule } from '../rule.js';
-import { gainedSettings, gainedWildcards, inTransitions, type Transition } from '../transitions.js';
+import { gainedSettings, gainedWildcards, inGrants, type Transition } from '../transitions.js';
 import { listOf, settingOf } from '../wording.js';
 
 const KEEP_PRIVATE = 'Keep it private, and give access to those who need it by name.';
 
 export const openToWorld: Rule = (facts) =>
-  inTransitions(facts, (one) => [...newIngress(one), ...publicSettings(one), ...publicPolicy(one)]);
+  inGrants(facts, (one) => [...newIngress(one), ...publicSettings(one), ...publicPolicy(one)]);
 
 function newIngress({ resource, knowledge, before, after }: Transition): Found[] {
   return knowledge.ingress.flatMap((ingress) => {

@@ -1,7 +1,7 @@
 import { groupBy } from '../group-by.js';
 import type { Part, Wildcard } from '../iam-policy.js';
 import type { Found, Rule } from '../rule.js';
-import { gainedSettings, gainedWildcards, inTransitions, type Transition } from '../transitions.js';
+import { gainedSettings, gainedWildcards, inGrants, type Transition } from '../transitions.js';
 import { code, listOf, settingOf } from '../wording.js';
 
 const WORDS: Record<Part, { all: string; except: string }> = {
@@ -14,7 +14,7 @@ const WORDS: Record<Part, { all: string; except: string }> = {
 };
 
 export const widerAccess: Rule = (facts) =>
-  inTransitions(facts, (one) => [...inPolicies(one), ...inSettings(one)]);
+  inGrants(facts, (one) => [...inPolicies(one), ...inSettings(one)]);
 
 function inPolicies(transition: Transition): Found[] {
   const byPolicy = groupBy(gainedWildcards(transition), ({ policy }) => policy.path);
