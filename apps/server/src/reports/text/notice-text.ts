@@ -80,9 +80,7 @@ export function noticeText(notice: Notice, say: Say): string {
         answerList(notice.answers, (answer) => answerText(answer, say), 'more project'),
         notice.answers.every(({ outcome }) => outcome === 'ineligible') &&
           '**Next:** ask someone else with write access to approve.',
-        notice.answers.some(
-          (answer) => answer.outcome === 'approved' && !answer.remaining?.length,
-        ) && `**Next:** comment ${say('apply')}.`,
+        applyStep(notice.answers, say),
       );
     case 'policy-approval':
       return paragraphs(
@@ -113,6 +111,14 @@ export function noticeText(notice: Notice, say: Say): string {
     case 'deadlock':
       return `**This pull and #${notice.withPull} are waiting for each other's locks.** Each has applied a project that the other needs, so neither can go on. Comment ${say('unlock')} on one of them, and plan it again once the other is merged.`;
   }
+}
+
+function applyStep(answers: ApprovalAnswer[], say: Say): string | false {
+  const needed = answers.flatMap((answer) =>
+    answer.outcome === 'approved' && !answer.remaining?.length ? answer.required : [],
+  );
+  const when = needed.some((required) => required > 1) ? 'once enough people have approved, ' : '';
+  return needed.length > 0 && `**Next:** ${when}comment ${say('apply')}.`;
 }
 
 export function answerText(answer: ApprovalAnswer, say: Say): string {

@@ -91,6 +91,16 @@ function proseOf(markdown) {
 }
 
 describe('the plan comment', () => {
+  it('says that a blocked hazard holds nothing back in a plan without changes', () => {
+    const review = reviewOf({}, { findings: [finding('guard-removed', 'x.y')] });
+    const commentOn = (status, severity) =>
+      render([entry('app', { status, review }, { severities: { 'guard-removed': severity } })]);
+
+    expect(commentOn('no-changes', 'block')).toContain('**Not held back.**');
+    expect(commentOn('no-changes', 'warn')).not.toContain('Not held back');
+    expect(commentOn('ready', 'block')).not.toContain('Not held back');
+  });
+
   it('gives each project its counts and diff, errors and destroys first, then the next step', () => {
     const destroying = reviewOf(
       { destroy: 1 },

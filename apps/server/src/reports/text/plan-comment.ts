@@ -68,6 +68,9 @@ export interface PlanReport {
 
 const MOST_CONFIG_WARNINGS = 20;
 
+const UNGATED =
+  '**Not held back.** `accept` and `block` stop only an apply, and this plan needs none. Read its hazards before merging: later pulls will not show what this one changes.';
+
 const CAUSES: Record<PlanCause, string | null> = {
   autoplan: null,
   base: 'the base branch changed its inputs',
@@ -137,6 +140,7 @@ function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: S
     brief,
     bullets([
       ...reviewAlerts(plan.review, hazards),
+      ...(!changes && hazards.some(({ severity }) => severity !== 'warn') ? [UNGATED] : []),
       ...planCaveats(plan),
       ...entry.warnings.map((warning) => blockerText(warning, plan, say)),
       ...notes(entry, report),
@@ -210,7 +214,7 @@ function nextStep({ entries }: PlanReport, say: Say): string {
 }
 
 function approvalStep(missing: number, toAccept: string[], say: Say): string | false {
-  const get = `get ${missing === 1 ? 'an approval' : `${missing} approvals`} from someone with write access`;
+  const get = `get ${missing === 1 ? 'an approval' : `${missing} approvals`} from ${missing === 1 ? 'someone' : 'people'} with write access`;
   if (toAccept.length === 0) {
     return missing > 0 && `${get}, as a review of this pull or the comment ${say('approve')}`;
   }
