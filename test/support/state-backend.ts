@@ -23,6 +23,8 @@ export class StateBackend {
   readonly writer = newUser('writer');
   readonly requests: StateRequest[] = [];
   readonly states = new Map<string, string>();
+  /** Every state that was stored, with the lock that was held then. */
+  readonly writes: { state: string; lock: string | undefined; at: number }[] = [];
   readonly locks = new Map<string, string>();
   /** Refuses to store states, with a status that the engines do not retry. Locks still work. */
   failWrites = false;
@@ -103,6 +105,7 @@ export class StateBackend {
       case 'POST':
         if (this.failWrites) return [400];
         this.states.set(name, body);
+        this.writes.push({ state: body, lock: this.locks.get(name), at: performance.now() });
         return [200];
       default:
         return [405];

@@ -9,6 +9,11 @@ import { RedisHealth, type QueueLogger } from './redis-health.js';
 import { redisOptions } from './redis-options.js';
 import { RunQueue, type Consumer, type RunHandler } from './run-queue.js';
 
+/**
+ * Shorter than any workable lease, so that a lost run is free by the time it is offered again. If
+ * a slow worker loses an id, that costs only a claim that finds nothing.
+ */
+const STALLED_MS = 4000;
 const MALFORMED_LOG_INTERVAL_MS = 60_000;
 
 export interface BullQueueOptions {
@@ -20,7 +25,7 @@ export interface BullQueueOptions {
 export async function openBullQueue(
   redisUrl: string,
   logger: QueueLogger,
-  { stalledMs = 15_000 }: BullQueueOptions = {},
+  { stalledMs = STALLED_MS }: BullQueueOptions = {},
 ): Promise<RunQueue> {
   const redis = redisOptions(redisUrl);
   const options = {

@@ -6,8 +6,9 @@ const PATIENCE_MS = 90_000;
 export async function eventually<T>(
   probe: () => T | Promise<T>,
   describe: () => string | Promise<string>,
+  patienceMs = PATIENCE_MS,
 ): Promise<NonNullable<T>> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + patienceMs;
   for (;;) {
     const found = await probe();
     if (found) return found;

@@ -54,6 +54,8 @@ export async function startPostgres() {
       await daemon.crash();
       await daemon.start();
     },
+    crash: () => daemon.crash(),
+    start: () => daemon.start(),
     stop: () => daemon.stop(),
   };
 }
