@@ -8,7 +8,7 @@ import {
 } from '../support/e2e/conversation.js';
 import { Latch } from '../support/e2e/latch.js';
 import { audited } from '../support/e2e/tally.js';
-import { logs, outlastLease, PATIENT, Scenario, STATE_KINDS } from './scenario-rig.js';
+import { logs, PATIENT, Scenario, STATE_KINDS } from './scenario-rig.js';
 
 const APPLIED = /\*\*Applied\.\*\*/;
 const UNKNOWN = /Outcome unknown/;
@@ -43,13 +43,13 @@ describe.each(STATE_KINDS)('a long apply with %s state', PATIENT, (state) => {
     const startServers = () => Promise.all(servers.map((server) => server.start()));
 
     expect(await Promise.all(servers.map((server) => server.stop('SIGTERM')))).toEqual([0, 0]);
-    await outlastLease();
+    await scenario.outlastLease();
     await startServers();
-    await outlastLease();
+    await scenario.outlastLease();
     await Promise.all(servers.map((server) => server.stop('SIGKILL')));
     expect(held.applies.waiting).toBe(1);
     held.applies.release();
-    await outlastLease();
+    await scenario.outlastLease();
     await startServers();
 
     await expectAppliedOnceAndSaved(held);
@@ -63,7 +63,7 @@ describe.each(STATE_KINDS)('a long apply with %s state', PATIENT, (state) => {
 
     const exitCode = worker.stop('SIGTERM');
     await logs(worker, 'Got SIGTERM', from);
-    await outlastLease();
+    await scenario.outlastLease();
     expect(held.applies.waiting).toBe(1);
     held.applies.release();
 
@@ -105,7 +105,7 @@ describe.each(STATE_KINDS)('a long apply with %s state', PATIENT, (state) => {
     scenario.network.fail({ path: /./, status: 'reset', times: Infinity });
     await botSays(held.pull, UNKNOWN);
     held.applies.release();
-    await outlastLease();
+    await scenario.outlastLease();
     // Managed state has to wait for a server, like the result.
     expect(scenario.backend.states.has(held.pull.repo.name)).toBe(state === 'remote');
     scenario.network.clear();

@@ -10,12 +10,14 @@ import { query } from '../support/services/postgres.js';
 import { StateBackend } from '../support/state-backend.js';
 import { Author, type Surroundings } from './author.js';
 import { figuresOf } from './figures.js';
+import { leaseForThisMachine } from './lease.js';
 import { findViolations, type History } from './oracle.js';
-import { LEASE_MS, Saboteur } from './saboteur.js';
+import { Saboteur } from './saboteur.js';
 import { PROJECTS, roundsOf, storyOf, type Story } from './schedule.js';
 import { LONG_PATIENCE_MS, ticketsIn, Witness } from './witness.js';
 import { runsOn } from './worker-runs.js';
 
+const LEAST_LEASE_MS = 4000;
 const OPEN_PULLS = 4;
 const IN_BACKEND = PROJECTS.filter((project) => project !== 'managed');
 const LAST_STORY: Story = { projects: PROJECTS, prelude: 'none', appliesAtOnce: 1, ending: 'merge' };
@@ -29,8 +31,8 @@ export function seedOr(fixed: number): number {
 
 /** Plays `rounds` of faults on a busy cluster, and fails on any broken promise. */
 export async function runFaults(seed: number, rounds: number) {
-  const { rig, backend, witness, cluster, repo } = await setUp();
-  const saboteur = new Saboteur(cluster, witness);
+  const { rig, backend, witness, cluster, repo, leaseMs } = await setUp();
+  const saboteur = new Saboteur(cluster, witness, leaseMs);
   const authors: Author[] = [];
   let isOver = false;
   const around: Surroundings = {
@@ -92,11 +94,12 @@ export async function runFaults(seed: number, rounds: number) {
   expect(findViolations(history)).toEqual([]);
   await expectChainVerifies(cluster, history);
   const { strikes } = saboteur;
-  return figuresOf(history, strikes, witness.ticketsDrawn, rig.webhooks.deliveries);
+  return { leaseMs, ...figuresOf(history, strikes, witness.ticketsDrawn, rig.webhooks.deliveries) };
 }
 
 async function setUp() {
-  const [rig, backend, witness] = await Promise.all([
+  const [leaseMs, rig, backend, witness] = await Promise.all([
+    leaseForThisMachine(LEAST_LEASE_MS),
     startGithubRig(),
     StateBackend.start(),
     Witness.start(),
@@ -105,7 +108,7 @@ async function setUp() {
   const cluster = new Cluster(rig, {
     workers: 2,
     repos: JSON.stringify({ repos: [{ id: '/.*/', managed_state: true, rules }] }),
-    flags: { 'lease-timeout': `${LEASE_MS}ms`, 'reconcile-interval': '2s' },
+    flags: { 'lease-timeout': `${leaseMs}ms`, 'reconcile-interval': `${leaseMs}ms` },
     workerFlags: { 'parallel-pool-size': '2' },
   });
   onTestFinished(async () => {
@@ -117,7 +120,7 @@ async function setUp() {
     (IN_BACKEND.includes(name) ? backend.block(name) : '') + witness.project(name),
   ]);
   const [repo] = await Promise.all([rig.createRepo(Object.fromEntries(files)), cluster.start()]);
-  return { rig, backend, witness, cluster, repo };
+  return { rig, backend, witness, cluster, repo, leaseMs };
 }
 
 /** Every state that an apply writes holds the data source as its plan read it. */

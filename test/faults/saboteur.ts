@@ -7,8 +7,6 @@ import type { FaultKind, Round, Volley } from './schedule.js';
 import type { Witness } from './witness.js';
 import { runsOn } from './worker-runs.js';
 
-export const LEASE_MS = 4000;
-const PAUSE_MS = LEASE_MS * 1.5;
 const CUT_OFF_MS = 3000;
 /** A server rightly refuses to start without its database or its store. */
 const REFUSED_START = /cannot open the database|database does not answer|s3:\/\//i;
@@ -25,6 +23,7 @@ export class Saboteur {
   constructor(
     private readonly cluster: Cluster,
     private readonly witness: Witness,
+    private readonly leaseMs: number,
   ) {}
 
   /** Resolves when all is up again. */
@@ -63,13 +62,13 @@ export class Saboteur {
       case 'kill a server':
         return killAndRestart(servers[round.killedServer]);
       case 'pause a server':
-        return pause(servers[1 - round.killedServer]);
+        return pause(servers[1 - round.killedServer], this.leaseMs * 1.5);
       case 'kill a plan worker':
       case 'kill an apply worker':
         return killAndRestart(worker);
       case 'pause a plan worker':
       case 'pause an apply worker':
-        return pause(worker);
+        return pause(worker, this.leaseMs * 1.5);
       case 'flush Redis':
         return backing.redis.flush();
       case 'restore Redis':
@@ -84,9 +83,9 @@ export class Saboteur {
   }
 }
 
-async function pause(node: NodeProcess): Promise<void> {
+async function pause(node: NodeProcess, ms: number): Promise<void> {
   node.signal('SIGSTOP');
-  await sleep(PAUSE_MS);
+  await sleep(ms);
   node.signal('SIGCONT');
 }
 

@@ -8,15 +8,13 @@ import { backendRule } from '../support/e2e/gate.js';
 import { FaultProxy } from '../support/forge/fault-proxy.js';
 import { type ForgeRig, type RigPull, startGithubRig } from '../support/forge/index.js';
 import { StateBackend } from '../support/state-backend.js';
+import { leaseForThisMachine } from './lease.js';
 
-/** Long enough that a busy machine alone loses none. */
-const LEASE_MS = 8000;
+/** Longer than the fault run's, as one that is lost by chance fails these tests. */
+const LEAST_LEASE_MS = 6000;
 
 export const STATE_KINDS = ['managed', 'remote'] as const;
 export const PATIENT = { timeout: 600_000 };
-
-/** Time for a lease to run out and be judged, if nobody renews it. */
-export const outlastLease = () => sleep(LEASE_MS * 1.5);
 
 export function logs(node: NodeProcess, text: string, from = 0): Promise<boolean> {
   return eventually(
@@ -32,6 +30,7 @@ export class Scenario {
   cluster!: Cluster;
   /** The apply worker's way to the servers. */
   network!: FaultProxy;
+  private leaseMs = 0;
 
   constructor() {
     beforeAll(() => this.start(), PATIENT.timeout);
@@ -50,6 +49,11 @@ export class Scenario {
     return this.cluster.workers.apply[0];
   }
 
+  /** Time for a lease to run out and be judged, if nobody renews it. */
+  outlastLease(): Promise<void> {
+    return sleep(this.leaseMs * 1.5);
+  }
+
   /** Its one project is named after the kind of its state. */
   async openPull(code: string, state: (typeof STATE_KINDS)[number] = 'managed') {
     const repo = await this.rig.createRepo();
@@ -66,11 +70,12 @@ export class Scenario {
 
   private async start(): Promise<void> {
     [this.rig, this.backend] = await Promise.all([startGithubRig(), StateBackend.start()]);
+    this.leaseMs = await leaseForThisMachine(LEAST_LEASE_MS);
     const rules = [{ ...backendRule(this.backend), dir: 'remote' }];
     this.cluster = await new Cluster(this.rig, {
       workers: 0,
       repos: JSON.stringify({ repos: [{ id: '/.*/', managed_state: true, rules }] }),
-      flags: { 'lease-timeout': `${LEASE_MS}ms`, 'reconcile-interval': '1s' },
+      flags: { 'lease-timeout': `${this.leaseMs}ms`, 'reconcile-interval': `${Math.ceil(this.leaseMs / 4)}ms` },
       workerFlags: { 'parallel-pool-size': '1' },
     }).start();
     this.network = await FaultProxy.start(this.cluster.url);

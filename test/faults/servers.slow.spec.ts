@@ -1,5 +1,4 @@
 import { PassThrough, Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { LeaseLostError } from '#core/run-gateway';
 import { PROTOCOL_VERSION } from '#core/worker-protocol';
@@ -12,7 +11,7 @@ import { Latch } from '../support/e2e/latch.js';
 import { audited } from '../support/e2e/tally.js';
 import { valueProject } from '../support/e2e/terraform.js';
 import { query } from '../support/services/postgres.js';
-import { logs, outlastLease, PATIENT, Scenario } from './scenario-rig.js';
+import { logs, PATIENT, Scenario } from './scenario-rig.js';
 
 const PLAN_STORY = /^(run\.lose|plan\.finish)/;
 
@@ -32,7 +31,7 @@ it('polls the forge from one server, and from the other once that dies', PATIENT
   // The leader waits for this answer, so any other poll would be the follower's.
   await rig.api.stall({ path }).reached;
   const before = polls();
-  await sleep(4000);
+  await scenario.outlastLease();
   expect(polls()).toBe(before);
 
   rig.webhooks.drop();
@@ -119,9 +118,9 @@ it('loses no run or command to a PostgreSQL outage longer than the lease', PATIE
   await waiting.comment('atlantis apply');
   await rig.webhooks.settled();
   expect(waiting.repo.deliveries().at(-1).status).toBe(503);
-  await outlastLease();
+  await scenario.outlastLease();
   await cluster.backing.postgres.start();
-  await outlastLease();
+  await scenario.outlastLease();
   plans.release();
   applies.release();
 

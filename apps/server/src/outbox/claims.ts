@@ -14,8 +14,15 @@ export async function assertClaimed(tx: Transaction, message: OutboxMessage): Pr
   throw new UnavailableError('Another server has taken this message over.');
 }
 
-/** Renews this server's claims on `held`, and frees those that nobody is working on any more. */
-export async function tendClaims(tx: Transaction, held: number[], runtime: Runtime): Promise<void> {
+/**
+ * Renews this server's claims on `held`, and frees those that nobody is working on any more.
+ * `judgeSilence` is false while other servers may have been unable to renew theirs.
+ */
+export async function tendClaims(
+  tx: Transaction,
+  { held, judgeSilence }: { held: number[]; judgeSilence: boolean },
+  runtime: Runtime,
+): Promise<void> {
   const now = runtime.now();
   const timeout = runtime.settings.leaseTimeoutMs;
   const own = { claimed: true, claimedBy: runtime.nodeId };
@@ -27,7 +34,7 @@ export async function tendClaims(tx: Transaction, held: number[], runtime: Runti
     select: { id: true },
     where: [
       { ...own, id: Not(In(held)) },
-      { claimed: true, claimedUntil: LessThan(now) },
+      ...(judgeSilence ? [{ claimed: true, claimedUntil: LessThan(now) }] : []),
       { claimed: true, claimedUntil: IsNull() },
     ],
   });

@@ -7,6 +7,7 @@ import { scratchDir } from '../../../../test/support/scratch-dir.js';
 import { openStorage } from '../storage.js';
 import { Dispatcher } from './dispatcher.js';
 import { TOPICS } from './messages.js';
+import { OutboxMessage } from './outbox-message.entity.js';
 import { Outbox } from './outbox.js';
 
 const pull = (number) => ({ repoId: 'host/acme/infra', number });
@@ -72,6 +73,22 @@ describe('the outbox', () => {
     world.failures.clear();
     await pass(15 * 60_000);
     expect(world.delivered).toEqual(['second', 'first again']);
+  });
+
+  it('gives another server time to renew its claims after an outage, then takes them over', async () => {
+    const { world, database, say, pass } = await startOutbox();
+    await database.transaction(async (tx) => {
+      await say(tx, 1, 'theirs');
+      const claim = { attempts: 1, claimed: true, claimedBy: 'two', claimedUntil: 60_000 };
+      await tx.update(OutboxMessage, { claimed: false }, claim);
+    });
+    await pass(0);
+
+    await pass(90_000);
+    await pass(29_999);
+    expect(world.delivered).toEqual([]);
+    await pass(1);
+    expect(world.delivered).toEqual(['theirs again']);
   });
 
   it('sends nothing of a transaction that rolls back, and one sync for many', async () => {

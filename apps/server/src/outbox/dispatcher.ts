@@ -18,6 +18,8 @@ export class Dispatcher {
   private timer: NodeJS.Timeout | null = null;
   private pass: Promise<void> = Promise.resolve();
   private passIsWaiting = false;
+  private lastPassAt = Infinity;
+  private patientUntil = 0;
 
   constructor(
     private readonly database: Database,
@@ -69,7 +71,7 @@ export class Dispatcher {
     if (!this.timer) return;
     const claimed = await this.database.transaction(async (tx) => {
       const held = [...this.deliveries.keys()].map(({ id }) => id);
-      await tendClaims(tx, held, this.runtime);
+      await tendClaims(tx, { held, judgeSilence: this.notePass() }, this.runtime);
       const room = CONCURRENCY - held.length;
       return room > 0 ? claimDue(tx, room, this.runtime) : [];
     });
@@ -82,6 +84,15 @@ export class Dispatcher {
         });
       this.deliveries.set(message, delivery);
     }
+  }
+
+  /** False for a while after a gap between passes: what held us up may have held up the others. */
+  private notePass(): boolean {
+    const now = this.runtime.now();
+    const halfLease = this.runtime.settings.leaseTimeoutMs / 2;
+    if (now - this.lastPassAt > halfLease) this.patientUntil = now + halfLease;
+    this.lastPassAt = now;
+    return now >= this.patientUntil;
   }
 
   /** The poll would otherwise log an outage four times a second. */
