@@ -20,7 +20,12 @@ import { runsOn } from './worker-runs.js';
 const LEAST_LEASE_MS = 4000;
 const OPEN_PULLS = 4;
 const IN_BACKEND = PROJECTS.filter((project) => project !== 'managed');
-const LAST_STORY: Story = { projects: PROJECTS, prelude: 'none', appliesAtOnce: 1, ending: 'merge' };
+const LAST_STORY: Story = {
+  projects: PROJECTS,
+  prelude: 'apply unapproved',
+  appliesAtOnce: 1,
+  ending: 'merge',
+};
 
 /** `FAULT_SEED` replaces a test's own seed. */
 export function seedOr(fixed: number): number {
@@ -85,8 +90,12 @@ export async function runFaults(seed: number, rounds: number) {
     throw new Error([`FAULT_SEED=${seed}`, ...pulls, ...logs].join('\n\n'), { cause });
   } finally {
     if (process.env.DUMP) {
-      for (const [i, node] of cluster.nodes.entries()) writeFileSync(`${process.env.DUMP}/${i}.log`, node.log);
-      writeFileSync(`${process.env.DUMP}/history.json`, JSON.stringify(await readHistory(), null, 1));
+      for (const [i, node] of cluster.nodes.entries())
+        writeFileSync(`${process.env.DUMP}/${i}.log`, node.log);
+      writeFileSync(
+        `${process.env.DUMP}/history.json`,
+        JSON.stringify(await readHistory(), null, 1),
+      );
     }
   }
 
@@ -134,7 +143,7 @@ async function drained(cluster: Cluster): Promise<void> {
   const leftOver = () =>
     query(
       cluster.storageFlags['database-url']!,
-      `SELECT 'message ' || topic || ' ' || lane AS it FROM outbox WHERE topic <> 'pull.sync-later'
+      `SELECT 'message ' || topic || ' ' || lane AS it FROM outbox
        UNION ALL SELECT status || ' run ' || id FROM runs WHERE status IN ('queued', 'running')
        UNION ALL SELECT 'lock ' || key FROM locks`,
     );
@@ -157,6 +166,13 @@ async function expectChainVerifies(cluster: Cluster, { pulls }: History): Promis
     .flatMap(({ comments }) => comments)
     .flatMap(({ body }) => /Audit chain head: event \d+, `(\w+)`/.exec(body)?.[1] ?? []);
   expect(heads).not.toEqual([]);
-  const verdict = await runPlanlock(['audit', 'verify', log, '--key', key, ...heads.map((head) => `--head=${head}`)]);
+  const verdict = await runPlanlock([
+    'audit',
+    'verify',
+    log,
+    '--key',
+    key,
+    ...heads.map((head) => `--head=${head}`),
+  ]);
   expect(verdict).toMatchObject({ code: 0, stderr: '' });
 }

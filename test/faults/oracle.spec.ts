@@ -22,7 +22,12 @@ function faultless() {
       ['command', { comment }],
       ['apply.start', {}],
       ['lock.release', { locks: [['app']] }],
-    ].map(([action, details]) => ({ action, outcome: 'ok', subject: { pull, dir: 'app' }, details }));
+    ].map(([action, details]) => ({
+      action,
+      outcome: 'ok',
+      subject: { pull, dir: 'app' },
+      details,
+    }));
   return {
     pulls: [pullFrom(1, 10, FIRST), pullFrom(2, 20, `${FIRST} -> ${SECOND}`)],
     calls: [

@@ -138,7 +138,9 @@ function unaudited(history: History): string[] {
     .filter(({ action, outcome }) => action === 'apply.start' && outcome === 'ok')
     .map(({ subject }) => `${subject.pull} ${subject.dir}`);
   return history.calls.flatMap(({ ticket }) => {
-    const start = starts.indexOf(`${firstShown(history, ticket)?.pull.number} ${projectOf(ticket)}`);
+    const start = starts.indexOf(
+      `${firstShown(history, ticket)?.pull.number} ${projectOf(ticket)}`,
+    );
     if (start < 0) return `${ticket} was applied with no start in the audit log`;
     starts.splice(start, 1);
     return [];

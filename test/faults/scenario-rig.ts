@@ -75,7 +75,10 @@ export class Scenario {
     this.cluster = await new Cluster(this.rig, {
       workers: 0,
       repos: JSON.stringify({ repos: [{ id: '/.*/', managed_state: true, rules }] }),
-      flags: { 'lease-timeout': `${this.leaseMs}ms`, 'reconcile-interval': `${Math.ceil(this.leaseMs / 4)}ms` },
+      flags: {
+        'lease-timeout': `${this.leaseMs}ms`,
+        'reconcile-interval': `${Math.ceil(this.leaseMs / 4)}ms`,
+      },
       workerFlags: { 'parallel-pool-size': '1' },
     }).start();
     this.network = await FaultProxy.start(this.cluster.url);

@@ -1,5 +1,5 @@
 import { PassThrough, Readable } from 'node:stream';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { LeaseLostError } from '#core/run-gateway';
 import { PROTOCOL_VERSION } from '#core/worker-protocol';
 import { HttpGateway } from '#worker/remote/http-gateway';
@@ -10,6 +10,7 @@ import { eventually } from '../support/e2e/eventually.js';
 import { Latch } from '../support/e2e/latch.js';
 import { audited } from '../support/e2e/tally.js';
 import { valueProject } from '../support/e2e/terraform.js';
+import { FaultProxy } from '../support/forge/fault-proxy.js';
 import { query } from '../support/services/postgres.js';
 import { logs, PATIENT, Scenario } from './scenario-rig.js';
 
@@ -22,22 +23,30 @@ const rows = (sql) => query(scenario.cluster.storageFlags['database-url'], sql);
 it('polls the forge from one server, and from the other once that dies', PATIENT, async () => {
   const { rig, cluster } = scenario;
   const [leader, follower] = cluster.servers;
+  const { flags } = follower.launch;
+  const wayOfFollower = await FaultProxy.start(rig.api.url);
+  onTestFinished(async () => {
+    await follower.stop();
+    follower.launch.flags = flags;
+    await wayOfFollower.close();
+  });
+  follower.launch.flags = { ...flags, 'gh-hostname': wayOfFollower.url };
   await follower.stop();
   await follower.start();
   const { repo } = await scenario.approvedPull(valueProject('one'));
-  const path = new RegExp(`${repo.name}/pulls\\?`);
-  const polls = () => rig.api.calls.filter((call) => path.test(call.path)).length;
+  const polls = ({ calls }) => calls.filter(({ path }) => path.includes('/pulls?')).length;
 
-  // The leader waits for this answer, so any other poll would be the follower's.
-  await rig.api.stall({ path }).reached;
-  const before = polls();
-  await scenario.outlastLease();
-  expect(polls()).toBe(before);
+  await eventually(
+    () => polls(rig.api) >= 5,
+    () => 'The leader does not poll.',
+  );
+  expect(polls(wayOfFollower)).toBe(0);
 
   rig.webhooks.drop();
   await leader.stop('SIGKILL');
   const unannounced = await repo.openPull({ files: { 'other/main.tf': valueProject('two') } });
   expect(await planned(unannounced)).toContain('1 to add');
+  expect(polls(wayOfFollower)).toBeGreaterThan(0);
 });
 
 it('plans elsewhere what a paused worker had, which then drops it', PATIENT, async () => {

@@ -9,13 +9,34 @@ export function whileClaimed({ id, attempts }: OutboxMessage) {
   return { id, attempts, claimed: true };
 }
 
-export async function assertClaimed(tx: Transaction, message: OutboxMessage): Promise<void> {
-  if (await tx.existsBy(OutboxMessage, whileClaimed(message))) return;
-  throw new UnavailableError('Another server has taken this message over.');
+/**
+ * Throws if the message has been taken over. It also renews this server's claims: on a busy server
+ * the pass that does so waits behind all deliveries, and two servers would take each other's work
+ * over for ever.
+ */
+export async function keepClaimed(tx: Transaction, message: OutboxMessage, runtime: Runtime) {
+  const claim = await tx.findOne(OutboxMessage, {
+    select: { id: true, claimedUntil: true },
+    where: whileClaimed(message),
+  });
+  if (!claim) throw new UnavailableError('Another server has taken this message over.');
+  if ((claim.claimedUntil ?? 0) < renewalDueBefore(runtime)) await renewClaims(tx, runtime);
+}
+
+function renewalDueBefore(runtime: Runtime): number {
+  return runtime.now() + runtime.settings.leaseTimeoutMs * 0.9;
+}
+
+async function renewClaims(tx: Transaction, runtime: Runtime): Promise<void> {
+  await tx.update(
+    OutboxMessage,
+    { claimed: true, claimedBy: runtime.nodeId, claimedUntil: LessThan(renewalDueBefore(runtime)) },
+    { claimedUntil: runtime.now() + runtime.settings.leaseTimeoutMs },
+  );
 }
 
 /**
- * Renews this server's claims on `held`, and frees those that nobody is working on any more.
+ * Renews this server's claims, and frees those that nobody is working on any more.
  * `judgeSilence` is false while other servers may have been unable to renew theirs.
  */
 export async function tendClaims(
@@ -24,12 +45,8 @@ export async function tendClaims(
   runtime: Runtime,
 ): Promise<void> {
   const now = runtime.now();
-  const timeout = runtime.settings.leaseTimeoutMs;
   const own = { claimed: true, claimedBy: runtime.nodeId };
-  if (held.length > 0) {
-    const aging = { ...own, id: In(held), claimedUntil: LessThan(now + timeout * 0.9) };
-    await tx.update(OutboxMessage, aging, { claimedUntil: now + timeout });
-  }
+  if (held.length > 0) await renewClaims(tx, runtime);
   const abandoned = await tx.find(OutboxMessage, {
     select: { id: true },
     where: [

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { messageOf, UnavailableError } from '#core/errors';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
-import { assertClaimed, claimDue, tendClaims, whileClaimed } from './claims.js';
+import { claimDue, keepClaimed, tendClaims, whileClaimed } from './claims.js';
 import { TOPICS, type Handler, type Topic } from './messages.js';
 import { OutboxMessage } from './outbox-message.entity.js';
 import { planRetry } from './retry-policy.js';
@@ -107,7 +107,7 @@ export class Dispatcher {
       const handler = this.handlers[topic];
       if (!handler) throw new Error(`No handler for ${topic}.`);
       await this.database.fenced(
-        (tx) => assertClaimed(tx, message),
+        (tx) => keepClaimed(tx, message, this.runtime),
         () => handler(message.payload, { key: message.key, isRetry: attempts > 1 }),
       );
       await this.database.transaction((tx) => tx.delete(OutboxMessage, whileClaimed(message)));
