@@ -58,7 +58,7 @@ export class Author {
 
   private async tryToApply(): Promise<void> {
     const { appliesAtOnce, ending, projects } = this.story;
-    if ((await this.planStatus())?.state !== 'success') return void (await this.ask('plan'));
+    if ((await this.planStatus())?.state !== 'success') return this.ask('plan');
     await this.approve();
     const since = (await this.pull.botComments()).length;
     await Promise.all(
