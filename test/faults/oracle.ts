@@ -20,7 +20,7 @@ export interface AuditEvent {
   action: string;
   outcome: string;
   subject: { pull?: number; dir?: string };
-  details: { comment?: number; locks?: unknown[] };
+  details?: { comment?: number; locks?: unknown[] };
 }
 
 export interface History {
@@ -94,7 +94,7 @@ function unapproved(history: History): string[] {
 
 function lostCommands({ pulls, audit }: History): string[] {
   const timesRun = (id: number) =>
-    audit.filter(({ action, details }) => action === 'command' && details.comment === id).length;
+    audit.filter(({ action, details }) => action === 'command' && details?.comment === id).length;
   return pulls.flatMap((pull) => [
     ...unanswered(pull.comments).map(({ body }) => `#${pull.number}: "${body}" got no answer`),
     ...commandsOf(pull)
@@ -122,7 +122,7 @@ function lockTakenTwice({ audit }: History): string[] {
   const holders = new Map<string, number | undefined>();
   const violations: string[] = [];
   for (const { action, subject, details } of audit) {
-    for (const lock of (details.locks ?? []).map((key) => JSON.stringify(key))) {
+    for (const lock of (details?.locks ?? []).map((key) => JSON.stringify(key))) {
       if (action === 'lock.release') holders.delete(lock);
       if (action !== 'lock.take') continue;
       if (holders.has(lock))

@@ -24,7 +24,7 @@ export async function keepClaimed(tx: Transaction, message: OutboxMessage, runti
 }
 
 function renewalDueBefore(runtime: Runtime): number {
-  return runtime.now() + runtime.settings.leaseTimeoutMs * 0.9;
+  return runtime.now() + Math.floor(runtime.settings.leaseTimeoutMs * 0.9);
 }
 
 async function renewClaims(tx: Transaction, runtime: Runtime): Promise<void> {
