@@ -88,15 +88,6 @@ export async function runFaults(seed: number, rounds: number) {
     const pulls = await Promise.all(authors.slice(-OPEN_PULLS - 1).map((one) => one.describe()));
     const logs = cluster.nodes.map(({ dir, log }) => `${dir}\n${log.slice(-1500)}`);
     throw new Error([`FAULT_SEED=${seed}`, ...pulls, ...logs].join('\n\n'), { cause });
-  } finally {
-    if (process.env.DUMP) {
-      for (const [i, node] of cluster.nodes.entries())
-        writeFileSync(`${process.env.DUMP}/${i}.log`, node.log);
-      writeFileSync(
-        `${process.env.DUMP}/history.json`,
-        JSON.stringify(await readHistory(), null, 1),
-      );
-    }
   }
 
   const history = await readHistory();
