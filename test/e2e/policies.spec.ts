@@ -104,3 +104,25 @@ it('applies a hazard once it is accepted, and never one that is blocked', async 
   await applied(pull, '-d accept');
   expect(await refusal(pull, '-d block')).toEqual([starting('**Blocked.**')]);
 });
+
+it('keeps the apply status from green while a plan without changes has a gated hazard', async () => {
+  const unused = 'resource "terraform_data" "unused" {\n  count = 0\n}\n';
+  const withCode = unused.replace(
+    '}',
+    '  provisioner "local-exec" {\n    command = "true"\n  }\n}',
+  );
+  const repo = await rig.createRepo({ 'accept/main.tf': unused, 'block/main.tf': unused });
+  const blocked = await repo.openPull({ files: { 'block/main.tf': withCode } });
+  const pull = await repo.openPull({ files: { 'accept/main.tf': withCode } });
+  expect(await planned(pull)).toMatch(/No changes\..*Not accepted\./s);
+  await statusBecomes(pull, 'atlantis/apply', 'pending', /has to be accepted/);
+  await statusBecomes(blocked, 'atlantis/apply', 'failure', /is blocked/);
+
+  expect(await ask(pull, 'atlantis approve --accept runs-code', 'alice')).toContain('not counted');
+  expect(await ask(pull, 'atlantis approve', 'bob')).toContain('still held back');
+  expect(await ask(pull, 'atlantis approve --accept runs-code', 'bob')).not.toMatch(/Next|held/);
+  await statusBecomes(pull, 'atlantis/apply', 'success');
+
+  await pull.requestChanges('bob');
+  await statusBecomes(pull, 'atlantis/apply', 'pending', /has to be accepted/);
+});

@@ -9,7 +9,10 @@ export type ApprovalAnswer = { project: ProjectRef } & (
       outcome: 'approved';
       required: number;
       accepted: Acceptance[];
-      /** Named in `--accept`, but not there to accept. Stored notices may lack this and the next. */
+      // Stored notices may lack the rest.
+      /** The plan has no changes, and only its hazards were to accept. */
+      unchanged?: boolean;
+      /** Named in `--accept`, but not there to accept. */
       needless?: Acceptance[];
       /** What the plan holds that still keeps it from being applied. */
       remaining?: Blocker[];

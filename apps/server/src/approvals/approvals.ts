@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
+import { findHazardBlockers, type HazardBlocker } from '#core/gate/hazards';
+import type { Severities } from '#core/hazard';
 import type { Review } from '#forge/forge';
 import { SYSTEM, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
-import { isOpenToApproval, planSubject } from '../plans/plan-rules.js';
+import { isOpenToApproval, isUnchangedWithGatedHazard, planSubject } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -83,6 +85,17 @@ export class Approvals {
         details: { reviewId: review.id, why: 'no-published-plan' },
       });
     }
+  }
+
+  /** What keeps a plan without changes from counting as up to date. Like a status, it goes by our records. */
+  async findHolds(tx: Transaction, plan: Plan, severities: Severities): Promise<HazardBlocker[]> {
+    if (!isUnchangedWithGatedHazard(plan, severities)) return [];
+    const given = (await this.listFor(tx, plan)).filter((approval) => covers(approval, plan));
+    return findHazardBlockers(
+      plan,
+      severities,
+      given.flatMap(({ accepts }) => accepts),
+    );
   }
 
   /** Those given for an earlier plan that this one equals. */

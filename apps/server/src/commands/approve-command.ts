@@ -11,8 +11,9 @@ import { Approvals } from '../approvals/approvals.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import { Database, type Transaction } from '../database/database.js';
+import { Outbox } from '../outbox/outbox.js';
 import { ProjectConfig } from '../planning/project-config.js';
-import { isOpenToApproval } from '../plans/plan-rules.js';
+import { isOpenToApproval, isUnchangedWithGatedHazard } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
@@ -42,6 +43,7 @@ export class ApproveCommand {
     private readonly approverReader: ApproverReader,
     private readonly projects: ProjectRecords,
     private readonly gate: GateKeeper,
+    private readonly outbox: Outbox,
   ) {}
 
   async prepare(request: Request): Promise<Effect> {
@@ -56,7 +58,8 @@ export class ApproveCommand {
       await this.database.transaction((tx) => this.proposals.members(tx, view))
     ).filter(({ project, plan }) =>
       everything
-        ? plan?.status !== 'no-changes' && plan?.apply?.outcome !== 'applied'
+        ? this.takesApproval(plan) ||
+          (plan?.status !== 'no-changes' && plan?.apply?.outcome !== 'applied')
         : matchesSelector(project, command.selector),
     );
     if (members.length === 0)
@@ -80,7 +83,8 @@ export class ApproveCommand {
     const project = refOf(member.project);
     const answer = (value: ApprovalAnswer) => () => Promise.resolve(value);
     const { plan } = member;
-    if (!isOpenToApproval(plan)) return answer({ project, outcome: 'no-plan' });
+    if (!plan?.commentId || !this.takesApproval(plan))
+      return answer({ project, outcome: 'no-plan' });
     if (commentId < plan.commentId) return answer({ project, outcome: 'plan-after-command' });
     const policy = approvalPolicyOf(this.config.settingsOf(view.repoId, project).approvals, plan);
     const approver = await this.approverReader.read(view, baseSha, origin.actor, policy.teams);
@@ -94,7 +98,7 @@ export class ApproveCommand {
       const current = (await this.proposals.members(tx, view)).find(
         (other) => other.plan?.id === plan.id,
       );
-      if (!isOpenToApproval(current?.plan ?? null)) return { project, outcome: 'no-plan' };
+      if (!this.takesApproval(current?.plan ?? null)) return { project, outcome: 'no-plan' };
       const accepted = await this.findAcceptable(
         tx,
         plan,
@@ -104,15 +108,24 @@ export class ApproveCommand {
       await this.approvals.give(tx, plan, origin, { reviewId: null, accepts: accepted });
       const request = { actorCanWrite: true, commentId, alreadyQueued: false, othersNotReady: [] };
       const { blockers } = await this.gate.check(tx, evidence, request);
+      const unchanged = plan.status === 'no-changes';
+      if (unchanged) await this.outbox.refreshStatuses(tx, plan);
+      const holds = await this.approvals.findHolds(tx, plan, evidence.settings.hazards);
       return {
         project,
         outcome: 'approved',
-        required: policy.required,
+        unchanged,
+        required: unchanged ? 1 : policy.required,
         accepted,
         needless: command.accept.filter((acceptance) => !accepted.includes(acceptance)),
-        remaining: blockers.filter(({ kind }) => IN_THE_PLAN.has(kind)),
+        remaining: [...holds, ...blockers.filter(({ kind }) => IN_THE_PLAN.has(kind))],
       };
     };
+  }
+
+  private takesApproval(plan: Plan | null): boolean {
+    if (plan?.status !== 'no-changes') return isOpenToApproval(plan);
+    return isUnchangedWithGatedHazard(plan, this.config.settingsOf(plan.repoId, plan).hazards);
   }
 
   /** Nobody accepts in advance what they could not see. */

@@ -1,5 +1,7 @@
 import { isPartialPlan, steersPlan } from '#core/comment/plan-args';
 import { canonicalJson } from '#core/digest';
+import { findHazardBlockers } from '#core/gate/hazards';
+import type { Severities } from '#core/hazard';
 import type { AuditSubject } from '../audit/audit-event.js';
 import { projectSubject } from '../audit/subjects.js';
 import type { Sealed } from '../vault/vault.js';
@@ -12,6 +14,12 @@ export function stands(plan: Plan): boolean {
 
 export function isOpenToApproval(plan: Plan | null): plan is Plan & { commentId: number } {
   return plan?.status === 'ready' && plan.commentId !== null && stands(plan);
+}
+
+/** No apply will meet the gate, but a merge would let its hazards in: later pulls do not show them. */
+export function isUnchangedWithGatedHazard(plan: Plan | null, severities: Severities): boolean {
+  if (plan?.status !== 'no-changes' || plan.hazards === null || !stands(plan)) return false;
+  return findHazardBlockers(plan, severities, []).length > 0;
 }
 
 /** The infrastructure is as this plan's code describes it. */

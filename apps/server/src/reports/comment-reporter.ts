@@ -1,10 +1,12 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Approvals } from '../approvals/approvals.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { consoleLinks, type LinkTo } from '../common/console-links.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Delivery, Messages } from '../outbox/messages.js';
+import { ProjectConfig } from '../planning/project-config.js';
 import { isSettled } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -30,6 +32,8 @@ export class CommentReporter implements OnModuleInit {
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly publisher: PlanPublisher,
+    private readonly approvals: Approvals,
+    private readonly config: ProjectConfig,
     private readonly audit: AuditLog,
     @InjectRuntime() runtime: Runtime,
   ) {
@@ -80,6 +84,15 @@ export class CommentReporter implements OnModuleInit {
     return state === 'open' && headSha === known.headSha && baseBranch === known.baseBranch;
   }
 
+  private async isAllSettled(tx: Transaction, batch: Batch): Promise<boolean> {
+    for (const { plan } of await this.proposals.members(tx, batch)) {
+      if (!plan || !isSettled(plan)) return false;
+      const { hazards } = this.config.settingsOf(plan.repoId, plan);
+      if ((await this.approvals.findHolds(tx, plan, hazards)).length > 0) return false;
+    }
+    return true;
+  }
+
   private async draftApply(tx: Transaction, batch: Batch): Promise<ApplyReport> {
     const applied: AppliedEntry[] = [];
     for (const run of await this.runs.listStartedWithOutput(tx, batch.id)) {
@@ -97,7 +110,7 @@ export class CommentReporter implements OnModuleInit {
       origin: batch.origin,
       applied,
       refusals: batch.refusals,
-      complete: (await this.proposals.members(tx, batch)).every(({ plan }) => isSettled(plan)),
+      complete: await this.isAllSettled(tx, batch),
       auditHead: await this.audit.checkpoint(tx),
     };
   }

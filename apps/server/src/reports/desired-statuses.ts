@@ -1,4 +1,5 @@
 import type { PullProblem } from '#core/gate/blocker';
+import type { HazardBlocker } from '#core/gate/hazards';
 import { findPolicyBlockers } from '#core/gate/policies';
 import type { PolicyStanding } from '#core/policy';
 import { projectLabel, type ProjectRef } from '#core/project';
@@ -21,6 +22,8 @@ export interface StatusFacts {
     project: ProjectRef;
     plan: Plan | null;
     unresolved: boolean;
+    /** The hazards that hold back a plan without changes. */
+    holds?: HazardBlocker[];
     /** Null or absent if the plan was not checked against today's policies. */
     policies?: PolicyStanding[] | null;
   }[];
@@ -51,7 +54,7 @@ export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
   const { statusName, sentContexts, linkTo } = facts;
   const pullUrl = linkTo('pulls', facts.proposalId);
   const perProject: CommitStatus[] = [];
-  for (const { project, plan, policies } of facts.projects) {
+  for (const { project, plan, policies, holds = [] } of facts.projects) {
     const label = projectLabel(project);
     const targetUrl = plan ? linkTo('plans', plan.id) : pullUrl;
     perProject.push({
@@ -65,7 +68,8 @@ export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
     }
     const context = `${statusName}/apply: ${label}`;
     const sentBefore = isSettled(plan) ? success('No changes.') : pending('Not applied.');
-    const verdict = applyVerdict(plan) ?? (sentContexts.has(context) ? sentBefore : null);
+    const verdict =
+      applyVerdict(plan) ?? holdVerdict(holds) ?? (sentContexts.has(context) ? sentBefore : null);
     if (verdict) perProject.push({ context, targetUrl, ...verdict });
   }
   const summaries = [
@@ -175,6 +179,11 @@ function applyVerdict(plan: Plan | null): Verdict | null {
   return failure(plan.apply.outcome === 'unknown' ? 'Apply outcome unknown.' : 'Apply failed.');
 }
 
+function holdVerdict(holds: HazardBlocker[]): Verdict | null {
+  if (holds.some(({ kind }) => kind === 'hazard-blocked')) return failure('A hazard is blocked.');
+  return holds.length > 0 ? pending('A hazard has to be accepted.') : null;
+}
+
 function applySummary({ projects, problem }: StatusFacts): Verdict {
   const verdicts = projects.map(({ plan }) => applyVerdict(plan));
   if (verdicts.includes(APPLYING)) return APPLYING;
@@ -182,6 +191,8 @@ function applySummary({ projects, problem }: StatusFacts): Verdict {
   const failed = verdicts.filter((verdict) => verdict?.state === 'failure').length;
   if (failed > 0) return failure(`${failed}/${total} projects failed to apply.`);
   if (problem) return pending('Nothing can be applied until the pull can be planned.');
+  const held = holdVerdict(projects.flatMap(({ holds = [] }) => holds));
+  if (held) return held;
 
   const settled = projects.filter(({ plan, unresolved }) => isSettled(plan) && !unresolved);
   const unchanged = settled.filter(({ plan }) => plan?.status === 'no-changes').length;

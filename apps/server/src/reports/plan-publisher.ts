@@ -147,6 +147,6 @@ export class PlanPublisher {
     if (risk && !(risk.kind === 'state-moved' && accepted.includes(risk.kind))) warnings.push(risk);
     const severities = this.config.settingsOf(plan.repoId, plan).hazards;
     if (plan.status === 'ready') warnings.push(...findHazardBlockers(plan, severities, accepted));
-    return warnings;
+    return [...warnings, ...(await this.approvals.findHolds(tx, plan, severities))];
   }
 }

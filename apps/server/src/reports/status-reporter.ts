@@ -1,7 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Not } from 'typeorm';
-import { resolvePolicies } from '#config/resolve';
+import { resolvePolicies, resolveProject } from '#config/resolve';
 import { digestOf } from '#core/digest';
+import { Approvals } from '../approvals/approvals.js';
 import { consoleLinks } from '../common/console-links.js';
 import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -29,6 +30,7 @@ export class StatusReporter implements OnModuleInit {
     private readonly proposals: Proposals,
     private readonly projects: ProjectRecords,
     private readonly locks: Locks,
+    private readonly approvals: Approvals,
     private readonly policyApprovals: PolicyApprovals,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -115,6 +117,13 @@ export class StatusReporter implements OnModuleInit {
       projects.push({
         project,
         plan,
+        holds: plan
+          ? await this.approvals.findHolds(
+              tx,
+              plan,
+              resolveProject(repoConfig, proposal.repoId, plan).hazards,
+            )
+          : [],
         unresolved: unresolved.some((record) => isSame(record, project)),
         policies:
           plan && policies && (await this.policyApprovals.standingsOnRecord(tx, plan, policies)),

@@ -28,8 +28,7 @@ export function resourceLines(resources: ResourceChange[], room: number): string
     // All that a destroyed resource has goes with it.
     const hasRows = resource.action !== 'delete' && left > NOTE_ROOM;
     const telling = tellingAttributes(resource);
-    const omitted = resource.attributesOmitted + resource.attributes.length - telling.length;
-    const rows = hasRows ? attributeLines(telling, left, omitted) : [];
+    const rows = hasRows ? attributeLines(telling, left, resource.attributesOmitted) : [];
     left -= rows.reduce((sum, row) => sum + row.length + 1, 0);
     return [headings[index] ?? '', ...rows];
   });

@@ -86,7 +86,7 @@ it('reads from the most dangerous to the least', () => {
     '#### Known only after apply',
     '- `a.new.id` decides `a.table.key` (**forces replacement**).',
     '#### Creates',
-    '```diff\n+ create a.new\n+     size = 1\n#     … and 2 more\n```',
+    '```diff\n+ create a.new\n+     size = 1\n#     … and 1 more\n```',
     '#### Moves and imports',
     '```diff\n  move a.moved  # Moved from a.old.\n  import a.found\n```',
     '#### Forgotten, and left running',

@@ -115,7 +115,9 @@ export function noticeText(notice: Notice, say: Say): string {
 
 function applyStep(answers: ApprovalAnswer[], say: Say): string | false {
   const needed = answers.flatMap((answer) =>
-    answer.outcome === 'approved' && !answer.remaining?.length ? answer.required : [],
+    answer.outcome === 'approved' && !answer.unchanged && !answer.remaining?.length
+      ? answer.required
+      : [],
   );
   const when = needed.some((required) => required > 1) ? 'once enough people have approved, ' : '';
   return needed.length > 0 && `**Next:** ${when}comment ${say('apply')}.`;
@@ -130,7 +132,13 @@ export function answerText(answer: ApprovalAnswer, say: Say): string {
         ...(answer.needless?.length
           ? [`It has no ${listed(answer.needless.map(code))} that can be accepted.`]
           : []),
-        ...(answer.remaining?.length ? ['It cannot be applied yet.'] : []),
+        ...(answer.remaining?.length
+          ? [
+              answer.unchanged
+                ? 'The apply status is still held back.'
+                : 'It cannot be applied yet.',
+            ]
+          : []),
         ...(answer.remaining ?? []).map((blocker) => blockerText(blocker, answer.project, say)),
       ].join(' ');
     case 'ineligible':

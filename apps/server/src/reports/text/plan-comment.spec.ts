@@ -91,14 +91,16 @@ function proseOf(markdown) {
 }
 
 describe('the plan comment', () => {
-  it('says that a blocked hazard holds nothing back in a plan without changes', () => {
-    const review = reviewOf({}, { findings: [finding('guard-removed', 'x.y')] });
-    const commentOn = (status, severity) =>
-      render([entry('app', { status, review }, { severities: { 'guard-removed': severity } })]);
+  it('asks to accept the hazard of a plan without changes, and not to apply', () => {
+    const warnings = [
+      { kind: 'hazard-not-accepted', rule: 'guard-removed', count: 1, addresses: ['x.y'] },
+    ];
 
-    expect(commentOn('no-changes', 'block')).toContain('**Not held back.**');
-    expect(commentOn('no-changes', 'warn')).not.toContain('Not held back');
-    expect(commentOn('ready', 'block')).not.toContain('Not held back');
+    const comment = render([entry('app', { status: 'no-changes' }, { warnings })]);
+
+    expect(comment).toMatch(
+      /Next:\*\* there is nothing to apply, but .*--accept guard-removed`\.$/,
+    );
   });
 
   it('gives each project its counts and diff, errors and destroys first, then the next step', () => {

@@ -68,9 +68,6 @@ export interface PlanReport {
 
 const MOST_CONFIG_WARNINGS = 20;
 
-const UNGATED =
-  '**Not held back.** `accept` and `block` stop only an apply, and this plan needs none. Read its hazards before merging: later pulls will not show what this one changes.';
-
 const CAUSES: Record<PlanCause, string | null> = {
   autoplan: null,
   base: 'the base branch changed its inputs',
@@ -140,7 +137,6 @@ function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: S
     brief,
     bullets([
       ...reviewAlerts(plan.review, hazards),
-      ...(!changes && hazards.some(({ severity }) => severity !== 'warn') ? [UNGATED] : []),
       ...planCaveats(plan),
       ...entry.warnings.map((warning) => blockerText(warning, plan, say)),
       ...notes(entry, report),
@@ -186,8 +182,10 @@ function nextStep({ entries }: PlanReport, say: Say): string {
   if (entries.some(({ plan }) => !plan.review))
     return next(`mend what failed and push, or comment ${say('plan')}.`);
   const ready = entries.filter(({ plan }) => plan.status === 'ready');
-  if (ready.length === 0) return next('there is nothing to apply here.');
-  const warnings = ready.flatMap((entry) => entry.warnings);
+  const warnings = entries.flatMap((entry) =>
+    entry.plan.status === 'ready' ? entry.warnings : entry.warnings.filter((one) => 'rule' in one),
+  );
+  if (ready.length + warnings.length === 0) return next('there is nothing to apply here.');
   const rulesOf = (kind: Blocker['kind']) => [
     ...new Set(warnings.flatMap((one) => (one.kind === kind && 'rule' in one ? one.rule : []))),
   ];
@@ -200,6 +198,8 @@ function nextStep({ entries }: PlanReport, say: Say): string {
 
   const moved = warnings.some(({ kind }) => kind === 'state-moved');
   const toAccept = [...rulesOf('hazard-not-accepted'), ...(moved ? ['state-moved'] : [])];
+  if (ready.length === 0)
+    return next(`there is nothing to apply, but ${approvalStep(0, toAccept, say)}.`);
   const missing = Math.max(
     ...ready.map((entry) => entry.requiredApprovals - entry.carriedFrom.length),
   );
