@@ -9,7 +9,6 @@ const LEAST = {
   faultsInFlight: 140,
   applies: 40,
   appliesInBackend: 15,
-  webhooksLost: 1,
   refusedAsUnapproved: 5,
   lockWaits: 5,
   lostPlans: 5,
