@@ -11,7 +11,7 @@ import {
   UseFilters,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { messageOf } from '#core/errors';
+import { messageOf, UnavailableError } from '#core/errors';
 import type { Lease } from '#core/run-gateway';
 import { LEASE_HEADER, RUNS_PATH, workerFacts, WORKERS_PATH } from '#core/worker-protocol';
 import { Access } from '../auth/access.js';
@@ -57,7 +57,12 @@ export class WorkersController {
   async claim(@Req() request: Request, @Res(WITH_BODY) response: Response) {
     const worker = await this.readFacts(request, response);
     this.fleet.admit(worker);
-    return { spec: await this.gateway.claim(idOf(request), worker.role, worker) };
+    // A plan that is spent for a worker, or a proxy, that has hung up would end as "outcome unknown".
+    const stillAwaited = async () => {
+      if (request.socket.destroyed) throw new UnavailableError('The worker has hung up.');
+    };
+    const claim = () => this.gateway.claim(idOf(request), worker.role, worker);
+    return { spec: await this.database.fenced(stillAwaited, claim) };
   }
 
   @Post(`${RUN}/heartbeat`)
