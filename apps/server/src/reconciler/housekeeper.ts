@@ -41,6 +41,10 @@ export class Housekeeper {
     await this.database.scrub();
   }
 
+  offerQueued(): Promise<void> {
+    return this.database.transaction((tx) => this.runs.offerQueued(tx));
+  }
+
   private async lose(tx: Transaction, runs: Run[]): Promise<void> {
     for (const run of runs) {
       if (run.phase === 'plan') await this.planRuns.lose(tx, run);

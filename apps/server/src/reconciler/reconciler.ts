@@ -32,7 +32,7 @@ export class Reconciler {
   start(): void {
     const { fleet } = this;
     const { signal } = this.stopping;
-    const { reconcileIntervalMs, leaseTimeoutMs, retentionMs } = this.runtime.settings;
+    const { reconcileIntervalMs, leaseTimeoutMs, retentionMs, redisUrl } = this.runtime.settings;
     const tickMs = Math.min(LONGEST_TICK_MS, leaseTimeoutMs / 4);
     const lead = (pauseMs: number, pass: () => Promise<void>) => {
       const task = asLeader(pass, { pauseMs, tickMs, isLeader: () => fleet.isLeader });
@@ -41,6 +41,10 @@ export class Reconciler {
     const shortestRetentionMs = Math.min(...Object.values(retentionMs).map((ms) => ms ?? Infinity));
     this.loops = [
       this.every(tickMs, () => fleet.checkIn()),
+      // Without Redis the leader's offers reach only its own workers, which may be busy or stopping.
+      this.every(tickMs, async () => {
+        if (redisUrl === null && !fleet.isLeader) await this.housekeeper.offerQueued();
+      }),
       lead(Math.min(reconcileIntervalMs, tickMs), () =>
         this.housekeeper.pass({ judgeSilence: fleet.couldHaveHeard }),
       ),
