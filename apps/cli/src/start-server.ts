@@ -47,6 +47,6 @@ export async function startServer(settings: ServerSettings, logger: Logger): Pro
 
 async function openQueue(redisUrl: string | null, logger: Logger): Promise<RunQueue> {
   if (redisUrl === null) return new InProcessQueue();
-  const { openBullQueue } = await import('#queue/bull-queue');
-  return openBullQueue(redisUrl, logger);
+  const { openRedisQueue } = await import('./open-redis-queue.js');
+  return openRedisQueue(redisUrl, logger);
 }

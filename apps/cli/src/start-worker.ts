@@ -6,7 +6,6 @@ import type { Logger } from 'pino';
 import type { WorkerSettings } from '#config/settings';
 import { PROTOCOL_VERSION, type WorkerFacts } from '#core/worker-protocol';
 import { assertGitVersion } from '#git/version';
-import { openBullQueue } from '#queue/bull-queue';
 import { lockDataDir } from '#server/database/data-dir-lock';
 import { serveHealth } from '#worker/remote/health-server';
 import { HttpGateway } from '#worker/remote/http-gateway';
@@ -15,6 +14,7 @@ import { ServerClient } from '#worker/remote/server-client';
 import { prepareWorker } from '#worker/worker';
 import { requireEngines } from './installed-engines.js';
 import { MANIFEST } from './manifest.js';
+import { openRedisQueue } from './open-redis-queue.js';
 import type { Service } from './run-service.js';
 
 /** A worker of one role, which knows only the queue and the servers' address. */
@@ -44,7 +44,7 @@ export async function startWorker(settings: WorkerSettings, logger: Logger): Pro
   };
   const client = new ServerClient(settings.serverUrl, settings.token);
   const presence = new Presence(client, facts, logger);
-  const queue = await openBullQueue(settings.redisUrl, logger);
+  const queue = await openRedisQueue(settings.redisUrl, logger);
 
   let isStopping = false;
   const checkReady = async () => {
