@@ -52,4 +52,5 @@ export type Notice =
     }
   | { kind: 'deadlock'; withPull: number }
   | { kind: 'plan-replaced' }
+  | { kind: 'no-apply-worker' }
   | { kind: 'from-console'; user: string; reason: string | null; reply: Notice };

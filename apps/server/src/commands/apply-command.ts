@@ -4,6 +4,8 @@ import { GateKeeper, type Evidence } from '../applying/gate-keeper.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { projectSubject } from '../audit/subjects.js';
 import { Database, type Transaction } from '../database/database.js';
+import { Fleet } from '../fleet/fleet.js';
+import { Outbox } from '../outbox/outbox.js';
 import { planSubject, stands } from '../plans/plan-rules.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
 import type { Refusal } from '../runs/batch.entity.js';
@@ -27,6 +29,8 @@ export class ApplyCommand {
     private readonly gate: GateKeeper,
     private readonly runs: Runs,
     private readonly audit: AuditLog,
+    private readonly fleet: Fleet,
+    private readonly outbox: Outbox,
   ) {}
 
   async prepare(request: CommandRequest): Promise<Effect> {
@@ -88,6 +92,8 @@ export class ApplyCommand {
       refusals,
     });
     await this.runs.startBatch(tx, batch, passed);
+    if (passed.length > 0 && !(await this.fleet.hasWorker(tx, 'apply')))
+      await this.outbox.notify(tx, view, { kind: 'no-apply-worker' });
     return null;
   }
 }

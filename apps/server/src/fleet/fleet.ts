@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { LessThan, Not } from 'typeorm';
 import { UnavailableError, UserError } from '#core/errors';
 import type { WorkerFacts } from '#core/worker-protocol';
-import type { EngineVersion } from '#core/workflow';
+import type { EngineVersion, Phase } from '#core/workflow';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import {
@@ -65,6 +65,14 @@ export class Fleet {
       isLive(node, this.moment) &&
       hasEngine(node, engine);
     return !hasEngine(worker, engine) && this.nodes.some(canRunIt);
+  }
+
+  async hasWorker(tx: Transaction, phase: Phase): Promise<boolean> {
+    if (this.runtime.settings.embeddedWorkers) return true;
+    return (await this.list(tx)).some(
+      (node) =>
+        [phase, 'server'].includes(node.role) && node.poolSize > 0 && isLive(node, this.moment),
+    );
   }
 
   list(tx: Transaction): Promise<FleetNode[]> {

@@ -59,6 +59,8 @@ export function noticeText(notice: Notice, say: Say): string {
       return `**Not allowed.** ${say(notice.command)} needs write access to this repository, which ${code(notice.user)} does not have. Ask someone who has it.`;
     case 'write-access-unknown':
       return `**Not run.** The webhook for ${code(notice.user)}'s ${say(notice.command)} never arrived, and without it the forge does not tell whether they have write access. Comment again.`;
+    case 'no-apply-worker':
+      return `**Queued.** No apply worker is running. The apply starts when one is, unless you comment ${say('cancel')}. If none is about to start, tell whoever runs Planlock.`;
     case 'pull-closed':
       return `**Not run.** This pull is closed. Reopen it, or open a new one, to use ${say(notice.command)}.`;
     case 'nothing-to-do':
