@@ -15,6 +15,10 @@ class OneTransaction extends Database {
   override transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return work(this.tx);
   }
+
+  override read<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    return work(this.tx);
+  }
 }
 
 /** Verifies the audit log as `planlock audit verify` would, and returns its head. */
