@@ -41,7 +41,7 @@ it('says that no apply worker runs, and keeps the apply from one that hangs up o
 
   const headers = { 'X-Atlantis-Token': API_SECRET };
   const runs = await (await fetch(`${cluster.url}/api/v1/runs?phase=apply`, { headers })).json();
-  const gateReading = rig.api.stall({ method: 'GET', path: /\/assignees/ });
+  const gateReading = rig.api.stall({ method: 'GET', path: /\/collaborators\// });
   const hangUp = new AbortController();
   const claim = fetch(`${cluster.servers[0].url}/${RUNS_PATH}/${runs.items[0].id}/claim`, {
     method: 'POST',
@@ -59,7 +59,7 @@ it('says that no apply worker runs, and keeps the apply from one that hangs up o
       passEnv: [],
     }),
   });
-  await gateReading.reached;
+  await Promise.race([gateReading.reached, claim]);
   hangUp.abort();
   await expect(claim).rejects.toThrow('aborted');
   gateReading.release();
