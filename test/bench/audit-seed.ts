@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { loadStorageSettings } from '#config/load-settings';
 import { canonicalJson, sha256 } from '#core/digest';
 import { EMPTY_CHAIN } from '#server/audit/audit-event';
 import { signHead } from '#server/audit/export-format';
@@ -56,7 +57,8 @@ function eventAt(seq, previous) {
  */
 export async function seedAudit(dataDir, count) {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const open = () => openStorage({ dataDir, encryptionKeyFile: null }, 'server', Date.now());
+  const open = () =>
+    openStorage(await loadStorageSettings({ 'data-dir': dataDir }, {}), 'server', Date.now());
   const { database, installation } = await open();
   await database.close();
 

@@ -3,6 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import { pino } from 'pino';
 import supertest from 'supertest';
 import { onTestFinished } from 'vitest';
+import { loadStorageSettings } from '#config/load-settings';
 import { AuditApiModule } from '#server/audit-api/audit-api.module';
 import { AuditLog } from '#server/audit/audit-log';
 import { AuditModule } from '#server/audit/audit.module';
@@ -24,7 +25,7 @@ const ROUTINE = {
 export async function startAuditApi(dataDir = scratchDir()) {
   const clock = { now: Date.parse('2026-03-01T00:00:00Z') };
   const { database, installation } = await openStorage(
-    { dataDir, encryptionKeyFile: null },
+    await loadStorageSettings({ 'data-dir': dataDir }, {}),
     'server',
     0,
   );
