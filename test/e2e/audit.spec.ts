@@ -11,7 +11,7 @@ import { canonicalJson, sha256 } from '#core/digest';
 import { approveAndApply, ask, planned, statusBecomes } from '../support/e2e/conversation.js';
 import { API_SECRET, PlanlockProcess, runPlanlock } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
-import { startGiteaRig } from '../support/forge/index.js';
+import { startGithubRig } from '../support/forge/index.js';
 
 const BIN = fileURLToPath(new URL('../../bin/planlock.js', import.meta.url));
 const ROUTES = ['/api/v1/audit/export', '/api/v1/audit/key'];
@@ -25,7 +25,7 @@ let exported;
 let key;
 
 beforeAll(async () => {
-  rig = await startGiteaRig();
+  rig = await startGithubRig();
   server = await new PlanlockProcess(rig).start();
   const repo = await rig.createRepo();
   pull = await repo.openPull({ files: { 'app/main.tf': valueProject('one') } });
