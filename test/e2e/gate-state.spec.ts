@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { ask, botSays, planned, replanned, replyTo } from '../support/e2e/conversation.js';
 import {
   applied,
@@ -11,7 +11,7 @@ import {
 } from '../support/e2e/gate.js';
 import { PlanlockProcess } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
-import { startGiteaRig } from '../support/forge/index.js';
+import { startGiteaRig, startGithubRig } from '../support/forge/index.js';
 import { StateBackend } from '../support/state-backend.js';
 
 const PLANNED_AGAIN = /^## Plan for.*\n\nPlanned again/;

@@ -3,16 +3,13 @@ import { messageOf } from '#core/errors';
 import { LeaseLostError, RunGateway, type RunReport, type RunSpec } from '#core/run-gateway';
 import type { Phase } from '#core/workflow';
 import { applyPlan, notStarted } from './apply/apply-plan.js';
+import { deliverReport } from './deliver-report.js';
 import { makePlan } from './plan/make-plan.js';
-import { retryUntilTaken } from './retry.js';
 import { RunHost } from './run-host.js';
 import { explainFault } from './run/faults.js';
 import { failureOutcome, interruptionOf, watchRun } from './run/interruption.js';
 import { LiveLog } from './run/live-log.js';
 import { Run } from './run/run.js';
-
-/** About two minutes. */
-const PLAN_REPORT_ATTEMPTS = 17;
 
 /** Sees one run through, from `claim` to `finish`. */
 @Injectable()
@@ -38,9 +35,7 @@ export class RunExecutor {
       const report = await this.perform(spec, watch.stop, live).finally(() => live.close());
       if (interruptionOf(watch.stop) === 'lease-lost') throw new LeaseLostError();
       if (interruptionOf(watch.stop) === 'shutdown') return await this.gateway.release(spec.lease);
-      // A plan that goes unreported is run again. An apply's report is the only one there will be.
-      const attempts = phase === 'apply' ? Infinity : PLAN_REPORT_ATTEMPTS;
-      await retryUntilTaken(() => this.gateway.finish(spec.lease, report), logger, attempts);
+      await deliverReport(this.gateway, spec.lease, report, logger);
       logger.info({ outcome: report.result.outcome }, 'Run finished');
     } catch (error) {
       if (!(error instanceof LeaseLostError)) throw error;

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { UserError } from './errors.js';
 import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
 import type { ProjectRef } from './project.js';
@@ -131,6 +132,9 @@ export type RunReport = RunLog &
 
 /** The lease is no longer this worker's. */
 export class LeaseLostError extends Error {}
+
+/** Something on the way to the server takes no body of this size. */
+export class TooLargeError extends UserError {}
 
 /**
  * All that a worker can ask of the server. The order is `claim`, then `heartbeat` about once a

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { codeOf, messageOf, UnavailableError, UserError } from '#core/errors';
-import { LeaseLostError } from '#core/run-gateway';
+import { LeaseLostError, TooLargeError } from '#core/run-gateway';
 import { LEASE_HEADER, STATUS_OF } from '#core/worker-protocol';
 import { parseJson } from '#review/plan-json';
 
@@ -67,12 +67,17 @@ export class ServerClient {
     const { status } = response;
     const said = parse(refusal, await this.text(response))?.message;
     if (status === STATUS_OF.leaseLost && said !== undefined) throw new LeaseLostError(said);
+    if (status === 413) {
+      throw new TooLargeError(
+        `${this.url} answered 413. Let the proxy in front of it pass large bodies.`,
+      );
+    }
     if (status >= 500 || status === 408 || status === 429) {
       throw new UnavailableError(`${this.url} answered ${status}. ${said ?? ''}`.trim());
     }
     throw new UserError(
       status === 404 || said === undefined
-        ? `${this.url} answered ${status}. Check --server-url, and that a proxy in between passes /internal and large bodies.`
+        ? `${this.url} answered ${status}. Check --server-url, and that a proxy in between passes /internal.`
         : said,
     );
   }

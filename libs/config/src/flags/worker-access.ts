@@ -5,7 +5,7 @@ import type { FlagValues } from './flag-values.js';
 
 export const REDIS_SCHEMES = ['redis', 'rediss'] as const;
 
-const ONLY_FOR_RUNS = ['sandbox-mount', 'provider-mirror', 'parallel-pool-size'] as const;
+const ONLY_FOR_RUNS = ['sandbox-mount', 'parallel-pool-size'] as const;
 
 export function checkWorkerToken(values: FlagValues, name: FlagName, token: string): string {
   if (!/^[!-~]{24,}$/.test(token)) {
