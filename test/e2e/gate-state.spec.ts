@@ -21,7 +21,9 @@ let server;
 let backend;
 
 beforeAll(async () => {
-  [rig, backend] = await Promise.all([startGiteaRig(), StateBackend.start()]);
+  // Nothing here turns on the forge, so only the slow suite pays for the real one.
+  const startRig = inject('scaled') ? startGiteaRig : startGithubRig;
+  [rig, backend] = await Promise.all([startRig(), StateBackend.start()]);
   const rules = [backendRule(backend), { dir: 'reviewed', approvals: { count: 1 } }];
   const repos = [{ id: '/.*/', apply_requirements: [], rules }];
   server = await new PlanlockProcess(rig, { repos: JSON.stringify({ repos }) }).start();
