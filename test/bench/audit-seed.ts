@@ -57,7 +57,7 @@ function eventAt(seq, previous) {
  */
 export async function seedAudit(dataDir, count) {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const open = () =>
+  const open = async () =>
     openStorage(await loadStorageSettings({ 'data-dir': dataDir }, {}), 'server', Date.now());
   const { database, installation } = await open();
   await database.close();
