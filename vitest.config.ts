@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const ALL = '{apps,libs,test}/**/*.spec.ts';
 const SLOW = '{apps,libs,test}/**/*.slow.spec.ts';
@@ -8,12 +9,23 @@ const ON_A_CLUSTER = [
   'main-loop',
   'approvals',
   'two-people',
-  'console-actions',
-  'gate-readiness',
+  'console-actions.slow',
+  'gate-readiness.slow',
   'gate-staleness',
   'gate-state',
   'locks.slow',
 ].map((name) => `test/e2e/${name}.spec.ts`);
+
+const LONG = /\/test\/(?:property\/promise|browser\/|faults\/faults|forge\/contract|e2e\/)/;
+
+/** Vitest goes by file size, and so would leave some of the longest suites to run last and alone. */
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) =>
+      LONG.test(moduleId) ? Number(moduleId.includes('/test/e2e/')) : 2;
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 const resolve = { conditions: ['app-source'] };
 
@@ -45,6 +57,7 @@ export default defineConfig(({ mode }) => ({
         ? [project('single', [SLOW]), project('scaled', ON_A_CLUSTER.slice(1))]
         : [project('single', [ALL], [SLOW]), project('scaled', ON_A_CLUSTER.slice(0, 1))],
     globalSetup: ['test/support/install-tools.ts'],
+    sequence: { sequencer: LongFirst },
     maxWorkers: 2,
   },
 }));
