@@ -23,7 +23,7 @@ class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
     const rank = ({ moduleId }: TestSpecification) =>
       LONG.test(moduleId) ? Number(moduleId.includes('/test/e2e/')) : 2;
-    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+    return files.toSorted((a, b) => rank(a) - rank(b));
   }
 }
 
