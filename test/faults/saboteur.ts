@@ -9,7 +9,8 @@ import { runsOn } from './worker-runs.js';
 
 const CUT_OFF_MS = 3000;
 /** A server rightly refuses to start without its database or its store. */
-const REFUSED_START = /cannot open the database|database does not answer|s3:\/\//i;
+const REFUSED_START =
+  /cannot open the database|database does not answer|S3 bucket .* is unavailable/;
 
 export interface Strike {
   kind: FaultKind;
