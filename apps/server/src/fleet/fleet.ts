@@ -24,6 +24,7 @@ type NodeFacts = Pick<FleetNode, 'id' | 'role' | 'hostname' | 'version' | 'engin
 @Injectable()
 export class Fleet {
   private nodes: FleetNode[] = [];
+  private hasStarted = false;
   /** This server's unbroken run of check-ins. */
   private contact: { since: number; last: number } | null = null;
 
@@ -48,7 +49,13 @@ export class Fleet {
     return contact !== null && !this.hasGap(contact) && now - contact.since >= leaseTimeoutMs;
   }
 
-  /** The engines that a new plan may use. */
+  /** Workers check in with any server, so this one may not have heard of the newest. */
+  async catchUp(): Promise<void> {
+    if (this.runtime.settings.embeddedWorkers) return;
+    this.nodes = await this.database.read((tx) => this.list(tx));
+  }
+
+  /** The engines that a new plan may use, as of the last check-in or `catchUp`. */
   engines(): readonly EngineVersion[] {
     if (this.runtime.settings.embeddedWorkers) return this.runtime.engines;
     const worker = newestPlanWorker(this.nodes, this.moment);
@@ -92,7 +99,8 @@ export class Fleet {
       poolSize,
     };
     try {
-      await this.record(facts, this.nodes.length === 0);
+      await this.record(facts, !this.hasStarted);
+      this.hasStarted = true;
     } catch (error) {
       this.contact = null;
       throw error;

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { resolveRepo } from '#config/resolve';
 import { digestOf } from '#core/digest';
 import { UserError } from '#core/errors';
@@ -6,6 +7,7 @@ import type { PullProblem } from '#core/gate/blocker';
 import { ProjectIndex } from '#projects/project-index';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { PullView } from '../proposals/pull-reader.js';
+import { Fleet } from '../fleet/fleet.js';
 import { ProjectConfig } from './project-config.js';
 import { Survey } from './survey.js';
 
@@ -22,10 +24,11 @@ const SURVEYS_KEPT = 8;
 @Injectable()
 export class Surveyor {
   // One command leads to several looks at the same two commits in quick succession.
-  private readonly recent = new Map<string, Survey | PullProblem>();
+  private readonly recent = new LRUCache<string, Survey | PullProblem>({ max: SURVEYS_KEPT });
 
   constructor(
     private readonly config: ProjectConfig,
+    private readonly fleet: Fleet,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -50,6 +53,7 @@ export class Surveyor {
   }
 
   private async surveyOpen(view: PullView): Promise<Survey | PullProblem> {
+    await this.fleet.catchUp();
     const { forge, mirror, name } = view.repository;
     const { headSha, baseBranch } = view.pull;
     const baseSha = await forge.getBranchHead(name, baseBranch);
@@ -61,11 +65,8 @@ export class Surveyor {
         if (error instanceof UserError) return { kind: 'bad-config', message: error.message };
         throw error;
       });
+      this.recent.set(key, result);
     }
-    this.recent.delete(key);
-    this.recent.set(key, result);
-    const [oldest] = this.recent.keys();
-    if (oldest && this.recent.size > SURVEYS_KEPT) this.recent.delete(oldest);
     return result;
   }
 
