@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe } from 'vitest';
 import { createForge } from '#forge/create-forge';
 import { startGiteaRig, startGithubRig } from '../support/forge/index.js';
+import { describeActions } from './contract/actions.js';
 import { describeFailures } from './contract/failures.js';
 import { describeOutput } from './contract/output.js';
 import { describePaging } from './contract/paging.js';
@@ -26,6 +27,7 @@ describe.each([
   describePulls(subject);
   describeReviews(subject);
   describeOutput(subject);
+  describeActions(subject);
   describeWebhooks(subject);
   describePaging(subject);
   describeFailures(subject);

@@ -17,21 +17,22 @@ it('reads values, switches and repeated lists', () => {
 });
 
 it('keeps flags that only earn a warning', () => {
-  expect(parse('--automerge=false --redis-host r --parallel-plan')).toEqual({
-    automerge: 'false',
+  expect(parse('--enable-profiling-api=false --redis-host r --parallel-plan')).toEqual({
+    'enable-profiling-api': 'false',
     'redis-host': 'r',
     'parallel-plan': true,
   });
 });
 
 it('names every bad flag at once, and shows no value', () => {
-  const line = '--gh-tokn s3cret --slack-token=s3cret --automerge --allow-fork-prs s3cret --port';
+  const line =
+    '--gh-tokn s3cret --slack-token=s3cret --enable-profiling-api --allow-fork-prs s3cret --port';
   expect(() => parse(line)).toThrow(
     new UserError(
       [
         'command line: `--gh-tokn` is not a known flag. Did you mean `--gh-token`?',
         'command line: `--slack-token` is not supported yet. Remove it.',
-        'command line: `--automerge` is not supported yet with this value. Remove it.',
+        'command line: `--enable-profiling-api` is not supported yet with this value. Remove it.',
         'command line: Argument 6 belongs to no flag. Write `--flag value` or `--flag=value`, and `--flag=false` for a switch.',
         'command line: `--port` needs a value (port to listen on; 0 picks a free one).',
       ].join('\n'),

@@ -104,11 +104,11 @@ describe('sources', () => {
     const repos = write('repos.yaml', 'repos:\n  - id: /.*/\n    managed_state: maybe');
     const message = await refusalOf(
       { config, 'repo-config': repos },
-      { ATLANTIS_AUTOMERGE: 'true' },
+      { ATLANTIS_ENABLE_PROFILING_API: 'true' },
     );
     expect(message.split('\n')).toEqual([
       `${config}:1: \`gh-tokn\` is not a known flag. Did you mean \`gh-token\`?`,
-      'ATLANTIS_AUTOMERGE: `--automerge` is not supported yet with this value. Remove it.',
+      'ATLANTIS_ENABLE_PROFILING_API: `--enable-profiling-api` is not supported yet with this value. Remove it.',
       `${repos}:3: \`repos[0].managed_state\` must be \`true\` or \`false\`.`,
       `${config}:2: \`--log-level\` must be one of \`debug\`, \`info\`, \`warn\`, \`error\`. Did you mean \`debug\`?`,
     ]);

@@ -7,6 +7,7 @@ import { SERVER_FLAGS } from './flags/flag-table.js';
 import { FlagValues } from './flags/flag-values.js';
 import { readForges } from './flags/forge-settings.js';
 import { switchPolicies } from './flags/policy-settings.js';
+import { readConversation } from './flags/read-conversation.js';
 import { readSignIn } from './flags/read-sign-in.js';
 import { readStorage } from './flags/storage-settings.js';
 import { readTimes } from './flags/time-settings.js';
@@ -90,6 +91,7 @@ export async function loadServerSettings(
     statusName: values.text('vcs-status-name'),
     allowedCommands: readAllowedCommands(values),
     quietPolicyChecks: values.boolean('quiet-policy-checks'),
+    conversation: readConversation(values),
     allowForkPulls: values.boolean('allow-fork-prs'),
     allowDraftPulls: values.boolean('allow-draft-prs'),
     autoplan: !values.boolean('disable-autoplan'),

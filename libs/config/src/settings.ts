@@ -2,6 +2,7 @@ import type { CommandName } from '#core/command';
 import type { Severities } from '#core/hazard';
 import type { Policies } from '#core/policy';
 import type { Credentials, EngineName, Phase, PolicyStep, Workflow } from '#core/workflow';
+import type { ConversationSettings } from './conversation-settings.js';
 import type { Glob } from './glob.js';
 import type { SignInSettings } from './sign-in-settings.js';
 
@@ -67,6 +68,7 @@ export interface ServerSettings {
   allowedCommands: CommandName[];
   /** Plan comments leave out the policy sets that passed. */
   quietPolicyChecks: boolean;
+  conversation: ConversationSettings;
   allowForkPulls: boolean;
   allowDraftPulls: boolean;
   autoplan: boolean;

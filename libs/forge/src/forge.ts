@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { UnavailableError } from '#core/errors';
+import type { PullActions } from './pull-actions.js';
 
 export interface PullRef {
   /** `owner/name`, spelled as the forge spells it. */
@@ -13,6 +14,7 @@ export interface Pull extends PullRef {
   author: string;
   state: 'open' | 'closed' | 'merged';
   draft: boolean;
+  labels: string[];
   headSha: string;
   headBranch: string;
   headRepo: string;
@@ -136,6 +138,7 @@ export interface Forge {
   readonly botUser: string;
   /** The longest comment, in characters. */
   readonly commentLimit: number;
+  readonly actions: PullActions;
 
   /** Checks the signature over the raw body before parsing it. Does no I/O. */
   readWebhook(request: WebhookRequest): WebhookReading;

@@ -26,6 +26,7 @@ export function describePulls(the: Subject) {
         origin: 'branch',
         baseBranch: 'main',
         defaultBranch: 'main',
+        labels: [],
         updatedAt: expect.closeTo(Date.now(), -5),
       });
       expect(await the.forge.listOpenPulls(the.repo.name)).toContainEqual(read);

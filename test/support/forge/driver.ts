@@ -73,6 +73,10 @@ export interface ForgeDriver {
   editComment(repo: string, id: number, body: string, user: User): Promise<void>;
   listComments(repo: string, number: number): Promise<SeenComment[]>;
   review(repo: string, number: number, verdict: Verdict, user: User): Promise<number>;
+  /** Replaces the pull's labels. */
+  label(repo: string, number: number, labels: string[]): Promise<void>;
+  listReactions(repo: string, commentId: number): Promise<string[]>;
+  isFolded(repo: string, commentId: number): Promise<boolean>;
   dismiss(repo: string, number: number, review: number): Promise<void>;
   stop(): Promise<void>;
 }

@@ -123,6 +123,13 @@ export class RigPull {
     await this.repo.act(mergeAndClose, ({ payload }) => payload.ref === ref);
   }
 
+  async label(...labels: string[]): Promise<void> {
+    await this.repo.act(
+      () => this.repo.driver.label(this.repo.name, this.number, labels),
+      (delivery) => this.isEvent(delivery, /label/),
+    );
+  }
+
   comments(): Promise<SeenComment[]> {
     return this.repo.driver.listComments(this.repo.name, this.number);
   }

@@ -98,7 +98,7 @@ export class GateKeeper {
       approvers,
       policyApprovers: await this.readPolicyApprovers(view, survey.found.baseSha, plan, settings),
       mergeObstacles: settings.requireMergeable
-        ? await readMergeObstacles(view, this.runtime.settings.statusName)
+        ? await readMergeObstacles(view, this.runtime.settings)
         : [],
     };
   }

@@ -1,3 +1,4 @@
+import type { ServerSettings } from '#config/settings';
 import { inlineCode } from '#core/comment/inline-code';
 import type { MergeObstacle } from '#forge/forge';
 import type { PullView } from '../proposals/pull-reader.js';
@@ -5,20 +6,25 @@ import type { PullView } from '../proposals/pull-reader.js';
 const answers = new WeakMap<PullView, Promise<string[]>>();
 
 /** Read once for each view of a pull, however many projects it has. */
-export function readMergeObstacles(view: PullView, statusName: string): Promise<string[]> {
+export function readMergeObstacles(
+  view: PullView,
+  { statusName, conversation }: ServerSettings,
+): Promise<string[]> {
   // If our apply status is required, waiting for it before an apply would never end.
-  const isOwnStatus = (context: string) =>
-    context === `${statusName}/apply` || context.startsWith(`${statusName}/apply: `);
+  const isLeftOut = (context: string) =>
+    context === `${statusName}/apply` ||
+    context.startsWith(`${statusName}/apply: `) ||
+    conversation.ignoredStatusNames.some((name) => context.startsWith(`${name}/`));
   const answer =
     answers.get(view) ??
     view.repository.forge
-      .findMergeObstacles(view.pull, isOwnStatus)
-      .then((found) => found.map(describe));
+      .findMergeObstacles(view.pull, isLeftOut)
+      .then((found) => found.map(describeObstacle));
   answers.set(view, answer);
   return answer;
 }
 
-function describe(obstacle: MergeObstacle): string {
+export function describeObstacle(obstacle: MergeObstacle): string {
   switch (obstacle.kind) {
     case 'draft':
       return 'it is a draft';

@@ -1,6 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { hasLabel } from '#config/conversation-settings';
+import { inlineCode } from '#core/comment/inline-code';
 import type { Notice } from '#core/notice';
 import { matchesSelector, refOf, selectsAll } from '#core/project';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Outbox } from '../outbox/outbox.js';
@@ -19,9 +22,15 @@ export class UnlockCommand {
     private readonly locks: Locks,
     private readonly planner: Planner,
     private readonly outbox: Outbox,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   async run(tx: Transaction, { view, command, origin, lockKey }: CommandRequest): Promise<Notice> {
+    const label = this.runtime.settings.conversation.stopLabels.unlock;
+    if (origin.source === 'comment' && label !== null && hasLabel(view.pull, label)) {
+      const message = `This pull has the label ${inlineCode(label)}. Remove it, or unlock in the console.`;
+      return { kind: 'command-failed', command: 'unlock', message };
+    }
     const everything = selectsAll(command.selector);
     const members = (await this.proposals.members(tx, view)).filter(({ project }) =>
       lockKey === undefined

@@ -3,6 +3,7 @@ import { DataSource, MigrationExecutor, type DataSourceOptions } from 'typeorm';
 import { UserError } from '#core/errors';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
+import { Conversation1798520000800 } from './migrations/conversation.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 import { LiveLogs1798250000300 } from './migrations/live-logs.js';
 import { PlanReview1798250000000 } from './migrations/plan-review.js';
@@ -20,6 +21,7 @@ const MIGRATIONS = [
   PolicyApprovals1798250000100,
   SeveralServers1798250000200,
   LiveLogs1798250000300,
+  Conversation1798520000800,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

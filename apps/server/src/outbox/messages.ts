@@ -14,6 +14,10 @@ export interface Messages {
   /** The last statuses of a commit that the pull has moved on from. */
   'statuses.leave': PullAddress & { sha: string; statuses: CommitStatus[] };
   'artifact.remove': { id: string };
+  'comment.react': PullAddress & { commentId: number };
+  'comments.fold': PullAddress;
+  /** Automerge after the applies of this batch. `tries` counts those that the forge refused. */
+  'pull.merge': PullAddress & { batchId: string; tries: number };
 }
 
 export type Topic = keyof Messages;
@@ -33,6 +37,9 @@ export const TOPICS: Record<Topic, TopicRules> = {
   'statuses.refresh': { stream: 'speech', coalesce: true },
   'statuses.leave': { stream: 'speech', coalesce: false },
   'artifact.remove': { stream: 'work', coalesce: false },
+  'comment.react': { stream: 'speech', coalesce: false },
+  'comments.fold': { stream: 'speech', coalesce: true },
+  'pull.merge': { stream: 'speech', coalesce: false },
 };
 
 export interface Delivery {

@@ -44,6 +44,22 @@ export class Outbox {
     return this.add(tx, 'batch.report', proposalId, { batchId });
   }
 
+  /** In a lane of its own, like folding: neither may hold up a result. */
+  react(tx: Transaction, pull: PullAddress, commentId: number): Promise<void> {
+    const lane = `trim:${proposalIdOf(pull)}`;
+    return this.add(tx, 'comment.react', lane, { ...addressOf(pull), commentId });
+  }
+
+  foldComments(tx: Transaction, pull: PullAddress): Promise<void> {
+    return this.add(tx, 'comments.fold', `trim:${proposalIdOf(pull)}`, addressOf(pull));
+  }
+
+  /** The first try follows the pull's statuses, which the forge may require. */
+  merge(tx: Transaction, merge: Messages['pull.merge'], delayMs = 0): Promise<void> {
+    const lane = `${delayMs > 0 ? 'merge:' : ''}${proposalIdOf(merge)}`;
+    return this.add(tx, 'pull.merge', lane, merge, delayMs);
+  }
+
   removeArtifact(tx: Transaction, id: string): Promise<void> {
     return this.add(tx, 'artifact.remove', `artifact:${id}`, { id });
   }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { hasLabel } from '#config/conversation-settings';
 import type { PlanCause } from '#core/states';
 import { Approvals } from '../approvals/approvals.js';
 import { SYSTEM } from '../audit/audit-event.js';
@@ -121,7 +122,8 @@ export class PullFollower {
   private mayAutoplan({ pull }: Surveyed, { member, target }: PlanOrder): boolean {
     if (pull.origin !== 'branch') return false;
     if (member.project.applied !== 'no') return true;
-    const { autoplan, allowDraftPulls } = this.runtime.settings;
+    const { autoplan, allowDraftPulls, conversation } = this.runtime.settings;
+    if (hasLabel(pull, conversation.stopLabels.autoplan)) return false;
     return autoplan && target.project.autoplan && (!pull.draft || allowDraftPulls);
   }
 }

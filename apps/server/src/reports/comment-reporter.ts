@@ -15,6 +15,7 @@ import { Batch } from '../runs/batch.entity.js';
 import { Runs } from '../runs/runs.js';
 import { PlanPublisher } from './plan-publisher.js';
 import { postOnce } from './post-once.js';
+import { isSilenced } from './silence.js';
 import { applyComment, type AppliedEntry, type ApplyReport } from './text/apply-comment.js';
 import { sayWith, type Say } from './text/markdown.js';
 import { noticeText } from './text/notice-text.js';
@@ -35,7 +36,7 @@ export class CommentReporter implements OnModuleInit {
     private readonly approvals: Approvals,
     private readonly config: ProjectConfig,
     private readonly audit: AuditLog,
-    @InjectRuntime() runtime: Runtime,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {
     this.say = sayWith(runtime.settings.executableName);
     this.linkTo = consoleLinks(runtime.settings);
@@ -55,8 +56,12 @@ export class CommentReporter implements OnModuleInit {
     delivery: Delivery,
   ) {
     const repository = this.repositories.find(repoId);
-    if (repository)
-      await postOnce(repository, number, delivery, () => noticeText(notice, this.say));
+    if (!repository) return;
+    const members = await this.database.read((tx) =>
+      this.proposals.members(tx, { repoId, number }),
+    );
+    if (isSilenced(notice, this.runtime.settings.conversation.silence, members.length > 0)) return;
+    await postOnce(repository, number, delivery, () => noticeText(notice, this.say));
   }
 
   private async reportBatch(id: string, delivery: Delivery): Promise<void> {

@@ -81,6 +81,8 @@ export class PlanPublisher {
         await this.approvals.auditCarryOver(tx, plan, carried.get(plan.id)?.approvers ?? []);
       }
       await this.outbox.refreshStatuses(tx, batch);
+      if (this.runtime.settings.conversation.foldOutdatedPlans)
+        await this.outbox.foldComments(tx, batch);
     });
   }
 
@@ -130,6 +132,7 @@ export class PlanPublisher {
       entries,
       wait: await this.locks.waitOf(tx, batch),
       caveats: serverCaveats(this.runtime.settings.execution),
+      hideUnchanged: this.runtime.settings.conversation.hideUnchangedPlans,
       clickedBy: isClick(batch.origin) ? batch.origin.actor : undefined,
     };
   }

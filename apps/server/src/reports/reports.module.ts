@@ -11,6 +11,7 @@ import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { CarriedApprovals } from './carried-approvals.js';
 import { CommentReporter } from './comment-reporter.js';
+import { CommentTrimmings } from './comment-trimmings.js';
 import { PlanPublisher } from './plan-publisher.js';
 import { StatusReporter } from './status-reporter.js';
 
@@ -27,7 +28,7 @@ import { StatusReporter } from './status-reporter.js';
     RepositoriesModule,
     RunsModule,
   ],
-  providers: [StatusReporter, CommentReporter, PlanPublisher, CarriedApprovals],
+  providers: [StatusReporter, CommentReporter, CommentTrimmings, PlanPublisher, CarriedApprovals],
   exports: [StatusReporter],
 })
 export class ReportsModule {}

@@ -129,6 +129,8 @@ export class StatusReporter implements OnModuleInit {
           plan && policies && (await this.policyApprovals.standingsOnRecord(tx, plan, policies)),
       });
     }
+    const isEmpty = projects.length + sentContexts.size === 0 && proposal.problem === null;
+    if (isEmpty && this.runtime.settings.conversation.silence.emptyStatuses) return [];
     return desiredStatuses({
       statusName,
       executableName,

@@ -3,9 +3,15 @@ import type { Blocker } from '#core/gate/blocker';
 import type { ProjectRef } from '#core/project';
 import type { PlanCause } from '#core/states';
 import type { Phase } from '#core/workflow';
+import type { MergeMethod } from '#forge/pull-actions';
 import type { Origin } from '../audit/audit-event.js';
 import { BigIntegerColumn, JsonColumn, TextColumn } from '../database/columns.js';
 import { PullRecord } from '../database/pull-record.js';
+
+export interface AutomergeChoice {
+  disabled: boolean;
+  method: MergeMethod | null;
+}
 
 export interface Refusal {
   project: ProjectRef;
@@ -27,4 +33,8 @@ export class Batch extends PullRecord {
   /** Of keys in the repository's file that have no effect, in Markdown. */
   @JsonColumn() warnings!: string[];
   @JsonColumn() refusals!: Refusal[];
+  /** What an apply's comment said about merging. */
+  @JsonColumn({ nullable: true }) automerge!: AutomergeChoice | null;
+  /** When the comment with its plans was folded as outdated. */
+  @BigIntegerColumn({ nullable: true }) foldedAt!: number | null;
 }

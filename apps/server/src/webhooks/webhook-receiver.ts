@@ -90,7 +90,10 @@ export class WebhookReceiver {
       // Of other comments we keep only that they were no command, in case someone edits them into one.
       const comment = isForUs ? event.comment : { ...event.comment, body: '' };
       await this.inbox.store(tx, { id, proposalId, event: { ...event, comment } });
-      if (isForUs) await this.outbox.sync(tx, pull);
+      if (!isForUs) return;
+      await this.outbox.sync(tx, pull);
+      if (this.runtime.settings.conversation.reaction)
+        await this.outbox.react(tx, pull, comment.id);
       return;
     }
     await this.inbox.store(tx, { id, proposalId, event });

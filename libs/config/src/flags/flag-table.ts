@@ -1,3 +1,4 @@
+import { CONVERSATION_FLAGS } from './conversation-flags.js';
 import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
 import { SIGN_IN_FLAGS } from './sign-in-flags.js';
 
@@ -124,6 +125,7 @@ const TABLE = [
     defaultText: 'whichever is installed, Terraform if both',
     defaultIsProse: true,
   },
+  ...CONVERSATION_FLAGS,
   { name: 'parallel-pool-size', description: 'number of runs at once', defaultText: '15' },
   {
     name: 'provider-mirror',

@@ -16,31 +16,31 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['default-tf-version tf-download-url', { remedy: 'Put the version that you want on PATH.' }],
   ['tf-distribution', { remedy: 'Use `--default-tf-distribution`.' }],
   ['tfe-token tfe-hostname', { remedy: 'Set `TF_TOKEN_<host>` in a credentials rule.' }],
+  ['gh-team-allowlist slack-token webhook-http-headers webhooks stats-namespace', {}],
+  ['disable-global-apply-lock websocket-check-origin', { harmless: ['false'] }],
+  ['markdown-template-overrides-dir', { meaningless: 'comments have no templates' }],
+  ['blocked-extra-args var-file-allowlist', {}],
+  ['disable-apply-all enable-regexp-cmd', { harmless: ['false'] }],
+  ['language language-config-file', { meaningless: 'comments are in English' }],
+  ['write-git-creds tfe-local-execution-mode tf-download', { harmless: ['false'] }],
+  ['disable-markdown-folding', { meaningless: 'long output is always folded' }],
+  ['silence-allowlist-errors', { meaningless: 'other repositories never get a comment' }],
+  ['pending-apply-status', { meaningless: 'the apply status is always pending until applied' }],
+  ['discard-approval-on-plan', { meaningless: 'an approval never reaches a plan that differs' }],
+  ['gh-allow-mergeable-bypass-apply', { harmless: ['false'] }],
   [
-    `gh-team-allowlist autoplan-file-list autoplan-modules-from-projects blocked-extra-args
-     automerge-method disable-autoplan-label disable-automerge-label
-     disable-unlock-label emoji-reaction ignore-vcs-status-names slack-token webhook-http-headers
-     webhooks var-file-allowlist stats-namespace markdown-template-overrides-dir
-     language-config-file`,
-    {},
-  ],
-  [
-    `automerge disable-apply-all disable-repo-locking enable-regexp-cmd
-     gh-allow-mergeable-bypass-apply fail-on-pre-workflow-hook-error hide-prev-plan-comments
-     silence-no-projects silence-vcs-status-no-plans silence-vcs-status-no-projects write-git-creds
-     discard-approval-on-plan restrict-file-list include-git-untracked-files
-     pending-apply-status hide-unchanged-plan-comments disable-markdown-folding
-     disable-global-apply-lock silence-allowlist-errors silence-fork-pr-errors
-     tfe-local-execution-mode enable-drift-detection enable-drift-remediation tf-download
-     enable-external-stores enable-profiling-api gitlab-status-retry-enabled websocket-check-origin`,
+    `enable-drift-detection enable-drift-remediation enable-external-stores enable-profiling-api
+     gitlab-status-retry-enabled`,
     { harmless: ['false'] },
   ],
+  ['autoplan-file-list autoplan-modules-from-projects', {}],
+  ['disable-repo-locking restrict-file-list include-git-untracked-files', { harmless: ['false'] }],
   ['parallel-plan parallel-apply', { harmless: ['true'], remedy: 'Use `--parallel-pool-size`.' }],
   ['autodiscover-mode', { harmless: ['auto'], remedy: 'Set it in `atlantis.yaml`.' }],
-  ['language', { harmless: ['en'] }],
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],
   ['max-comments-per-command', { meaningless: 'a command gets one comment' }],
   ['enable-diff-markdown-format', { meaningless: 'plans are always shown as a diff' }],
+  ['fail-on-pre-workflow-hook-error', { harmless: ['false'] }],
   ['gitea-page-size', { meaningless: 'every page is read' }],
   ['use-tf-plugin-cache', { meaningless: 'runs share no writable cache' }],
   ['share-plan-dir', { meaningless: 'plans are sealed in the data dir' }],

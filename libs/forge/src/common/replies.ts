@@ -48,3 +48,8 @@ export function describeMismatch(error: z.ZodError): string {
 }
 
 export const identityReply = z.object({ id: positiveId, login: z.string().min(1) });
+
+export const labelNames = z
+  .array(z.object({ name: z.string() }))
+  .nullish()
+  .transform((labels) => labels?.map(({ name }) => name) ?? []);

@@ -50,6 +50,10 @@ export class GiteaClient {
     return (await this.send('POST', path, schema, body)).data;
   }
 
+  async change(method: 'PATCH' | 'DELETE', path: string, body?: object): Promise<void> {
+    await this.send(method, path, z.unknown(), body);
+  }
+
   /**
    * A short or empty page proves nothing: the server may cap the page size, and it takes out what
    * the bot may not see after cutting the page. `X-Total-Count` includes those hidden items.

@@ -23,6 +23,7 @@ export function toPull(reply: PullReply): Pull {
     author: reply.user,
     state: reply.merged ? 'merged' : reply.state,
     draft: reply.draft,
+    labels: reply.labels,
     headSha: head.sha,
     headBranch: hasBranch ? head.ref : head.label || head.ref,
     headRepo: head.repo?.full_name ?? '',

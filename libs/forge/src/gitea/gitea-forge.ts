@@ -6,6 +6,7 @@ import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forg
 import { canWrite, isTeamMember } from './access.js';
 import { GiteaClient, listOf, repoPath } from './client.js';
 import { toHistory, toPull, toReviews } from './convert.js';
+import { GiteaActions } from './gitea-actions.js';
 import { findObstacles } from './merge-obstacles.js';
 import * as replies from './replies.js';
 import { readWebhook } from './webhook.js';
@@ -18,6 +19,7 @@ export class GiteaForge implements Forge {
   readonly botUser: string;
   /** Gitea sets none, but it slows down on long comments and sends each back as a webhook. */
   readonly commentLimit = 65_536;
+  readonly actions: GiteaActions;
   private readonly client: GiteaClient;
 
   constructor(
@@ -27,6 +29,7 @@ export class GiteaForge implements Forge {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
     this.client = new GiteaClient(settings, timeoutMs);
+    this.actions = new GiteaActions(this.client);
   }
 
   readWebhook(request: WebhookRequest) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { fullSha, repoName } from '../common/names.js';
-import { login, positiveId, timestamp } from '../common/replies.js';
+import { labelNames, login, positiveId, timestamp } from '../common/replies.js';
 import { listOf } from './client.js';
 
 export const pullReply = z.object({
@@ -11,6 +11,7 @@ export const pullReply = z.object({
   merged: z.boolean(),
   title: z.string(),
   draft: z.boolean(),
+  labels: labelNames,
   updated_at: timestamp,
   head: z.object({
     label: z.string(),

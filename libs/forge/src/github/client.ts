@@ -7,11 +7,16 @@ import { findRateLimitWait, readQuota } from './rate-limit.js';
 
 const PAGE_SIZE = 100;
 
-type Params = Record<string, string | number | undefined>;
+type Params = Record<string, unknown>;
 
 const failedRequest = z.object({
   message: z.string(),
   response: z.object({ status: z.number(), headers: z.record(z.string(), z.string()) }),
+});
+
+const graphqlReply = z.object({
+  data: z.unknown().optional(),
+  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
 });
 
 export function apiUrlOf(baseUrl: string): string {
@@ -23,12 +28,14 @@ export class GithubClient {
   quota: Quota | null = null;
   private readonly octokit: Octokit;
   private readonly failures: Failures;
+  private readonly graphqlBaseUrl: string;
 
   constructor(
     settings: ForgeSettings,
     private readonly timeoutMs: number,
   ) {
     this.failures = new Failures(new URL(settings.baseUrl).hostname, settings.token);
+    this.graphqlBaseUrl = apiUrlOf(settings.baseUrl).replace(/\/v3$/, '');
     this.octokit = new Octokit({
       auth: settings.token,
       baseUrl: apiUrlOf(settings.baseUrl),
@@ -40,6 +47,17 @@ export class GithubClient {
 
   async call<T>(route: string, params: Params, schema: z.ZodType<T>): Promise<T> {
     return (await this.send(route, params, schema)).data;
+  }
+
+  /** GraphQL answers 200 and names its errors in the body. */
+  async graphql<T>(query: string, variables: object, schema: z.ZodType<T>): Promise<T> {
+    const request = 'POST /graphql';
+    const params = { baseUrl: this.graphqlBaseUrl, query, variables };
+    const { data, errors } = await this.call(request, params, graphqlReply);
+    const [error] = errors;
+    if (!error) return this.failures.parse(request, schema, data);
+    const status = error.type === 'RATE_LIMITED' ? 429 : 422;
+    throw this.failures.ofReply(request, { status, detail: error.message });
   }
 
   /** Counts the pages itself, so that the token never follows an address found in a reply. */

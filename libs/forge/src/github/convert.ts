@@ -30,6 +30,7 @@ export function toPull(reply: PullReply): Pull {
     author: reply.user,
     state: reply.merged_at === null ? reply.state : 'merged',
     draft: reply.draft,
+    labels: reply.labels,
     headSha: head.sha,
     headBranch: head.ref,
     headRepo: head.repo?.full_name ?? '',

@@ -6,6 +6,7 @@ import { statusBody } from '../common/status-body.js';
 import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forge.js';
 import { GithubClient } from './client.js';
 import { givesVerdict, toHistory, toObstacles, toPull, toReviews } from './convert.js';
+import { GithubActions } from './github-actions.js';
 import * as replies from './replies.js';
 import { readWebhook } from './webhook.js';
 
@@ -20,6 +21,7 @@ export class GithubForge implements Forge {
   readonly host: string;
   readonly botUser: string;
   readonly commentLimit = 65_536;
+  readonly actions: GithubActions;
   private readonly client: GithubClient;
 
   constructor(
@@ -29,6 +31,7 @@ export class GithubForge implements Forge {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
     this.client = new GithubClient(settings, timeoutMs);
+    this.actions = new GithubActions(this.client);
   }
 
   readWebhook(request: WebhookRequest) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { fullSha, repoName } from '../common/names.js';
-import { login, positiveId, timestamp } from '../common/replies.js';
+import { labelNames, login, positiveId, timestamp } from '../common/replies.js';
 
 const optionalSha = fullSha.nullable().catch(null);
 
@@ -12,6 +12,7 @@ export const pullReply = z.object({
   merged_at: z.string().nullable(),
   title: z.string(),
   draft: z.boolean().default(false),
+  labels: labelNames,
   updated_at: timestamp,
   head: z.object({
     ref: z.string(),

@@ -118,6 +118,25 @@ export class GiteaDriver implements ForgeDriver {
     return this.users[user].review(repo, number, REVIEW_EVENTS[verdict]);
   }
 
+  async label(repo, number, labels) {
+    const ids: number[] = [];
+    for (const name of labels) {
+      const label = { name, color: '#00aabb' };
+      ids.push(((await this.admin.call('POST', `/repos/${repo}/labels`, label)) as any).id);
+    }
+    await this.users.alice.call('PUT', `/repos/${repo}/issues/${number}/labels`, { labels: ids });
+  }
+
+  async listReactions(repo, id) {
+    const path = `/repos/${repo}/issues/comments/${id}/reactions`;
+    return (((await this.admin.call('GET', path)) as any[]) ?? []).map(({ content }) => content);
+  }
+
+  async isFolded(repo, id) {
+    const { body } = (await this.admin.call('GET', `/repos/${repo}/issues/comments/${id}`)) as any;
+    return body.startsWith('<details>');
+  }
+
   dismiss(repo, number, review) {
     return this.admin.dismissReview(repo, number, review);
   }

@@ -3,6 +3,7 @@ import type { WebhookTarget } from '../forge-rig.js';
 import { forward } from '../forward.js';
 import { git } from '../git.js';
 import { commentJson, pullJson, repoJson } from './json.js';
+import { mergeIntoBase } from './merging.js';
 import { type Comment, now, type Pull, type Repo, type Site, tipOf } from './model.js';
 
 const NO_COMMIT = '0'.repeat(40);
@@ -46,9 +47,25 @@ export class Activity {
     await this.announcePull(pull, 'closed', user);
   }
 
+  merge(pull: Pull, method: string, user: string): Promise<void> {
+    return this.changeRefs(pull.repo, user, async () => {
+      await mergeIntoBase(pull, method, user);
+      this.record(pull, 'merged', user);
+      await this.close(pull, 'merged', user);
+    });
+  }
+
   async comment(pull: Pull, body: string, author: string): Promise<Comment> {
     const createdAt = now();
-    const comment = { id: this.site.nextId(), author, body, createdAt, updatedAt: createdAt };
+    const comment = {
+      id: this.site.nextId(),
+      author,
+      body,
+      createdAt,
+      updatedAt: createdAt,
+      reactions: new Set<string>(),
+      minimized: false,
+    };
     pull.comments.push(comment);
     await this.announceComment(pull, comment, 'created', author);
     return comment;

@@ -8,8 +8,7 @@ import { git } from '../git.js';
 import { type LoopbackServer, serve } from '../loopback.js';
 import { Activity } from './activity.js';
 import { serveGit } from './git-http.js';
-import { mergeIntoBase } from './merging.js';
-import { now, type Pull, type Repo, type Site } from './model.js';
+import { commentOf, now, type Pull, type Repo, type Site } from './model.js';
 import { serveApi } from './rest-api.js';
 
 const REVIEW_STATES = {
@@ -42,7 +41,7 @@ export class GithubDriver implements ForgeDriver {
     };
     const activity = new Activity(site, hook);
     const server = await serve((request, body, response) => {
-      const handle = request.url?.startsWith('/api/v3/') ? serveApi : serveGit;
+      const handle = request.url?.startsWith('/api/') ? serveApi : serveGit;
       return handle(site, activity, request, body, response);
     });
     site.url = server.url;
@@ -103,6 +102,7 @@ export class GithubDriver implements ForgeDriver {
         author,
         state: 'open',
         headRepo: this.repo(headRepo),
+        labels: [],
         comments: [],
         reviews: [],
         events: [],
@@ -131,12 +131,7 @@ export class GithubDriver implements ForgeDriver {
   }
 
   merge(name, number, method, user) {
-    const pull = this.pull(name, number);
-    return this.activity.changeRefs(pull.repo, user, async () => {
-      await mergeIntoBase(pull, method, user);
-      this.activity.record(pull, 'merged', user);
-      await this.activity.close(pull, 'merged', user);
-    });
+    return this.activity.merge(this.pull(name, number), method, user);
   }
 
   async comment(name, number, body, user) {
@@ -165,6 +160,19 @@ export class GithubDriver implements ForgeDriver {
     pull.reviews.push({ id, author, state: REVIEW_STATES[verdict], commitId: pull.headSha });
     await this.activity.announcePull(pull, 'submitted', author, 'pull_request_review');
     return id;
+  }
+
+  async label(name, number, labels) {
+    const pull = Object.assign(this.pull(name, number), { labels });
+    await this.activity.announcePull(pull, labels.length > 0 ? 'labeled' : 'unlabeled', 'alice');
+  }
+
+  async listReactions(name, id) {
+    return [...commentOf(this.repo(name), id)!.reactions];
+  }
+
+  async isFolded(name, id) {
+    return commentOf(this.repo(name), id)!.minimized;
   }
 
   async dismiss(name, number, id) {

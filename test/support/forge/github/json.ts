@@ -20,6 +20,7 @@ export function pullJson(site: Site, pull: Pull) {
     state: pull.state === 'open' ? 'open' : 'closed',
     title: 'A change',
     draft: pull.draft,
+    labels: pull.labels.map((name) => ({ name })),
     updated_at: pull.updatedAt,
     merged_at: pull.state === 'merged' ? pull.updatedAt : null,
     head: { ref: pull.branch, sha: pull.headSha, repo: repoJson(site, pull.headRepo) },
@@ -28,7 +29,14 @@ export function pullJson(site: Site, pull: Pull) {
 }
 
 export function commentJson({ id, author, body, createdAt, updatedAt }: Comment) {
-  return { id, user: { login: author }, body, created_at: createdAt, updated_at: updatedAt };
+  return {
+    id,
+    node_id: `IC_${id}`,
+    user: { login: author },
+    body,
+    created_at: createdAt,
+    updated_at: updatedAt,
+  };
 }
 
 export function reviewJson({ id, author, state, commitId }: Review) {

@@ -32,6 +32,7 @@ export interface Pull {
   author: string;
   state: 'open' | 'closed' | 'merged';
   draft: boolean;
+  labels: string[];
   headRepo: Repo;
   branch: string;
   headSha: string;
@@ -48,6 +49,8 @@ export interface Comment {
   body: string;
   createdAt: string;
   updatedAt: string;
+  reactions: Set<string>;
+  minimized: boolean;
 }
 
 export interface Review {
@@ -64,6 +67,10 @@ export function now(): string {
 
 export function tipOf(repo: Repo, branch: string): string | undefined {
   return repo.refs.get(`refs/heads/${branch}`);
+}
+
+export function commentOf(repo: Repo, id: number): Comment | undefined {
+  return repo.pulls.flatMap(({ comments }) => comments).find((comment) => comment.id === id);
 }
 
 export function userWithToken(site: Site, token: string | undefined): string | undefined {

@@ -14,7 +14,7 @@ export async function serveApi(
   const user = userWithToken(site, request.headers.authorization?.replace(/^(token|bearer) /i, ''));
   if (!user) return sendJson(response, 401, { message: 'Bad credentials' });
   const url = new URL(request.url!, site.url);
-  const line = `${request.method} ${url.pathname.slice('/api/v3'.length)}`;
+  const line = `${request.method} ${url.pathname.replace(/^\/api\/v3/, '')}`;
   try {
     const [params, handle] = findRoute(line);
     const input = body.length > 0 ? JSON.parse(body.toString()) : {};
@@ -29,9 +29,12 @@ export async function serveApi(
 
 function findRoute(line: string) {
   for (const [route, handle] of Object.entries(ROUTES)) {
-    const groups = new RegExp(`^${route.replace(/:(\w+)/g, '(?<$1>[^/]+)')}$`).exec(line)?.groups;
-    if (!groups) continue;
-    const params = Object.entries(groups).map(([name, value]) => [name, decodeURIComponent(value)]);
+    const match = new RegExp(`^${route.replace(/:(\w+)/g, '(?<$1>[^/]+)')}$`).exec(line);
+    if (!match) continue;
+    const params = Object.entries(match.groups ?? {}).map(([name, value]) => [
+      name,
+      decodeURIComponent(value),
+    ]);
     return [Object.fromEntries(params), handle] as const;
   }
   return notFound();

@@ -1,8 +1,8 @@
 import { git } from '../git.js';
 import type { Activity } from './activity.js';
-import { commentJson, eventJson, pullJson, reviewJson } from './json.js';
+import { commentJson, eventJson, pullJson, repoJson, reviewJson } from './json.js';
 import { mergeableState } from './merging.js';
-import { type Site, tipOf } from './model.js';
+import { commentOf, type Site, tipOf } from './model.js';
 
 interface Call {
   site: Site;
@@ -27,6 +27,7 @@ export function notFound(): never {
 }
 
 const REPO = '/repos/:owner/:repo';
+const REACTIONS = ['+1', '-1', 'laugh', 'confused', 'heart', 'hooray', 'rocket', 'eyes'];
 
 /** The part of GitHub's REST API that Planlock uses. A list is paged by the caller. */
 export const ROUTES: Record<string, (call: Call) => unknown> = {
@@ -48,6 +49,35 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   [`POST ${REPO}/issues/:number/comments`]: async (call) => {
     checkLength('body', call.input.body, 65_536);
     return commentJson(await call.activity.comment(pullOf(call), call.input.body, call.user));
+  },
+  [`GET ${REPO}/issues/comments/:id`]: (call) => commentJson(namedComment(call)),
+  [`POST ${REPO}/issues/comments/:id/reactions`]: (call) => {
+    if (!REACTIONS.includes(call.input.content)) throw new ApiError(422, 'Validation Failed');
+    namedComment(call).reactions.add(call.input.content);
+    return { id: call.site.nextId() };
+  },
+  'POST /api/graphql': ({ site, input }) => {
+    const id = Number(input.variables.id.replace('IC_', ''));
+    const comment = [...site.repos.values()].map((repo) => commentOf(repo, id)).find(Boolean);
+    if (!comment || !input.query.includes('minimizeComment'))
+      return { errors: [{ type: 'NOT_FOUND', message: 'Could not resolve to a node' }] };
+    comment.minimized = true;
+    return { data: { minimizeComment: { clientMutationId: null } } };
+  },
+  [`GET ${REPO}`]: (call) => repoJson(call.site, repoOf(call)),
+  [`PUT ${REPO}/pulls/:number/merge`]: async (call) => {
+    if (call.input.sha !== pullOf(call).headSha)
+      throw new ApiError(409, 'Head branch was modified');
+    await call.activity.merge(pullOf(call), call.input.merge_method, call.user).catch((error) => {
+      throw new ApiError(405, error.message);
+    });
+    return { merged: true };
+  },
+  [`DELETE ${REPO}/git/refs/:ref`]: async (call) => {
+    const [repo, ref] = [repoOf(call), `refs/${call.params.ref}`];
+    if (!repo.refs.has(ref)) throw new ApiError(422, 'Reference does not exist');
+    await call.activity.changeRefs(repo, call.user, () => git(repo.dir, ['update-ref', '-d', ref]));
+    return {};
   },
   [`GET ${REPO}/branches/:branch`]: (call) => ({
     name: call.params.branch,
@@ -71,6 +101,10 @@ function repoOf({ site, params, user }: Call) {
 
 function pullOf(call: Call) {
   return repoOf(call).pulls[Number(call.params.number) - 1] ?? notFound();
+}
+
+function namedComment(call: Call) {
+  return commentOf(repoOf(call), Number(call.params.id)) ?? notFound();
 }
 
 async function createStatus(call: Call) {

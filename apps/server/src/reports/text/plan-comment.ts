@@ -64,6 +64,7 @@ export interface PlanReport {
   caveats: string[];
   /** Who asked, if no comment on the pull shows it. */
   clickedBy?: string;
+  hideUnchanged?: boolean;
 }
 
 const MOST_CONFIG_WARNINGS = 20;
@@ -83,6 +84,7 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
   const causes = report.causes.flatMap((cause) => CAUSES[cause] ?? []);
   const kind = entries.some(({ plan }) => plan.preview) ? 'Preview' : 'Plan';
   const unshown = report.configWarnings.length - MOST_CONFIG_WARNINGS;
+  const shown = entries.filter((entry) => !report.hideUnchanged || !isUneventful(entry));
   const opening = paragraphs(
     `## ${kind} for ${counted(entries.length, 'project')} at ${shortSha(report.headSha)}`,
     causes.length > 0 && `Planned again because ${causes.join(', and ')}.`,
@@ -91,14 +93,20 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
     bullets(report.configWarnings.slice(0, MOST_CONFIG_WARNINGS)),
     unshown > 0 && `The configuration has ${counted(unshown, 'more warning')}.`,
     ...report.caveats,
+    shown.length < entries.length &&
+      `No changes in ${counted(entries.length - shown.length, 'project')}.`,
   );
-  const sections = entries
+  const sections = shown
     .map((entry) => {
       const hazards = rateFindings(entry.plan.review?.findings ?? [], entry.severities);
       return { ...section(entry, hazards, report, say), rank: rank(entry, hazards) };
     })
     .toSorted((a, b) => a.rank - b.rank);
   return fitComment({ opening, sections, closing: nextStep(report, say) }, limit);
+}
+
+function isUneventful({ plan, warnings }: PlanEntry): boolean {
+  return plan.status === 'no-changes' && warnings.length === 0 && !plan.review?.findings?.length;
 }
 
 function waitText({ behind }: Wait): string {
