@@ -140,14 +140,13 @@ describe('a repos.yaml with problems', () => {
     [repo('rules: [{ dir: a, credentials: { plan: { aws: {} } } }]'), 'aws` is not supported'],
     [repo('rules: [{ dir: a, credentials: { plan: { env: { A: {} } } } }]'), 'needs either'],
     [stage('plan', 'apply'), 'would apply before any approval'],
-    [stage('plan', 'import'), '`import`, which is not supported yet'],
+    [stage('plan', 'import'), 'belongs in the `import` stage'],
     [stage('plan', 'policy_check'), 'belongs in the `policy_check` stage'],
     [stage('apply', 'fmt'), 'belongs in the `plan` stage'],
     [stage('policy_check', 'init'), 'cannot run in this stage'],
     [stage('policy_check', '{ run: tofu show $PLANFILE }'), '`$SHOWFILE` holds the plan'],
-    [stage('plan', '{ multienv: a }'), 'multienv` is not supported yet'],
     [stage('plan', '{ run: a, env: b }'), 'must have one key'],
-    [stage('plan', '{ run: { command: a, shell: bash } }'), 'shell` is not supported yet'],
+    [stage('plan', '{ run: { command: a, shellArgs: -ec } }'), 'needs `shell` beside it'],
     [stage('plan', '{ env: { name: A, value: a, command: b } }'), 'needs either'],
   ])('refuses %j', (text, expected) => {
     expect(() => read(text)).toThrow(expected);

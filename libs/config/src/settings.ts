@@ -1,7 +1,7 @@
 import type { CommandName } from '#core/command';
 import type { Severities } from '#core/hazard';
 import type { Policies } from '#core/policy';
-import type { Credentials, EngineName, Phase, PolicyStep, Workflow } from '#core/workflow';
+import type { Credentials, EngineName, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
 import type { ConversationSettings } from './conversation-settings.js';
 import type { Glob } from './glob.js';
 import type { SignInSettings } from './sign-in-settings.js';
@@ -112,6 +112,10 @@ export type ServerPolicies = Pick<Policies, 'sets' | 'defaultRule' | 'conftestVe
 
 export interface Stages extends Workflow {
   policyCheck?: PolicyStep[];
+  /** Absent means `init` and `import`. */
+  import?: Step[];
+  /** Absent means `init` and `state_rm`. */
+  stateRm?: Step[];
 }
 
 /** A regular expression in RE2's syntax, which matches in linear time. */

@@ -7,13 +7,27 @@ export interface EngineVersion {
   version: string;
 }
 
+/** A program and its arguments, which the command follows. Absent means `/bin/sh -c`. */
+export type Shell = [string, ...string[]];
+
+/** `regex` is in RE2's syntax. */
+export type OutputFilter = 'strip_refreshing' | { regex: string };
+
 export type CustomStep =
-  | { kind: 'run'; command: string; output: 'show' | 'hide' }
+  | {
+      kind: 'run';
+      command: string;
+      output: 'show' | 'hide';
+      filters?: OutputFilter[];
+      shell?: Shell;
+    }
+  | { kind: 'multienv'; command: string; output: 'show' | 'hide'; shell?: Shell }
   | { kind: 'env'; name: string; value: string }
-  | { kind: 'env-command'; name: string; command: string };
+  | { kind: 'env-command'; name: string; command: string; shell?: Shell };
 
 export type Step =
   | { kind: 'init' | 'plan' | 'apply'; extraArgs: string[] }
+  | { kind: 'import' | 'state_rm'; extraArgs: string[] }
   | { kind: 'fmt' | 'validate'; extraArgs: string[] }
   | { kind: 'show'; extraArgs: string[] }
   | CustomStep;

@@ -5,9 +5,11 @@ import { expandVariables } from '#engine/commands';
 import { BoundedOutput } from '#sandbox/bounded-output';
 import type { Env } from '../run/environment.js';
 import { howItEnded } from '../run/faults.js';
+import { filterOutput } from '../run/output-filters.js';
 import type { Run } from '../run/run.js';
-import { MAX_VARIABLE_BYTES, setVariable, valueOf } from '../run/stage.js';
+import { shellCommand } from '../run/shell-command.js';
 import { HIDDEN_OUTPUT, isHidden } from '../run/step-exposure.js';
+import { captureBytesOf, setVariable, takeVariables } from '../run/step-variables.js';
 import { conftestArgs, conftestVerdict, versionProblem } from './conftest.js';
 import type { PolicyWorkspace } from './policy-workspace.js';
 import { couldNotRun, customVerdict, type Verdict } from './verdict.js';
@@ -91,27 +93,33 @@ export class PolicyStage {
 
   private async runCommand(step: Extract<CustomStep, { command: string }>, title: string) {
     const collected = new BoundedOutput(MAX_REPORT_BYTES / 2);
-    const result = await this.place.exec(['/bin/sh', '-c', step.command], 'project', {
+    const result = await this.place.exec(shellCommand(step), 'project', {
       env: this.env,
-      captureBytes: step.kind === 'env-command' ? MAX_VARIABLE_BYTES : undefined,
+      captureBytes: captureBytesOf(step),
       onOutput: (chunk) => collected.write(chunk),
     });
-    const output = collected.text();
+    const whole = collected.text();
+    const output = filterOutput(step, whole, this.run.redactor);
     this.run.record(title, output, isHidden(step));
     if (this.spec.custom && step.kind === 'run' && !isHidden(step)) {
       const verdict = collected.isWhole
-        ? customVerdict(result.exitCode, output)
+        ? filteredVerdict(customVerdict(result.exitCode, whole), step, this.run)
         : couldNotRun('The step printed more than 16 MiB, in which a failure could be missed.');
       this.add(this.unclaimed.shift() ?? EXTRA_SET, verdict);
     } else if (result.exitCode !== 0) {
       const shown = isHidden(step) ? HIDDEN_OUTPUT : output;
       throw new UserError(`${shown.trim()}\n${title} ${howItEnded(result.exitCode)}.`);
-    } else if (step.kind === 'env-command') {
-      setVariable(this.run, this.env, step.name, valueOf(result));
+    } else {
+      takeVariables(this.run, this.env, step, result);
     }
   }
 
   private add(set: string, verdict: Verdict): void {
     this.verdicts.set(set, [...(this.verdicts.get(set) ?? []), verdict]);
   }
+}
+
+/** A filter changes what is shown, and never the outcome. */
+function filteredVerdict(verdict: Verdict, step: PolicyStep, run: Run): Verdict {
+  return { ...verdict, output: filterOutput(step, verdict.output, run.redactor) };
 }

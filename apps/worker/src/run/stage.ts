@@ -3,18 +3,25 @@ import type { Step } from '#core/workflow';
 import { checkArgs, expandVariables, showArgs } from '#engine/commands';
 import { unformattedPlaces } from '#engine/fmt-diff';
 import { LiveFilter, type Exposure } from '#review/live-filter';
-import { secretsOfVariable } from '#review/secret-names';
 import { BoundedOutput } from '#sandbox/bounded-output';
 import type { CommandResult } from '#sandbox/sandbox';
 import { customStepVariables, type Env } from './environment.js';
 import { howInterrupted, howItEnded } from './faults.js';
+import { filterOutput } from './output-filters.js';
 import type { Run } from './run.js';
-import { exposureOf, HIDDEN_OUTPUT, isHidden, type Foreknowledge } from './step-exposure.js';
+import { shellCommand } from './shell-command.js';
+import {
+  exposureOf,
+  FILTERED_LATER,
+  HIDDEN_OUTPUT,
+  isHidden,
+  type Foreknowledge,
+} from './step-exposure.js';
+import { captureBytesOf, namesSetBy, setVariable, takeVariables } from './step-variables.js';
 
-export const MAX_VARIABLE_BYTES = 120 * 1024;
 const LOG_BYTES_AT_EACH_END = 16 * 1024 * 1024;
 
-export type EngineStep = Extract<Step, { kind: 'init' | 'plan' | 'apply' }>;
+export type EngineStep = Extract<Step, { kind: 'init' | 'plan' | 'apply' | 'import' | 'state_rm' }>;
 
 /** What differs between the stages. Both hooks may refuse a step with a `UserError`. */
 export interface StageRules {
@@ -37,9 +44,17 @@ export interface StageResult {
   failure: { output: string; culprit: ExecutedStep | null } | null;
 }
 
-/** Runs this phase's steps in order, up to the first that fails. */
-export async function runStage(run: Run, rules: StageRules): Promise<StageResult> {
-  const { phase, workflow } = run.spec;
+export interface Stage {
+  name: string;
+  steps: Step[];
+}
+
+/** Runs a stage's steps in order, up to the first that fails. By default the stage is the phase's. */
+export async function runStage(
+  run: Run,
+  rules: StageRules,
+  { name, steps }: Stage = { name: run.spec.phase, steps: run.spec.workflow[run.spec.phase] },
+): Promise<StageResult> {
   const executed: ExecutedStep[] = [];
   const variables: Env = {};
   const fail = (verdict: string, culprit: ExecutedStep | null = null): StageResult => {
@@ -50,12 +65,12 @@ export async function runStage(run: Run, rules: StageRules): Promise<StageResult
     return { executed, variables, failure: { output, culprit } };
   };
 
-  for (const [index, step] of workflow[phase].entries()) {
-    const title = `Step ${index + 1} of the ${phase} stage (${describe(step)})`;
+  for (const [index, step] of steps.entries()) {
+    const title = `Step ${index + 1} of the ${name} stage (${describe(step)})`;
     if (run.stop.aborted)
       return fail(`${title} did not start: the run ${howInterrupted(run.stop)}.`);
     try {
-      const exposure = exposureOf(step, workflow[phase].slice(index + 1), rules.foreknowledge);
+      const exposure = exposureOf(step, steps.slice(index + 1), rules.foreknowledge);
       const result = await logged(run, { title, step, exposure }, (onOutput) =>
         runStep(run, rules, step, variables, onOutput),
       );
@@ -63,7 +78,7 @@ export async function runStage(run: Run, rules: StageRules): Promise<StageResult
       const done = { ...result, step };
       executed.push(done);
       if (!succeeded(done)) return fail(`${title} ${howFailed(done, run.stop)}.`, done);
-      if (step.kind === 'env-command') setVariable(run, variables, step.name, valueOf(result));
+      takeVariables(run, variables, step, result);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return fail(`${title} was refused. ${error.message}`);
@@ -74,12 +89,17 @@ export async function runStage(run: Run, rules: StageRules): Promise<StageResult
 
 /** Not redacted. */
 export function shownOutput({ executed }: StageResult): string {
-  const isShown = (step: Step) =>
-    step.kind === 'run' ? step.output === 'show' : step.kind === 'plan' || step.kind === 'apply';
   return executed
-    .filter(({ step, output }) => isShown(step) && output.trim() !== '')
-    .map(({ output }) => output.trimEnd())
+    .map((done) => shownPartOf(done).trimEnd())
+    .filter((output) => output !== '')
     .join('\n');
+}
+
+function shownPartOf(done: ExecutedStep): string {
+  const { step, output } = done;
+  if (step.kind === 'multienv') return step.output === 'show' ? namesSetBy(done) : '';
+  if (step.kind === 'run') return step.output === 'show' ? output : '';
+  return isEngineStep(step) && step.kind !== 'init' ? output : '';
 }
 
 /** Gives a step's output to the live log and to the final one, which keeps more than a comment can use. */
@@ -90,6 +110,7 @@ async function logged(
 ): Promise<CommandResult | null> {
   run.live.write(run.redactor.redact(`--- ${title}`));
   if (isHidden(step)) run.live.write(HIDDEN_OUTPUT);
+  else if (exposure === 'nothing') run.live.write(FILTERED_LATER);
   const filter = new LiveFilter(run.redactor, exposure);
   const output = new BoundedOutput(LOG_BYTES_AT_EACH_END);
   const result = await run.live.follow(filter, () =>
@@ -99,8 +120,9 @@ async function logged(
     }),
   );
   const isLeftOut = result === null && 'extraArgs' in step;
-  run.record(title, isLeftOut ? 'Left out.' : output.text(), isHidden(step));
-  return result;
+  const filtered = (text: string) => filterOutput(step, text, run.redactor);
+  run.record(title, isLeftOut ? 'Left out.' : filtered(output.text()), isHidden(step));
+  return result && { ...result, output: filtered(result.output) };
 }
 
 async function runStep(
@@ -118,10 +140,10 @@ async function runStep(
   const start = async (argv: [string, ...string[]], env: Env) => {
     const finalEnv = (await rules.beforeCommand?.(step, env)) ?? env;
     run.hasStartedSteps = true;
-    const captureBytes = step.kind === 'env-command' ? MAX_VARIABLE_BYTES : undefined;
+    const captureBytes = captureBytesOf(step);
     return run.exec(argv, finalEnv, { captureBytes, onOutput });
   };
-  if ('command' in step) return start(['/bin/sh', '-c', step.command], customEnv);
+  if ('command' in step) return start(shellCommand(step), customEnv);
   const extraArgs = step.extraArgs.map((arg) => expandVariables(arg, customEnv));
   if (step.kind === 'show') {
     const argv = [run.view.engineBinary, ...showArgs(run.planFile)];
@@ -134,17 +156,7 @@ async function runStep(
 }
 
 function isEngineStep(step: Step): step is EngineStep {
-  return step.kind === 'init' || step.kind === 'plan' || step.kind === 'apply';
-}
-
-export function setVariable(run: Run, variables: Env, name: string, value: string): void {
-  run.redactor.learn(secretsOfVariable(name, value));
-  variables[name] = value;
-}
-
-export function valueOf({ captured }: CommandResult): string {
-  if (captured !== null && !captured.includes('\0')) return captured.replace(/\n$/, '');
-  throw new UserError('A variable can hold at most 120 KiB, and no NUL character.');
+  return ['init', 'plan', 'apply', 'import', 'state_rm'].includes(step.kind);
 }
 
 function succeeded({ step, exitCode }: ExecutedStep): boolean {
