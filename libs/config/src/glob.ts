@@ -20,7 +20,7 @@ export class MatchBudget {
     this.steps -= steps;
     if (this.steps < 0) {
       throw new UserError(
-        'The `when_modified` and `ignore_paths` patterns take too long to match. Use fewer, and start each with a directory.',
+        'The `dir`, `when_modified` and `ignore_paths` patterns take too long to match. Use fewer, and start each with a directory.',
       );
     }
   }

@@ -36,14 +36,14 @@ projects:
 it('gives every problem with its line and remedy', () => {
   const text = withProjects(
     'dir: a, workspce: b',
-    'dir: b, workflow: c',
+    'dir: b, terraform_version: ~> 1.9',
     'dir: c, depends_on: [x]',
   );
   expect(() => parse(text)).toThrow(
     new UserError(
       [
         'atlantis.yaml:3: `projects[0].workspce` is not a known key. Did you mean `workspace`?',
-        "atlantis.yaml:4: `projects[1].workflow` is not supported yet. Set it in the server's `repos.yaml`.",
+        'atlantis.yaml:4: `projects[1].terraform_version` must be one version, such as `1.9.8`. A constraint belongs in `required_version`.',
         'atlantis.yaml:5: `depends_on` names `x`, which is not a project. Give a project that `name`.',
       ].join('\n'),
     ),
@@ -55,16 +55,16 @@ it.each([
   ['version: 4', 'must be one of `2`, `3`'],
   ['version: 3\nversion: 3', 'atlantis.yaml:2: `version` appears twice'],
   ['version: 3\nprojects:\n\t- dir: a', 'atlantis.yaml:3: This is not valid YAML'],
-  ['version: 3\nautomerge: true', '`automerge` is not supported yet'],
+  ['version: 3\nautomerge: maybe', '`automerge` must be `true` or `false`'],
   ['version: 3\n__proto__: {}', '`__proto__` is not a known key'],
   ['version: 3\n"`@all\\n": 1', "`'@all\uFFFD` is not a known key"],
   ['version: 3\nautodiscover: { ignore_paths: [/a] }', 'without a leading `/`'],
   [withProjects('dir: ../a'), 'must not contain `..`'],
   [withProjects('dir: "a\\nb"'), 'control characters'],
-  [withProjects('dir: envs/*'), 'is a glob'],
+  [withProjects('dir: envs/*, name: a'), 'cannot go with a `dir` that is a glob'],
   [withProjects('dir: a, workspace: $(id)'), 'must not contain'],
   [withProjects('dir: a, name: "a b"'), 'may contain only'],
-  [withProjects('dir: a, apply_requirements: []'), 'is not supported yet'],
+  [withProjects('dir: a, apply_requirements: [aproved]'), 'Did you mean `approved`?'],
   [withProjects('dir: a, autoplan: { when_modified: [*.tf] }'), 'Put quotes around'],
   [withProjects('dir: a', 'dir: ./a'), 'Give each a `name`'],
   [withProjects('dir: a, name: x', 'dir: b, name: x'), 'also named `x`'],
@@ -77,7 +77,7 @@ it.each([
 });
 
 it('warns of keys that change nothing', () => {
-  expect(parse('version: 3\nparallel_plan: true').warnings).toEqual([
+  expect(parse('version: 3\nparallel_plan: false').warnings).toEqual([
     expect.stringContaining('atlantis.yaml:2: `parallel_plan` has no effect'),
   ]);
 });

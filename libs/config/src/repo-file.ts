@@ -1,13 +1,11 @@
-import { UserError } from '#core/errors';
-import { Glob } from './glob.js';
+import { type Autodiscover, readAutodiscover } from './autodiscover.js';
 import { PatternCompiler } from './pattern.js';
 import { Problems } from './problems.js';
-import {
-  type DeclaredProject,
-  LATER_SHARED_KEYS,
-  readProject,
-} from './repo-file/declared-project.js';
+import { ALLOW_EVERYTHING, ChoiceReader, TOP_LEVEL_CHOICES } from './repo-file/choices.js';
+import { type DeclaredProject, readProject } from './repo-file/declared-project.js';
+import { readOwnWorkflows } from './repo-file/own-workflows.js';
 import { checkCoexistence, checkDependenciesExist } from './repo-file/project-checks.js';
+import type { RepoPermissions } from './repos/repo-keys.js';
 import { unimplementedTable } from './unimplemented.js';
 import { YamlValue } from './yaml/yaml-value.js';
 
@@ -16,9 +14,16 @@ export type { DeclaredProject };
 /** In order of preference. */
 export const REPO_FILE_NAMES = ['planlock.yaml', 'atlantis.yaml'] as const;
 
+/** Also after globs are expanded. */
+export const MAX_PROJECTS = 10_000;
+
 export interface RepoFile {
   projects: DeclaredProject[];
-  autodiscover: { mode: 'auto' | 'enabled' | 'disabled'; ignorePaths: Glob[] };
+  autodiscover: Autodiscover;
+  /** Null leaves it to the server's flag. */
+  automerge: boolean | null;
+  abortOnExecutionOrderFail: boolean;
+  allowedRegexpPrefixes: string[];
   /** Keys that were accepted but have no effect, as lines of Markdown. */
   warnings: string[];
 }
@@ -26,57 +31,85 @@ export interface RepoFile {
 /** What a repository without the file gets. */
 export const DEFAULT_REPO_FILE: RepoFile = {
   projects: [],
-  autodiscover: { mode: 'auto', ignorePaths: [] },
+  autodiscover: {},
+  automerge: null,
+  abortOnExecutionOrderFail: false,
+  allowedRegexpPrefixes: [],
   warnings: [],
 };
 
-const MAX_IGNORE_PATHS = 200;
+const KEYS = [
+  'version',
+  'projects',
+  'workflows',
+  'autodiscover',
+  'automerge',
+  'parallel_plan',
+  'parallel_apply',
+  'abort_on_execution_order_fail',
+  'allowed_regexp_prefixes',
+  ...TOP_LEVEL_CHOICES,
+] as const;
 
-const LATER_KEYS = unimplementedTable([
-  ...LATER_SHARED_KEYS,
-  ['workflows', { harmless: [''], remedy: "Define them in the server's `repos.yaml`." }],
-  ['automerge abort_on_execution_order_fail', { harmless: ['false'] }],
-  ['parallel_plan parallel_apply', { harmless: ['true'], remedy: 'Order with `depends_on`.' }],
-  ['allowed_regexp_prefixes', { harmless: [''] }],
+type Field = (key: (typeof KEYS)[number]) => YamlValue;
+
+const IGNORED_KEYS = unimplementedTable([
   ['emoji_reaction policies', { meaningless: 'Atlantis ignores it in this file too' }],
 ]);
 
-function parseIgnorePath(text: string): Glob {
-  if (text.trim() === '' || text.startsWith('/')) {
-    throw new UserError('must be a glob such as `examples/**`, without a leading `/`');
+function warnOfParallelism(field: Field): void {
+  if (field('parallel_plan').boolean() === false) {
+    field('parallel_plan').warn(
+      "has no effect: plans share nothing, and run side by side up to the server's `--parallel-pool-size`.",
+    );
   }
-  return new Glob(text.trim());
+  if (field('parallel_apply').boolean() === true) {
+    field('parallel_apply').warn('has no effect: the applies of one command run in turn.');
+  }
 }
 
-function readAutodiscover(value: YamlValue): RepoFile['autodiscover'] {
-  const field = value.fields(['mode', 'ignore_paths']);
-  const paths = field('ignore_paths').list((item) => item) ?? [];
-  paths[MAX_IGNORE_PATHS]?.refuse(`is more than the ${MAX_IGNORE_PATHS} allowed. Use wider globs`);
-  return {
-    mode: field('mode').oneOf(['auto', 'enabled', 'disabled']) ?? 'auto',
-    ignorePaths: paths
-      .slice(0, MAX_IGNORE_PATHS)
-      .flatMap((item) => item.parsed(parseIgnorePath) ?? []),
+function readProjects(field: Field, permissions: RepoPermissions): DeclaredProject[] {
+  const version = field('version').required('version: 3').oneOf(['2', '3']);
+  const workflows = readOwnWorkflows(field('workflows'), version, permissions);
+  const choices = new ChoiceReader(permissions, workflows);
+  const defaults = choices.read((key) => {
+    const shared = TOP_LEVEL_CHOICES.find((one) => one === key);
+    return shared && field(shared);
+  });
+  const items = field('projects').list((item) => item) ?? [];
+  if (items.length > MAX_PROJECTS) {
+    field('projects').refuse(`has more than the ${MAX_PROJECTS} allowed. Split the repository`);
+    return [];
+  }
+  const context = { patterns: new PatternCompiler(), choices, defaults };
+  return items.flatMap((item) => readProject(item, context) ?? []);
+}
+
+function readRepoFile(root: YamlValue, permissions: RepoPermissions, problems: Problems): RepoFile {
+  const field = root.fields(KEYS, IGNORED_KEYS);
+  const projects = readProjects(field, permissions);
+  warnOfParallelism(field);
+  const settings = {
+    autodiscover: readAutodiscover(field('autodiscover')),
+    automerge: field('automerge').boolean() ?? null,
+    abortOnExecutionOrderFail: field('abort_on_execution_order_fail').boolean() ?? false,
+    allowedRegexpPrefixes: field('allowed_regexp_prefixes').list((item) => item.text()) ?? [],
   };
-}
-
-function readRepoFile(root: YamlValue, problems: Problems): RepoFile {
-  const field = root.fields(['version', 'projects', 'autodiscover'], LATER_KEYS);
-  field('version').required('version: 3').oneOf(['2', '3']);
-  const patterns = new PatternCompiler();
-  const projects = field('projects').list((item) => readProject(item, patterns)) ?? [];
-  const autodiscover = readAutodiscover(field('autodiscover'));
   checkDependenciesExist(projects, problems);
   const onEveryBranch = projects.filter((project) => project.branch === null);
   checkCoexistence(onEveryBranch, problems);
-  return { projects, autodiscover, warnings: problems.warnings };
+  return { projects, ...settings, warnings: problems.warnings };
 }
 
 /** The text is untrusted. A `UserError` has one problem a line, and is safe in a comment. */
-export function parseRepoFile(text: string, fileName: string): RepoFile {
-  const problems = new Problems();
+export function parseRepoFile(
+  text: string,
+  fileName: string,
+  permissions: RepoPermissions = ALLOW_EVERYTHING,
+  problems = new Problems(),
+): RepoFile {
   const root = YamlValue.parse(text, fileName, problems);
-  const file = root ? readRepoFile(root, problems) : DEFAULT_REPO_FILE;
+  const file = root ? readRepoFile(root, permissions, problems) : DEFAULT_REPO_FILE;
   problems.throwIfAny();
   return file;
 }

@@ -14,6 +14,15 @@ const resolve = (text, dir = 'prod', workspace = 'default') =>
 const repo = (keys) => `repos: [{ id: /.*/, ${keys} }]`;
 const stage = (name, steps) => `workflows: { default: { ${name}: { steps: [${steps}] } } }`;
 
+const UNSET = {
+  planRequirements: [],
+  importRequirements: null,
+  lockMode: 'on_plan',
+  automerge: null,
+  deleteSourceBranch: false,
+  silenceComments: [],
+};
+
 describe('resolving', () => {
   it('needs one approval and gives no credentials by default', () => {
     expect(resolve('repos: []')).toEqual({
@@ -23,6 +32,7 @@ describe('resolving', () => {
       hazards: {},
       policies: null,
       requireMergeable: false,
+      ...UNSET,
       managedState: false,
       unverifiedApply: false,
     });
@@ -70,6 +80,7 @@ repos:
       hazards: {},
       policies: null,
       requireMergeable: true,
+      ...UNSET,
       managedState: true,
       unverifiedApply: true,
     });
@@ -130,7 +141,7 @@ describe('a repos.yaml with problems', () => {
     [repo('apply_requirement: []'), 'Did you mean `apply_requirements`?'],
     [repo('apply_requirements: [aproved]'), 'Did you mean `approved`?'],
     [repo('apply_requirements: [null]'), 'is empty'],
-    [repo('allow_custom_workflows: true'), 'not supported yet with this value'],
+    [repo('allowed_overrides: [worklow]'), 'Did you mean `workflow`?'],
     [repo('pre_workflow_hooks: [{ run: a }]'), 'not supported yet'],
     [repo('rules: [{ approvals: { count: 0 } }]'), 'dir` is missing'],
     [repo('rules: [{ dir: "!dev" }]'), 'must be a glob'],
@@ -160,9 +171,9 @@ describe('a repos.yaml with problems', () => {
 
   it('warns of a key whose value is what Planlock does anyway', () => {
     const problems = new Problems();
-    read(repo('repo_locks: { mode: on_plan }'), problems);
+    read('external_stores: { plan_store: { type: s3 } }', problems);
     expect(problems.warnings).toEqual([
-      'repos.yaml:1: `repos[0].repo_locks` has no effect: this value is what Planlock does anyway.',
+      'repos.yaml:1: `external_stores` has no effect: plans are sealed and kept in `--artifact-store`.',
     ]);
   });
 });

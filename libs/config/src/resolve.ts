@@ -6,8 +6,17 @@ import {
   DEFAULT_WORKFLOW,
   type Phase,
 } from '#core/workflow';
+import type { Overridable, OverridableSettings, Requirement } from './overridable.js';
+import {
+  type ProjectChoices,
+  type RepoOverrides,
+  sidesOf,
+  strictestImportRequirements,
+  strictestLockMode,
+  strictestRequirements,
+} from './overrides.js';
+import { DEFAULT_REPO_FLAGS } from './repos/repo-keys.js';
 import type {
-  ApplyRequirement,
   ApprovalRule,
   ProjectSettings,
   RepoEntry,
@@ -28,9 +37,17 @@ function entriesFor(config: ServerRepoConfig, repoId: string): RepoEntry[] {
   );
 }
 
-function mergeApprovals(rules: Rule[], requirements: ApplyRequirement[] | undefined): ApprovalRule {
+/** Only the server's config can do without approvals. A repository's file can ask for one. */
+function mergeApprovals(
+  rules: Rule[],
+  serverRequirements: Requirement[] | undefined,
+  sides: ProjectChoices[],
+): ApprovalRule {
   const approvals = rules.map((rule) => rule.approvals);
-  const count = lastSet(approvals, 'count') ?? (requirements?.length === 0 ? 0 : 1);
+  const count = Math.max(
+    lastSet(approvals, 'count') ?? (serverRequirements?.length === 0 ? 0 : 1),
+    Number(sides.some((side) => side.applyRequirements?.includes('approved'))),
+  );
   return {
     count,
     onDestroy: Math.max(count, lastSet(approvals, 'onDestroy') ?? 0),
@@ -44,43 +61,110 @@ function mergeCredentials(rules: Rule[], phase: Phase): Credentials {
   return { env: Object.fromEntries(variables) };
 }
 
-function resolveStages(config: ServerRepoConfig, entries: RepoEntry[]): Stages {
-  return lastSet(entries, 'workflow') ?? config.defaultWorkflow ?? DEFAULT_WORKFLOW;
+function resolveStages(
+  config: ServerRepoConfig,
+  entries: RepoEntry[],
+  { workflow }: ProjectChoices,
+): Stages {
+  const standard = config.defaultWorkflow ?? DEFAULT_WORKFLOW;
+  if (!workflow) return lastSet(entries, 'workflow') ?? standard;
+  // A name that the server has lost since fails the pull's config, so its plan is never applied.
+  return workflow.stages ?? config.workflows?.get(workflow.name) ?? standard;
 }
 
-/** Null if the repository's plans are not checked. */
-export function resolvePolicies(config: ServerRepoConfig, repoId: string): Policies | null {
-  const entries = entriesFor(config, repoId);
-  const custom = lastSet(entries, 'customPolicyCheck') ?? false;
-  if (!config.policies || lastSet(entries, 'policyCheck') === false) return null;
+function policiesOf(
+  config: ServerRepoConfig,
+  entries: RepoEntry[],
+  side: ProjectChoices,
+): Policies | null {
+  const custom = side.customPolicyCheck ?? lastSet(entries, 'customPolicyCheck') ?? false;
+  const enabled = side.policyCheck ?? lastSet(entries, 'policyCheck') ?? true;
+  if (!config.policies || !enabled) return null;
   if (config.policies.sets.length === 0 && !custom) return null;
-  const steps = resolveStages(config, entries).policyCheck ?? DEFAULT_POLICY_STEPS;
+  const steps = resolveStages(config, entries, side).policyCheck ?? DEFAULT_POLICY_STEPS;
   return { ...config.policies, custom, steps };
 }
 
-export function resolveRepo(config: ServerRepoConfig, repoId: string): RepoSettings {
-  return { branch: lastSet(entriesFor(config, repoId), 'branch') ?? null };
+/** For a project whose repository sets nothing. Null if its plans are not checked. */
+export function resolvePolicies(config: ServerRepoConfig, repoId: string): Policies | null {
+  return policiesOf(config, entriesFor(config, repoId), {});
 }
 
-/** Every matching entry and rule applies, from top to bottom; per key the last wins. */
+export function resolveRepo(config: ServerRepoConfig, repoId: string): RepoSettings {
+  const entries = entriesFor(config, repoId);
+  const autodiscover = entries.flatMap((entry) => entry.autodiscover ?? []);
+  const known = [...new Set(['default', ...(config.workflows?.keys() ?? [])])];
+  const allowed = lastSet(entries, 'allowedWorkflows') ?? [];
+  return {
+    branch: lastSet(entries, 'branch') ?? null,
+    configFile: lastSet(entries, 'repoConfigFile') ?? null,
+    permissions: {
+      overrides: lastSet(entries, 'allowedOverrides') ?? [],
+      customWorkflows: lastSet(entries, 'allowCustomWorkflows') ?? false,
+      workflows: { known, allowed: allowed.length > 0 ? allowed : known },
+    },
+    autodiscover: {
+      mode: lastSet(autodiscover, 'mode'),
+      ignorePaths: lastSet(autodiscover, 'ignorePaths'),
+    },
+    flags: config.flags ?? DEFAULT_REPO_FLAGS,
+  };
+}
+
+/** Where a key guards something, the stricter side wins, so a pull cannot relax its own checks. */
+function mergeOverridable(
+  config: ServerRepoConfig,
+  entries: RepoEntry[],
+  overrides: RepoOverrides | null,
+): OverridableSettings & { requireMergeable: boolean } {
+  const sides = sidesOf(overrides);
+  const bySide = <Key extends keyof Overridable>(key: Key) =>
+    sides.map((side: Overridable) => side[key] ?? lastSet<Overridable, Key>(entries, key));
+  const silences = bySide('silenceComments');
+  const locking = {
+    repoLocking: lastSet(entries, 'repoLocking'),
+    lockMode: lastSet(entries, 'lockMode'),
+  };
+  return {
+    planRequirements: strictestRequirements(bySide('planRequirements')) ?? [],
+    importRequirements: strictestImportRequirements(
+      lastSet(entries, 'importRequirements'),
+      bySide('importRequirements'),
+    ),
+    requireMergeable: bySide('applyRequirements').some((list) => list?.includes('mergeable')),
+    lockMode: config.flags?.disableLocking ? 'disabled' : strictestLockMode(sides, locking),
+    automerge: overrides?.automerge ?? null,
+    deleteSourceBranch: bySide('deleteSourceBranch').at(-1) ?? false,
+    silenceComments: (silences[0] ?? []).filter((command) =>
+      silences.every((list) => list?.includes(command)),
+    ),
+  };
+}
+
+/**
+ * Every matching entry and rule applies, from top to bottom; per key the last wins. Rules, and so
+ * credentials, go by directory and workspace alone: `overrides` never reaches them.
+ */
 export function resolveProject(
   config: ServerRepoConfig,
   repoId: string,
-  { dir, workspace }: { dir: string; workspace: string },
+  project: { dir: string; workspace: string; overrides?: RepoOverrides | null },
 ): ProjectSettings {
+  const { dir, workspace, overrides = null } = project;
   const entries = entriesFor(config, repoId);
   const rules = entries
     .flatMap((entry) => entry.rules)
     .filter((rule) => rule.dir.matches(dir) && (rule.workspace?.matches(workspace) ?? true));
-  const requirements = lastSet(entries, 'applyRequirements');
-  const { plan, apply } = resolveStages(config, entries);
+  const sides = sidesOf(overrides);
+  const { policyCheck: _, ...workflow } = resolveStages(config, entries, overrides?.head ?? {});
   return {
-    workflow: { plan, apply },
-    policies: resolvePolicies(config, repoId),
+    ...mergeOverridable(config, entries, overrides),
+    workflow,
+    // The base's stage comes first: a pull can turn checks on, but not choose how it is checked.
+    policies: sides.map((side) => policiesOf(config, entries, side)).find(Boolean) ?? null,
     credentials: { plan: mergeCredentials(rules, 'plan'), apply: mergeCredentials(rules, 'apply') },
-    approvals: mergeApprovals(rules, requirements),
+    approvals: mergeApprovals(rules, lastSet(entries, 'applyRequirements'), sides),
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
-    requireMergeable: requirements?.includes('mergeable') ?? false,
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),
     unverifiedApply: lastSet(rules, 'unverifiedApply') ?? false,
   };

@@ -4,6 +4,8 @@ import type { Policies } from '#core/policy';
 import type { Credentials, EngineName, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
 import type { ConversationSettings } from './conversation-settings.js';
 import type { Glob } from './glob.js';
+import type { OverridableSettings } from './overridable.js';
+import type { RepoFileKeys, RepoFlags, RepoReading } from './repos/repo-keys.js';
 import type { SignInSettings } from './sign-in-settings.js';
 
 export interface ForgeSettings {
@@ -104,6 +106,8 @@ export interface ServerRepoConfig {
   repos: RepoEntry[];
   /** `workflows.default`, if the file replaces the built-in one. */
   defaultWorkflow?: Stages;
+  workflows?: ReadonlyMap<string, Stages>;
+  flags?: RepoFlags;
   /** Absent while policy checks are off. */
   policies?: ServerPolicies;
 }
@@ -124,16 +128,11 @@ export interface Pattern {
   test(text: string): boolean;
 }
 
-export type ApplyRequirement = 'approved' | 'mergeable' | 'undiverged';
-
 /** A key that is undefined leaves the value of an earlier matching entry in place. */
-export interface RepoEntry {
+export interface RepoEntry extends RepoFileKeys {
   id: string | Pattern;
   branch?: Pattern;
-  applyRequirements?: ApplyRequirement[];
   workflow?: Stages;
-  policyCheck?: boolean;
-  customPolicyCheck?: boolean;
   managedState?: boolean;
   rules: Rule[];
 }
@@ -147,7 +146,7 @@ export interface Rule {
   unverifiedApply?: boolean;
 }
 
-export interface RepoSettings {
+export interface RepoSettings extends RepoReading {
   /** Pulls into other branches are ignored. Null: all are planned, the default branch's applied. */
   branch: Pattern | null;
 }
@@ -161,8 +160,8 @@ export interface ApprovalRule {
   allowSelf: boolean;
 }
 
-/** What the server's config says of one directory and workspace. */
-export interface ProjectSettings {
+/** What the server's config, and the repository's where it may, say of one project. */
+export interface ProjectSettings extends OverridableSettings {
   workflow: Workflow;
   credentials: Record<Phase, Credentials>;
   approvals: ApprovalRule;

@@ -45,6 +45,10 @@ export class PathSet {
     return this.dirs.has(dir);
   }
 
+  directories(): string[] {
+    return [...this.dirs].toSorted();
+  }
+
   /** The file at `path`, or all below it apart from the nested directories that `skip` names. */
   *under(path: string, skip?: (dir: string) => boolean): Generator<string, undefined> {
     if (this.paths.has(path)) yield path;

@@ -1,25 +1,32 @@
 import { MatchBudget } from '#config/glob';
+import { overridesOf, type RepoOverrides } from '#config/overrides';
 import { type DeclaredProject, projectsOnBranch, type RepoFile } from '#config/repo-file';
+import type { RepoReading } from '#config/repos/repo-keys';
+import { resolveRepo } from '#config/resolve';
 import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
 import { DEFAULT_WORKSPACE, type ProjectRef, type ProjectSelector } from '#core/project';
 import { dirProblem, normaliseDir, workspaceProblem } from '#core/project-names';
 import type { SourceTree } from '#core/source-tree';
 import { didYouMean } from '#core/suggest';
-import type { EngineName } from '#core/workflow';
 import { ChangeSet } from './change-set.js';
 import { dirAboveModules } from './discovery.js';
+import { expandGlobs } from './expand-globs.js';
 import { digestInputs } from './inputs.js';
 import { Layout } from './layout.js';
 import { LinkedTree } from './linked-tree.js';
 import { ModuleGraph } from './module-graph.js';
 import { append } from './paths.js';
+import { type Project, toProject, withDefaults } from './project.js';
 import { readRepoFile } from './read-repo-file.js';
 
-export interface Project extends ProjectRef {
-  autoplan: boolean;
-  engine: EngineName | null;
-  dependsOn: string[];
+export type { Project };
+
+export interface IndexOptions {
+  baseBranch: string;
+  autoplanModules: boolean;
+  /** From `resolveRepo`. Without it, as on a server with no `repos.yaml`. */
+  repo?: RepoReading;
 }
 
 export interface ChangedProject {
@@ -38,15 +45,6 @@ export interface ProjectFacts {
 
 const MAX_CHOICES_SHOWN = 10;
 
-function toProject(project: DeclaredProject): Project {
-  const { dir, workspace, name, autoplan, engine, dependsOn } = project;
-  return { dir, workspace, name, autoplan, engine, dependsOn };
-}
-
-function withDefaults({ dir, workspace, name }: ProjectRef): Project {
-  return { dir, workspace, name, autoplan: true, engine: null, dependsOn: [] };
-}
-
 function assertValid(what: string, value: string, problem: string | null): void {
   if (problem !== null) throw new UserError(`The ${what} ${inlineCode(value)} ${problem}.`);
 }
@@ -62,7 +60,7 @@ export class ProjectIndex {
     private readonly layout: Layout,
     private readonly repoFile: RepoFile,
     private readonly declared: DeclaredProject[],
-    private readonly autoplanModules: boolean,
+    private readonly options: Required<IndexOptions>,
   ) {
     for (const project of declared) {
       append(this.declaredByDir, project.dir, project);
@@ -70,15 +68,40 @@ export class ProjectIndex {
     }
   }
 
-  static async load(
-    source: SourceTree,
-    options: { baseBranch: string; autoplanModules: boolean },
-  ): Promise<ProjectIndex> {
+  static async load(source: SourceTree, options: IndexOptions): Promise<ProjectIndex> {
     const tree = await LinkedTree.load(source);
-    const repoFile = await readRepoFile(tree);
-    const declared = projectsOnBranch(repoFile, options.baseBranch);
-    const layout = new Layout(tree, await ModuleGraph.load(tree), declared);
-    return new ProjectIndex(layout, repoFile, declared, options.autoplanModules);
+    const repo = options.repo ?? resolveRepo({ repos: [] }, '');
+    const repoFile = await readRepoFile(tree, repo);
+    const modules = await ModuleGraph.load(tree);
+    const declared = expandGlobs(projectsOnBranch(repoFile, options.baseBranch), () =>
+      tree.files.directories().filter((dir) => modules.hasConfiguration(dir)),
+    );
+    const layout = new Layout(tree, modules, declared);
+    return new ProjectIndex(layout, repoFile, declared, { ...options, repo });
+  }
+
+  get abortOnExecutionOrderFail(): boolean {
+    return this.repoFile.abortOnExecutionOrderFail;
+  }
+
+  get allowedRegexpPrefixes(): readonly string[] {
+    return this.repoFile.allowedRegexpPrefixes;
+  }
+
+  /** Those that the repository's file lists, in its order, with globs expanded. */
+  get declaredProjects(): Project[] {
+    return this.declared.map(toProject);
+  }
+
+  /** What this commit and its base set for a project. The base's is found by place, not by name. */
+  overridesFor(project: Project, base: ProjectIndex | null): RepoOverrides | null {
+    const namesake = base?.findDeclared(project);
+    const inBase = namesake ? [namesake] : (base?.declaredAt(project) ?? []);
+    return overridesOf({
+      head: project.choices,
+      base: inBase.map((one) => one.choices),
+      automerge: this.repoFile.automerge,
+    });
   }
 
   /** Keys in the repository's file that have no effect, as lines of Markdown for the pull. */
@@ -88,7 +111,7 @@ export class ProjectIndex {
 
   /** Includes projects whose `autoplan` is off, since a bare `plan` comment means those too. */
   async findChanged(changedFiles: readonly string[]): Promise<ChangedProject[]> {
-    const changes = new ChangeSet(this.layout, changedFiles, this.autoplanModules);
+    const changes = new ChangeSet(this.layout, changedFiles, this.options.autoplanModules);
     const budget = new MatchBudget();
     const { tree } = this.layout;
     const declared = this.declared.flatMap((project) => {
@@ -163,7 +186,8 @@ export class ProjectIndex {
   }
 
   private get discovers(): boolean {
-    const { mode } = this.repoFile.autodiscover;
+    const { autodiscover, flags } = this.options.repo;
+    const mode = autodiscover.mode ?? this.repoFile.autodiscover.mode ?? flags.autodiscoverMode;
     return mode === 'enabled' || (mode === 'auto' && this.declared.length === 0);
   }
 
@@ -174,7 +198,9 @@ export class ProjectIndex {
   }
 
   private isIgnored(dir: string, budget: MatchBudget): boolean {
-    return this.repoFile.autodiscover.ignorePaths.some((glob) => glob.matches(dir, budget));
+    const globs =
+      this.options.repo.autodiscover.ignorePaths ?? this.repoFile.autodiscover.ignorePaths ?? [];
+    return globs.some((glob) => glob.matches(dir, budget));
   }
 
   private isLinked(dir: string): boolean {

@@ -5,20 +5,30 @@ import {
   REPO_FILE_NAMES,
   type RepoFile,
 } from '#config/repo-file';
+import type { RepoReading } from '#config/repos/repo-keys';
 import { UserError } from '#core/errors';
 import type { LinkedTree } from './linked-tree.js';
 
 const cache = new LRUCache<string, RepoFile>({ max: 32 });
 
-export async function readRepoFile(tree: LinkedTree): Promise<RepoFile> {
-  const { entries } = tree.source;
-  for (const name of REPO_FILE_NAMES) {
-    const misnamed = name.replace('.yaml', '.yml');
-    if (entries.has(misnamed)) {
+/** Undefined if the repository has none. */
+export function findRepoFile(
+  exists: (path: string) => boolean,
+  configFile: string | null,
+): string | undefined {
+  const names = configFile === null ? REPO_FILE_NAMES : [configFile];
+  for (const name of names.filter((one) => one.endsWith('.yaml'))) {
+    const misnamed = name.replace(/\.yaml$/, '.yml');
+    if (exists(misnamed)) {
       throw new UserError(`${misnamed}: This name is not read. Rename the file to \`${name}\`.`);
     }
   }
-  const name = REPO_FILE_NAMES.find((candidate) => entries.has(candidate));
+  return names.find(exists);
+}
+
+export async function readRepoFile(tree: LinkedTree, repo: RepoReading): Promise<RepoFile> {
+  const { entries } = tree.source;
+  const name = findRepoFile((path) => entries.has(path), repo.configFile);
   if (name === undefined) return DEFAULT_REPO_FILE;
 
   const { path } = tree.resolve(name);
@@ -26,11 +36,11 @@ export async function readRepoFile(tree: LinkedTree): Promise<RepoFile> {
   if (path === null || entry === undefined || entry.kind === 'submodule') {
     throw new UserError(`${name}: This links to no file in the repository. Commit a real file.`);
   }
-  const key = `${name}:${entry.blobId}`;
+  const key = JSON.stringify([name, entry.blobId, repo.permissions]);
   const cached = cache.get(key);
   if (cached) return cached;
   const content = (await tree.source.read([path])).get(path);
-  const file = parseRepoFile(content?.toString('utf8') ?? '', name);
+  const file = parseRepoFile(content?.toString('utf8') ?? '', name, repo.permissions);
   cache.set(key, file);
   return file;
 }

@@ -73,7 +73,7 @@ export class GateKeeper {
   ) {}
 
   async gather(view: Surveyed, project: KeyedProject, plan: Plan | null): Promise<Evidence> {
-    const settings = this.config.settingsOf(view.repoId, project);
+    const settings = this.config.settingsOf(view.repoId, plan ?? { ...project, overrides: null });
     const known = { view, project, planId: plan?.id ?? null, settings };
     const { survey } = view;
     if (!survey || !plan)

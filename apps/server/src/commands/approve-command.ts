@@ -86,7 +86,7 @@ export class ApproveCommand {
     if (!plan?.commentId || !this.takesApproval(plan))
       return answer({ project, outcome: 'no-plan' });
     if (commentId < plan.commentId) return answer({ project, outcome: 'plan-after-command' });
-    const policy = approvalPolicyOf(this.config.settingsOf(view.repoId, project).approvals, plan);
+    const policy = approvalPolicyOf(this.config.settingsOf(view.repoId, plan).approvals, plan);
     const approver = await this.approverReader.read(view, baseSha, origin.actor, policy.teams);
     const why = whyIneligible(approver, policy);
     if (why) return answer({ project, outcome: 'ineligible', why });

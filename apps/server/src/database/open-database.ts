@@ -8,6 +8,7 @@ import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 import { LiveLogs1798250000300 } from './migrations/live-logs.js';
 import { PlanReview1798250000000 } from './migrations/plan-review.js';
 import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
+import { RepoOverrides1798520000000 } from './migrations/repo-overrides.js';
 import { SeveralServers1798250000200 } from './migrations/several-servers.js';
 import { SignIn1798243200500 } from './migrations/sign-in.js';
 import { describeUrl, POOL_OPTIONS, takeTurn } from './postgres.js';
@@ -22,6 +23,7 @@ const MIGRATIONS = [
   SeveralServers1798250000200,
   LiveLogs1798250000300,
   Conversation1798520000800,
+  RepoOverrides1798520000000,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

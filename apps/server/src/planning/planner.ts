@@ -136,6 +136,7 @@ export class Planner {
         batch.origin.actor,
       ),
       engine: target.engine,
+      overrides: target.overrides,
       managedState: target.managedState,
       preview: false,
       verified: true,

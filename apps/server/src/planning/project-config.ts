@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { choosesAnything } from '#config/overrides';
 import { resolveProject } from '#config/resolve';
 import type { ProjectSettings } from '#config/settings';
 import type { ProjectRef } from '#core/project';
@@ -8,7 +9,7 @@ import { Fleet } from '../fleet/fleet.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Installation } from '../vault/installation.js';
 
-/** The server's side of how a project runs. */
+/** How a project runs. */
 @Injectable()
 export class ProjectConfig {
   constructor(
@@ -17,7 +18,8 @@ export class ProjectConfig {
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  settingsOf(repoId: string, project: ProjectRef): ProjectSettings {
+  /** Give it a plan, or a project with its target's `overrides`. */
+  settingsOf(repoId: string, project: ProjectRef & Pick<Plan, 'overrides'>): ProjectSettings {
     return resolveProject(this.runtime.settings.repoConfig, repoId, project);
   }
 
@@ -33,11 +35,14 @@ export class ProjectConfig {
   /** Changes with anything here that a plan and its apply have to agree on. */
   digest(
     settings: ProjectSettings,
-    run: Pick<Plan, 'projectKey' | 'engine' | 'managedState'>,
+    run: Pick<Plan, 'projectKey' | 'engine' | 'managedState' | 'overrides'>,
   ): string {
     const { workflow, credentials, unverifiedApply, policies } = settings;
     const { sandbox, passEnv, providerMirror } = this.runtime.settings.execution;
+    const { overrides } = run;
     return this.installation.keyedDigest({
+      // The gate reads these from the plan, so a base that tightens them has to outdate it.
+      ...(overrides && (choosesAnything(overrides) || overrides.automerge) && { overrides }),
       rule: { workflow, credentials, unverifiedApply },
       // Owners are left out: the gate reads them afresh.
       ...(policies && {

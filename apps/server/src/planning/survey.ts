@@ -1,3 +1,4 @@
+import type { RepoOverrides } from '#config/overrides';
 import type { ProjectSettings } from '#config/settings';
 import { varFilesOf } from '#core/comment/plan-args';
 import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
@@ -12,6 +13,7 @@ export interface Target {
   projectKey: string;
   args: string[];
   engine: EngineVersion | null;
+  overrides: RepoOverrides | null;
   managedState: boolean;
   configDigest: string;
   inputsDigest: string;
@@ -52,7 +54,8 @@ export class Survey {
   async target(ref: ProjectRef, args: string[]): Promise<Target> {
     const { checkout, merged, repoId } = this.found;
     const project = checkout.find(ref);
-    const settings = this.config.settingsOf(repoId, project);
+    const overrides = checkout.overridesFor(project, this.found.base);
+    const settings = this.config.settingsOf(repoId, { ...project, overrides });
     const varFiles = varFilesOf(
       [...workflowVarFiles(settings, project), ...args],
       project.dir,
@@ -60,6 +63,7 @@ export class Survey {
     const facts = await checkout.inspect(project, varFiles);
     const mergedFacts = merged === checkout ? facts : await merged.inspect(project, varFiles);
     const run = {
+      overrides,
       projectKey: this.keyOf(project),
       engine: this.config.engineFor(project.engine),
       managedState:

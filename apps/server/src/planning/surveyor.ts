@@ -74,8 +74,9 @@ export class Surveyor {
     const { mirror } = view.repository;
     const { headSha, baseBranch } = view.pull;
     const { checkoutStrategy, autoplanModules } = this.runtime.settings;
+    const repo = resolveRepo(this.runtime.settings.repoConfig, view.repoId);
     const indexAt = async (sha: string) =>
-      ProjectIndex.load(await mirror.tree(sha), { baseBranch, autoplanModules });
+      ProjectIndex.load(await mirror.tree(sha), { baseBranch, autoplanModules, repo });
 
     const merge = await mirror.merge(baseSha, headSha);
     if ('conflicts' in merge)

@@ -1,4 +1,5 @@
 import { Entity, Index } from 'typeorm';
+import type { RepoOverrides } from '#config/overrides';
 import type { GatePlan } from '#core/gate/gate';
 import type { PlanBasis } from '#core/gate/staleness';
 import type { HazardTally } from '#core/hazard';
@@ -39,6 +40,8 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   /** Who chose its arguments, or asked for a project that the pull does not change. */
   @TextColumn({ nullable: true }) shapedBy!: string | null;
   @JsonColumn({ nullable: true }) engine!: EngineVersion | null;
+  /** What the repository's file sets for the project. Null if nothing. */
+  @JsonColumn({ nullable: true }) overrides!: RepoOverrides | null;
   @BooleanColumn() managedState!: boolean;
   /** Made while the pull waited for a lock. It can be approved, but never applied. */
   @BooleanColumn() preview!: boolean;

@@ -111,22 +111,19 @@ export class StatusReporter implements OnModuleInit {
   private async desiredBy(tx: Transaction, proposal: Proposal, sentContexts: Set<string>) {
     const unresolved = await this.projects.listUnresolved(tx, proposal.repoId);
     const { statusName, executableName, repoConfig } = this.runtime.settings;
-    const policies = resolvePolicies(repoConfig, proposal.repoId);
+    let checksPolicies = resolvePolicies(repoConfig, proposal.repoId) !== null;
     const projects: StatusFacts['projects'] = [];
     for (const { project, plan } of await this.proposals.members(tx, proposal)) {
+      const { hazards, policies } = resolveProject(repoConfig, proposal.repoId, plan ?? project);
+      checksPolicies ||= policies !== null;
       projects.push({
         project,
         plan,
-        holds: plan
-          ? await this.approvals.findHolds(
-              tx,
-              plan,
-              resolveProject(repoConfig, proposal.repoId, plan).hazards,
-            )
-          : [],
+        holds: plan ? await this.approvals.findHolds(tx, plan, hazards) : [],
         unresolved: unresolved.some((record) => isSame(record, project)),
         policies:
-          plan && policies && (await this.policyApprovals.standingsOnRecord(tx, plan, policies)),
+          plan &&
+          (policies ? await this.policyApprovals.standingsOnRecord(tx, plan, policies) : []),
       });
     }
     const isEmpty = projects.length + sentContexts.size === 0 && proposal.problem === null;
@@ -139,7 +136,7 @@ export class StatusReporter implements OnModuleInit {
       problem: proposal.problem,
       wait: await this.locks.waitOf(tx, proposal),
       projects,
-      checksPolicies: policies !== null,
+      checksPolicies,
       sentContexts,
     });
   }

@@ -2,6 +2,8 @@ import { inlineCode } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
 import { didYouMean } from '#core/suggest';
 import { DEFAULT_WORKFLOW } from '#core/workflow';
+import { readAutodiscover } from '../autodiscover.js';
+import { OVERRIDABLE_KEYS, readOverridable } from '../overridable.js';
 import { PatternCompiler } from '../pattern.js';
 import type { Problems } from '../problems.js';
 import { repoIdProblem } from '../repo-allowlist.js';
@@ -9,23 +11,31 @@ import type { Pattern, RepoEntry, ServerRepoConfig, Stages } from '../settings.j
 import { unimplementedTable } from '../unimplemented.js';
 import { YamlValue } from '../yaml/yaml-value.js';
 import { readPolicies } from './policies.js';
+import { parseConfigFilePath } from './repo-keys.js';
 import { readRule } from './rules.js';
 import { readWorkflows } from './workflows.js';
 
-const LATER_TOP_KEYS = unimplementedTable([['metrics team_authz external_stores', {}]]);
+const LATER_TOP_KEYS = unimplementedTable([
+  ['metrics team_authz', {}],
+  ['external_stores', { meaningless: 'plans are sealed and kept in `--artifact-store`' }],
+]);
 
 const LATER_REPO_KEYS = unimplementedTable([
-  [
-    `plan_requirements import_requirements allowed_overrides allowed_workflows silence_pr_comments
-     pre_workflow_hooks post_workflow_hooks`,
-    { harmless: [''] },
-  ],
-  ['allow_custom_workflows delete_source_branch_on_merge', { harmless: ['false'] }],
-  ['repo_config_file', { harmless: ['atlantis.yaml'] }],
-  ['repo_locking', { harmless: ['true'] }],
-  ['repo_locks', { harmless: ['mode=on_plan'] }],
-  ['autodiscover', { remedy: 'Set it in `atlantis.yaml`.' }],
+  ['pre_workflow_hooks post_workflow_hooks', { harmless: [''] }],
 ]);
+
+const REPO_KEYS = [
+  'id',
+  'branch',
+  'repo_config_file',
+  'allowed_overrides',
+  'allowed_workflows',
+  'allow_custom_workflows',
+  'autodiscover',
+  'managed_state',
+  'rules',
+  ...OVERRIDABLE_KEYS,
+] as const;
 
 function parseId(text: string, patterns: PatternCompiler): string | Pattern {
   if (text.startsWith('/')) return patterns.compile(text);
@@ -48,31 +58,22 @@ function readRepo(
   workflows: Map<string, Stages>,
   patterns: PatternCompiler,
 ): RepoEntry | undefined {
-  const field = value.fields(
-    [
-      'id',
-      'branch',
-      'apply_requirements',
-      'workflow',
-      'managed_state',
-      'policy_check',
-      'custom_policy_check',
-      'rules',
-    ],
-    LATER_REPO_KEYS,
-  );
+  const field = value.fields(REPO_KEYS, LATER_REPO_KEYS);
   const id = field('id')
     .required('id: github.com/acme/infra')
     .parsed((text) => parseId(text, patterns));
   const rest = {
     branch: field('branch').parsed(patterns.compile),
-    applyRequirements: field('apply_requirements').list((item) =>
-      item.oneOf(['approved', 'mergeable', 'undiverged']),
+    ...readOverridable(field),
+    repoConfigFile: field('repo_config_file').parsed(parseConfigFilePath),
+    allowedOverrides: field('allowed_overrides').list((item) => item.oneOf(OVERRIDABLE_KEYS)),
+    allowedWorkflows: field('allowed_workflows').list((item) =>
+      item.parsed((name) => findWorkflow(name, workflows) && name),
     ),
+    allowCustomWorkflows: field('allow_custom_workflows').boolean(),
+    autodiscover: readAutodiscover(field('autodiscover')),
     workflow: field('workflow').parsed((name) => findWorkflow(name, workflows)),
     managedState: field('managed_state').boolean(),
-    policyCheck: field('policy_check').boolean(),
-    customPolicyCheck: field('custom_policy_check').boolean(),
     rules: field('rules').list(readRule) ?? [],
   };
   return id === undefined ? undefined : { id, ...rest };
@@ -93,6 +94,7 @@ export function readRepoConfig(
   return {
     repos: field('repos').list((repo) => readRepo(repo, workflows, patterns)) ?? [],
     defaultWorkflow: workflows.get('default'),
+    workflows,
     policies: readPolicies(field('policies')),
   };
 }

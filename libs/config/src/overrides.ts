@@ -1,0 +1,62 @@
+import { LOCK_MODES, type LockMode, type Overridable, type Requirement } from './overridable.js';
+import type { Stages } from './settings.js';
+
+/** What one commit's file sets for one project, of that which the server lets it set. */
+export interface ProjectChoices extends Overridable {
+  /** Without `stages`, the name is that of a server's workflow. */
+  workflow?: { name: string; stages?: Stages };
+}
+
+/** What the repository's file says of a project in a pull. It is stored with each plan. */
+export interface RepoOverrides {
+  version: 1;
+  /** From the commit that is planned. */
+  head: ProjectChoices;
+  /** From the base branch, for each project that stands at this directory and workspace there. */
+  base: ProjectChoices[];
+  automerge: boolean | null;
+}
+
+export function choosesAnything({ head, base }: Pick<RepoOverrides, 'head' | 'base'>): boolean {
+  return [head, ...base].some((choices) => Object.keys(choices).length > 0);
+}
+
+/** Null if no file sets anything. */
+export function overridesOf(found: Omit<RepoOverrides, 'version'>): RepoOverrides | null {
+  return choosesAnything(found) || found.automerge !== null ? { version: 1, ...found } : null;
+}
+
+/** The base's say, then the pull's. A base without the project leaves it to the server. */
+export function sidesOf(overrides: RepoOverrides | null): ProjectChoices[] {
+  return overrides
+    ? [...(overrides.base.length > 0 ? overrides.base : [{}]), overrides.head]
+    : [{}];
+}
+
+/** All that any side asks for. Undefined if nothing sets the list. */
+export function strictestRequirements(
+  lists: (Requirement[] | undefined)[],
+): Requirement[] | undefined {
+  if (lists.every((list) => list === undefined)) return undefined;
+  return [...new Set(lists.flatMap((list) => list ?? []))];
+}
+
+/** Empty, which can do away with the approval, only if the server's own list is. */
+export function strictestImportRequirements(
+  server: Requirement[] | undefined,
+  lists: (Requirement[] | undefined)[],
+): Requirement[] | null {
+  const list = strictestRequirements(lists);
+  return list && (list.length > 0 || server?.length === 0) ? list : null;
+}
+
+export function strictestLockMode(sides: Overridable[], server: Overridable): LockMode {
+  const modes = sides.map((side): LockMode => {
+    if (side.repoLocking === false) return 'disabled';
+    if (side.lockMode) return side.lockMode;
+    return (side.repoLocking ?? server.repoLocking) === false
+      ? 'disabled'
+      : (server.lockMode ?? 'on_plan');
+  });
+  return LOCK_MODES.find((mode) => modes.includes(mode)) ?? 'on_plan';
+}
