@@ -1,6 +1,7 @@
 import type { Acceptance, CommandName } from './command.js';
 import type { Discount } from './gate/approvals.js';
 import type { Blocker, PullProblem } from './gate/blocker.js';
+import type { MergeBlocker } from './gate/merge-gate.js';
 import type { PolicyDiscount } from './gate/policies.js';
 import type { ProjectRef } from './project.js';
 
@@ -52,5 +53,6 @@ export type Notice =
     }
   | { kind: 'deadlock'; withPull: number }
   | { kind: 'plan-replaced' }
+  | { kind: 'not-merged'; blockers: MergeBlocker[] }
   | { kind: 'no-apply-worker' }
   | { kind: 'from-console'; user: string; reason: string | null; reply: Notice };

@@ -7,6 +7,7 @@ export type AuditAction =
   | 'pull.retarget'
   | 'pull.close'
   | 'pull.merge'
+  | 'pull.automerge'
   | 'pull.problem'
   | 'command'
   | 'plan.request'

@@ -16,8 +16,14 @@ export interface Messages {
   'artifact.remove': { id: string };
   'comment.react': PullAddress & { commentId: number };
   'comments.fold': PullAddress;
-  /** Automerge after the applies of this batch. `tries` counts those that the forge refused. */
-  'pull.merge': PullAddress & { batchId: string; tries: number };
+  /** Automerge after the applies of this batch. `tries` counts those that the forge has held up. */
+  'pull.merge': PullAddress & {
+    batchId: string;
+    headSha: string;
+    baseBranch: string;
+    deleteBranch: boolean;
+    tries: number;
+  };
 }
 
 export type Topic = keyof Messages;

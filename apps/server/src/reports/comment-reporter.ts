@@ -1,21 +1,24 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Approvals } from '../approvals/approvals.js';
+import type { Pull } from '#forge/forge';
 import { AuditLog } from '../audit/audit-log.js';
 import { consoleLinks, type LinkTo } from '../common/console-links.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Delivery, Messages } from '../outbox/messages.js';
+import { Outbox } from '../outbox/outbox.js';
 import { ProjectConfig } from '../planning/project-config.js';
-import { isSettled } from '../plans/plan-rules.js';
+import type { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Runs } from '../runs/runs.js';
+import { Automerge } from './automerge.js';
 import { PlanPublisher } from './plan-publisher.js';
 import { postOnce } from './post-once.js';
 import { isSilenced } from './silence.js';
+import { StatusReporter } from './status-reporter.js';
 import { applyComment, type AppliedEntry, type ApplyReport } from './text/apply-comment.js';
 import { sayWith, type Say } from './text/markdown.js';
 import { noticeText } from './text/notice-text.js';
@@ -33,7 +36,9 @@ export class CommentReporter implements OnModuleInit {
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly publisher: PlanPublisher,
-    private readonly approvals: Approvals,
+    private readonly statuses: StatusReporter,
+    private readonly automerge: Automerge,
+    private readonly outbox: Outbox,
     private readonly config: ProjectConfig,
     private readonly audit: AuditLog,
     @InjectRuntime() private readonly runtime: Runtime,
@@ -72,30 +77,34 @@ export class CommentReporter implements OnModuleInit {
     const report = await this.database.transaction((tx) => this.draftApply(tx, batch));
     // All of it was cancelled by a command that has had its own reply.
     if (report.applied.length + report.refusals.length === 0) return;
-    report.complete &&= await this.isAsWeKnowIt(repository, batch);
+    const pull = report.complete ? await this.readIfAsWeKnowIt(repository, batch) : null;
+    const merge =
+      pull && report.applied.length > 0
+        ? await this.database.read((tx) => this.automerge.orderFor(tx, batch, pull))
+        : null;
     const resultCommentId = await postOnce(repository, batch.number, delivery, (limit) =>
-      applyComment(report, this.say, limit),
+      applyComment({ ...report, complete: pull !== null, merges: merge !== null }, this.say, limit),
     );
-    await this.database.transaction((tx) => tx.update(Batch, id, { resultCommentId }));
+    await this.database.transaction(async (tx) => {
+      await tx.update(Batch, id, { resultCommentId });
+      if (!merge) return;
+      await this.outbox.refreshStatuses(tx, batch);
+      await this.outbox.merge(tx, merge);
+    });
   }
 
   /** A push, merge or close during the apply is not in our records yet. */
-  private async isAsWeKnowIt({ forge, name }: Repository, batch: Batch): Promise<boolean> {
+  private async readIfAsWeKnowIt({ forge, name }: Repository, batch: Batch): Promise<Pull | null> {
     const known = await this.database.transaction((tx) => this.proposals.get(tx, batch));
-    const { state, headSha, baseBranch } = await forge.getPull({
-      repo: name,
-      number: batch.number,
-    });
-    return state === 'open' && headSha === known.headSha && baseBranch === known.baseBranch;
+    const pull = await forge.getPull({ repo: name, number: batch.number });
+    const { state, headSha, baseBranch } = pull;
+    return state === 'open' && headSha === known.headSha && baseBranch === known.baseBranch
+      ? pull
+      : null;
   }
 
-  private async isAllSettled(tx: Transaction, batch: Batch): Promise<boolean> {
-    for (const { plan } of await this.proposals.members(tx, batch)) {
-      if (!plan || !isSettled(plan)) return false;
-      const { hazards } = this.config.settingsOf(plan.repoId, plan);
-      if ((await this.approvals.findHolds(tx, plan, hazards)).length > 0) return false;
-    }
-    return true;
+  private isQuiet(plan: Plan): boolean {
+    return this.config.settingsOf(plan.repoId, plan).silenceComments.includes('apply');
   }
 
   private async draftApply(tx: Transaction, batch: Batch): Promise<ApplyReport> {
@@ -108,14 +117,14 @@ export class CommentReporter implements OnModuleInit {
           runId: run.id,
           url: this.linkTo('runs', run.id),
           apply: plan.apply,
-          output: run.output ?? '',
+          output: this.isQuiet(plan) ? '' : (run.output ?? ''),
         });
     }
     return {
       origin: batch.origin,
       applied,
       refusals: batch.refusals,
-      complete: await this.isAllSettled(tx, batch),
+      complete: await this.statuses.isAllApplied(tx, batch),
       auditHead: await this.audit.checkpoint(tx),
     };
   }

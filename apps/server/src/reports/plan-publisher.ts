@@ -104,7 +104,10 @@ export class PlanPublisher {
     const runs = await tx.findBy(Run, { batchId: batch.id });
     const entries: PlanEntry[] = [];
     for (const plan of plans) {
-      const { approvals, hazards, policies } = this.config.settingsOf(plan.repoId, plan);
+      const { approvals, hazards, policies, silenceComments } = this.config.settingsOf(
+        plan.repoId,
+        plan,
+      );
       const { approvers = [], accepted = [] } = carried.get(plan.id) ?? {};
       const standings =
         policies && plan.counts
@@ -117,6 +120,7 @@ export class PlanPublisher {
         requiredApprovals: approvalPolicyOf(approvals, plan).required,
         carriedFrom: approvers,
         severities: hazards,
+        quiet: silenceComments.includes('plan'),
         warnings: [
           ...(await this.findWarnings(tx, plan, accepted)),
           ...findPolicyBlockers(standings),

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { FreezeModule } from '../freeze/freeze.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
@@ -9,6 +10,7 @@ import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
+import { Automerge } from './automerge.js';
 import { CarriedApprovals } from './carried-approvals.js';
 import { CommentReporter } from './comment-reporter.js';
 import { CommentTrimmings } from './comment-trimmings.js';
@@ -19,6 +21,7 @@ import { StatusReporter } from './status-reporter.js';
   imports: [
     ApplyingModule,
     ApprovalsModule,
+    FreezeModule,
     LocksModule,
     PlanningModule,
     PlansModule,
@@ -28,7 +31,14 @@ import { StatusReporter } from './status-reporter.js';
     RepositoriesModule,
     RunsModule,
   ],
-  providers: [StatusReporter, CommentReporter, CommentTrimmings, PlanPublisher, CarriedApprovals],
+  providers: [
+    StatusReporter,
+    CommentReporter,
+    CommentTrimmings,
+    Automerge,
+    PlanPublisher,
+    CarriedApprovals,
+  ],
   exports: [StatusReporter],
 })
 export class ReportsModule {}

@@ -62,6 +62,12 @@ export class StatusReporter implements OnModuleInit {
     });
   }
 
+  async isAllApplied(tx: Transaction, pull: PullAddress): Promise<boolean> {
+    const summary = `${this.runtime.settings.statusName}/apply`;
+    const statuses = await this.desiredBy(tx, await this.proposals.get(tx, pull), new Set());
+    return statuses.some(({ context, state }) => context === summary && state === 'success');
+  }
+
   private async sendLeft(left: Messages['statuses.leave']): Promise<void> {
     const repository = this.repositories.find(left.repoId);
     const isHead = await this.database.transaction((tx) =>

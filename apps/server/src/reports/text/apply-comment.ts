@@ -21,6 +21,8 @@ export interface ApplyReport {
   refusals: Refusal[];
   /** No project of the pull is left to apply. */
   complete: boolean;
+  /** Automerge follows. */
+  merges?: boolean;
   auditHead: ChainHead;
 }
 
@@ -50,8 +52,11 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
     ...report.refusals.map((refusal) => refusedSection(refusal, say)),
   ].toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
   const { seq, hash } = report.auditHead;
+  const next = report.merges
+    ? 'this pull is merged automatically.'
+    : 'merge this pull. It holds its locks until then.';
   const closing = paragraphs(
-    `---${report.complete ? '\n**Next:** merge this pull. It holds its locks until then.' : ''}`,
+    `---${report.complete ? `\n**Next:** ${next}` : ''}`,
     `Asked for by ${code(report.origin.actor)}${isClick(report.origin) ? ' in the console' : ''}. Audit chain head: event ${seq}, ${code(hash)}`,
   );
   return fitComment({ opening: `## ${heading}`, sections, closing }, limit);

@@ -13,6 +13,7 @@ import {
   shortSha,
   type Say,
 } from './markdown.js';
+import { notMergedText } from './merge-text.js';
 import { policyAnswerText } from './policy-text.js';
 
 const MOST_ANSWERS = 100;
@@ -105,6 +106,8 @@ export function noticeText(notice: Notice, say: Say): string {
       return releasedText(notice, say);
     case 'plan-replaced':
       return '**Not run.** That is no longer the latest plan of its project. Open the latest plan, read it, and try there.';
+    case 'not-merged':
+      return notMergedText(notice.blockers);
     case 'from-console':
       return paragraphs(
         noticeText(notice.reply, say),

@@ -53,6 +53,8 @@ export interface PlanEntry {
   warnings: Blocker[];
   /** What its policies said, as finished Markdown of bounded length. */
   policies?: string;
+  /** Its changes and output are left to the console. Hazards and blockers are still named. */
+  quiet?: boolean;
 }
 
 export interface PlanReport {
@@ -99,7 +101,8 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
   const sections = shown
     .map((entry) => {
       const hazards = rateFindings(entry.plan.review?.findings ?? [], entry.severities);
-      return { ...section(entry, hazards, report, say), rank: rank(entry, hazards) };
+      const { details, ...rest } = section(entry, hazards, report, say);
+      return { ...rest, details: entry.quiet ? [] : details, rank: rank(entry, hazards) };
     })
     .toSorted((a, b) => a.rank - b.rank);
   return fitComment({ opening, sections, closing: nextStep(report, say) }, limit);

@@ -1,0 +1,131 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { hasLabel } from '#config/conversation-settings';
+import { findMergeBlockers, mayPassSoon, type MergeBlocker } from '#core/gate/merge-gate';
+import { ForgeRefusedError, type Pull } from '#forge/forge';
+import { describeObstacle } from '../applying/merge-obstacles.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { pullSubject } from '../audit/subjects.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { Database, type Transaction } from '../database/database.js';
+import { Freeze } from '../freeze/freeze.js';
+import { Dispatcher } from '../outbox/dispatcher.js';
+import type { Delivery, Messages } from '../outbox/messages.js';
+import { Outbox } from '../outbox/outbox.js';
+import { ProjectConfig } from '../planning/project-config.js';
+import { Proposals } from '../proposals/proposals.js';
+import { Repositories, type Repository } from '../repositories/repositories.js';
+import { Batch } from '../runs/batch.entity.js';
+import { StatusReporter } from './status-reporter.js';
+
+type Order = Messages['pull.merge'];
+
+const RETRY_DELAYS_MS = [1000, 2000, 4000, 8000];
+
+/** Merges a pull once all its projects are applied. */
+@Injectable()
+export class Automerge implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly dispatcher: Dispatcher,
+    private readonly outbox: Outbox,
+    private readonly repositories: Repositories,
+    private readonly proposals: Proposals,
+    private readonly config: ProjectConfig,
+    private readonly statuses: StatusReporter,
+    private readonly freeze: Freeze,
+    private readonly audit: AuditLog,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
+
+  onModuleInit(): void {
+    this.dispatcher.handle('pull.merge', (order, delivery) => this.deliver(order, delivery));
+  }
+
+  /** For a batch that has left nothing to apply. Null if the pull is not to be merged. */
+  async orderFor(tx: Transaction, batch: Batch, pull: Pull): Promise<Order | null> {
+    const { automerge, stopLabels } = this.runtime.settings.conversation;
+    if (batch.automerge?.disabled || hasLabel(pull, stopLabels.automerge)) return null;
+    const settings = (await this.proposals.members(tx, batch)).flatMap(({ plan }) =>
+      plan ? this.config.settingsOf(plan.repoId, plan) : [],
+    );
+    if (settings.length === 0 || !settings.every((one) => one.automerge ?? automerge)) return null;
+    const { number, headSha, baseBranch } = pull;
+    const deleteBranch = settings.every((one) => one.deleteSourceBranch);
+    const { repoId, id: batchId } = batch;
+    return { repoId, number, batchId, headSha, baseBranch, deleteBranch, tries: 0 };
+  }
+
+  private async deliver(order: Order, { isRetry }: Delivery): Promise<void> {
+    const repository = this.repositories.find(order.repoId);
+    if (!repository) return;
+    const pull = await repository.forge.getPull({ repo: repository.name, number: order.number });
+    // Someone was quicker, unless this is our own merge, whose answer was lost.
+    if (pull.state === 'merged' && !isRetry) return;
+    const batch = await this.database.read((tx) =>
+      tx.findOneByOrFail(Batch, { id: order.batchId }),
+    );
+    const blockers =
+      pull.state === 'merged' ? [] : await this.tryMerge(repository, pull, order, batch);
+    if (blockers.length === 0 && order.deleteBranch) await this.deleteBranch(repository, pull);
+
+    await this.database.transaction(async (tx) => {
+      const delayMs = RETRY_DELAYS_MS[order.tries];
+      if (blockers.length > 0 && mayPassSoon(blockers) && delayMs !== undefined)
+        return this.outbox.merge(tx, { ...order, tries: order.tries + 1 }, delayMs);
+      await this.audit.record(tx, {
+        ...batch.origin,
+        action: 'pull.automerge',
+        outcome: blockers.length === 0 ? 'ok' : 'refused',
+        subject: { ...pullSubject(order), commit: order.headSha },
+        details: { blockers },
+      });
+      return blockers.length === 0
+        ? this.outbox.sync(tx, order)
+        : this.outbox.notify(tx, order, { kind: 'not-merged', blockers });
+    });
+  }
+
+  private async tryMerge(
+    { forge }: Repository,
+    pull: Pull,
+    order: Order,
+    batch: Batch,
+  ): Promise<MergeBlocker[]> {
+    const { stopLabels, automergeMethod } = this.runtime.settings.conversation;
+    try {
+      const obstacles =
+        pull.state === 'open' ? await forge.findMergeObstacles(pull, () => false) : [];
+      const blockers = await this.database.read(async (tx) =>
+        findMergeBlockers({
+          isAsApplied:
+            pull.state === 'open' &&
+            pull.headSha === order.headSha &&
+            pull.baseBranch === order.baseBranch,
+          hasStopLabel: hasLabel(pull, stopLabels.automerge),
+          isAllApplied: await this.statuses.isAllApplied(tx, order),
+          isFrozen: (await this.freeze.find(tx)) !== null,
+          obstacles: obstacles.map(describeObstacle),
+        }),
+      );
+      if (blockers.length === 0)
+        await forge.actions.merge(pull, batch.automerge?.method ?? automergeMethod);
+      return blockers;
+    } catch (error) {
+      if (!(error instanceof ForgeRefusedError)) throw error;
+      return [{ kind: 'forge-refused', text: error.message }];
+    }
+  }
+
+  /** Never a fork's branch, nor the default one. */
+  private async deleteBranch({ forge, name }: Repository, pull: Pull): Promise<void> {
+    if (pull.origin !== 'branch' || pull.headBranch === pull.defaultBranch) return;
+    try {
+      // A push since the merge would be lost with it.
+      if ((await forge.getBranchHead(name, pull.headBranch)) !== pull.headSha) return;
+      await forge.actions.deleteBranch(name, pull.headBranch);
+    } catch (error) {
+      if (!(error instanceof ForgeRefusedError)) throw error;
+      this.runtime.logger.info(`The merged branch was not deleted. ${error.message}`);
+    }
+  }
+}
