@@ -8,6 +8,7 @@ import { FlagValues } from './flags/flag-values.js';
 import { readForges } from './flags/forge-settings.js';
 import { switchPolicies } from './flags/policy-settings.js';
 import { readConversation } from './flags/read-conversation.js';
+import { readRepoFlags } from './flags/read-repo-flags.js';
 import { readSignIn } from './flags/read-sign-in.js';
 import { readStorage } from './flags/storage-settings.js';
 import { readTimes } from './flags/time-settings.js';
@@ -72,7 +73,10 @@ export async function loadServerSettings(
   values.reportUnimplemented();
   values.warnOfAllBut(SERVER_FLAGS, 'is for `planlock worker`, and has no effect here');
   const storage = readStorage(values);
-  const repoConfig = switchPolicies(values, await loadRepoConfig(values));
+  const repoConfig = {
+    ...switchPolicies(values, await loadRepoConfig(values)),
+    flags: readRepoFlags(values),
+  };
   const forges = await readForges(values);
   const settings: ServerSettings = {
     host: values.text('host') || null,

@@ -1,5 +1,6 @@
 import type { FilePattern } from '#config/file-pattern';
-import type { MatchBudget } from '#config/glob';
+import { MatchBudget } from '#config/glob';
+import type { RepoFlags } from '#config/repos/repo-keys';
 import { inlineCode } from '#core/comment/inline-code';
 import { conventionalDir, triggersPlan } from './discovery.js';
 import type { Layout } from './layout.js';
@@ -7,6 +8,10 @@ import { append, parentOf, PathSet, ROOT } from './paths.js';
 import { DEFAULT_WHEN_MODIFIED, matchFiles } from './when-modified.js';
 
 const changed = (file: string) => `${inlineCode(file)} changed`;
+
+/** For the server's own patterns, whose cost is the operator's choice. */
+const matchAll = (patterns: FilePattern[], files: PathSet) =>
+  matchFiles(patterns, ROOT, files, new MatchBudget(Infinity));
 
 function setOnce(map: Map<string, string>, key: string, value: string): void {
   if (!map.has(key)) map.set(key, value);
@@ -39,6 +44,7 @@ export class ChangeSet {
   private readonly files: PathSet;
   private readonly linkCauses: Map<string, string>;
   private readonly links: PathSet;
+  private readonly listed: Set<string> | undefined;
   /** Reasons by directory that hold whatever `when_modified` says. */
   private readonly indirect = new Map<string, string>();
 
@@ -46,21 +52,28 @@ export class ChangeSet {
     private readonly layout: Layout,
     changedFiles: readonly string[],
     followModules: boolean,
+    { autoplanFiles, moduleUsers }: RepoFlags,
   ) {
     this.files = new PathSet(changedFiles.toSorted());
+    this.listed = autoplanFiles ? matchAll(autoplanFiles, this.files) : undefined;
     this.linkCauses = findChangedLinks(layout, this.files);
     this.links = new PathSet(this.linkCauses.keys());
     for (const link of this.links) {
       setOnce(this.indirect, layout.ownerOf(link), this.linkReason(link));
     }
-    if (followModules) this.addModuleUsers();
+    if (moduleUsers) {
+      const dirs = new Set(Array.from(matchAll(moduleUsers, layout.tree.files), parentOf));
+      this.addModuleUsers((dir) => dirs.has(dir));
+    } else if (followModules) {
+      this.addModuleUsers(() => true);
+    }
   }
 
   /** The directories that may be undeclared projects, each with its reason. */
   candidates(): Map<string, string> {
     const reasons = new Map<string, string>();
     for (const file of this.files) {
-      if (!triggersPlan(file)) continue;
+      if (!triggersPlan(file, this.listed)) continue;
       const dir = conventionalDir(file, this.layout.modules);
       const throughModule = this.layout.ownerOf(file) === dir ? undefined : this.indirect.get(dir);
       setOnce(reasons, dir, throughModule ?? changed(file));
@@ -85,13 +98,13 @@ export class ChangeSet {
     return `${changed(cause)}, which ${inlineCode(link)} links to`;
   }
 
-  private addModuleUsers(): void {
+  private addModuleUsers(follows: (dir: string) => boolean): void {
     const { layout } = this;
     const causes = new Map<string, string>();
     for (const file of this.files) {
       // A module's path may itself be a changed symlink or submodule.
       setOnce(causes, file, file);
-      if (triggersPlan(file)) setOnce(causes, layout.ownerOf(file), file);
+      if (triggersPlan(file, this.listed)) setOnce(causes, layout.ownerOf(file), file);
     }
     for (const [link, cause] of this.linkCauses) {
       setOnce(causes, layout.ownerOf(link), cause);
@@ -99,7 +112,8 @@ export class ChangeSet {
     for (const [path, cause] of causes) {
       for (const caller of layout.modules.callersOf(path)) {
         setOnce(causes, caller, cause);
-        setOnce(this.indirect, caller, `${changed(cause)}, in a module that it uses`);
+        if (follows(caller))
+          setOnce(this.indirect, caller, `${changed(cause)}, in a module that it uses`);
       }
     }
   }

@@ -5,10 +5,10 @@ import { parentOf, ROOT } from './paths.js';
 
 const AUTOPLAN_FILE = /\.(tf|tfvars|tofu)(\.json)?$|(^|\/)(terragrunt|\.terraform\.lock)\.hcl$/;
 
-/** Atlantis's default `--autoplan-file-list`. */
-export function triggersPlan(file: string): boolean {
+/** `listed` holds what `--autoplan-file-list` matches. Without it, Atlantis's default list counts. */
+export function triggersPlan(file: string, listed?: ReadonlySet<string>): boolean {
   return (
-    AUTOPLAN_FILE.test(file) &&
+    (listed?.has(file) ?? AUTOPLAN_FILE.test(file)) &&
     !/terraform\.tfstate|tflint\.hcl/.test(file) &&
     !isInEngineCache(file)
   );

@@ -12,18 +12,20 @@ const placeOf = ({ dir, workspace }: DeclaredProject) => `${dir}\0${workspace}`;
 export function expandGlobs(
   projects: DeclaredProject[],
   dirs: () => readonly string[],
-): DeclaredProject[] {
-  if (projects.every(({ glob }) => glob === null)) return projects;
+): { declared: DeclaredProject[]; unmatched: DeclaredProject[] } {
+  const unmatched: DeclaredProject[] = [];
+  if (projects.every(({ glob }) => glob === null)) return { declared: projects, unmatched };
   const candidates = dirs().filter((dir) => dirProblem(dir) === null);
   const taken = new Set(projects.filter(({ glob }) => glob === null).map(placeOf));
   const budget = new MatchBudget();
-  return projects.flatMap((project) => {
+  const declared = projects.flatMap((project) => {
     const { glob, where } = project;
     if (glob === null) return project;
-    const matches = candidates
-      .filter((dir) => glob.matches(dir, budget))
+    const matching = candidates.filter((dir) => glob.matches(dir, budget));
+    const matches = matching
       .map((dir) => ({ ...project, dir }))
       .filter((match) => !taken.has(placeOf(match)));
+    if (matching.length === 0) unmatched.push(project);
     for (const match of matches) taken.add(placeOf(match));
     if (taken.size > MAX_PROJECTS) {
       throw new UserError(
@@ -32,4 +34,5 @@ export function expandGlobs(
     }
     return matches;
   });
+  return { declared, unmatched };
 }

@@ -1,7 +1,7 @@
 import { MatchBudget } from '#config/glob';
 import { overridesOf, type RepoOverrides } from '#config/overrides';
 import { type DeclaredProject, projectsOnBranch, type RepoFile } from '#config/repo-file';
-import type { RepoReading } from '#config/repos/repo-keys';
+import type { RepoFlags, RepoReading } from '#config/repos/repo-keys';
 import { resolveRepo } from '#config/resolve';
 import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
@@ -9,6 +9,7 @@ import { DEFAULT_WORKSPACE, type ProjectRef, type ProjectSelector } from '#core/
 import { dirProblem, normaliseDir, workspaceProblem } from '#core/project-names';
 import type { SourceTree } from '#core/source-tree';
 import { didYouMean } from '#core/suggest';
+import { describeAbsent, withAbsentDir } from './absent-dirs.js';
 import { ChangeSet } from './change-set.js';
 import { dirAboveModules } from './discovery.js';
 import { expandGlobs } from './expand-globs.js';
@@ -60,6 +61,7 @@ export class ProjectIndex {
     private readonly layout: Layout,
     private readonly repoFile: RepoFile,
     private readonly declared: DeclaredProject[],
+    private readonly absent: DeclaredProject[],
     private readonly options: Required<IndexOptions>,
   ) {
     for (const project of declared) {
@@ -73,11 +75,17 @@ export class ProjectIndex {
     const repo = options.repo ?? resolveRepo({ repos: [] }, '');
     const repoFile = await readRepoFile(tree, repo);
     const modules = await ModuleGraph.load(tree);
-    const declared = expandGlobs(projectsOnBranch(repoFile, options.baseBranch), () =>
-      tree.files.directories().filter((dir) => modules.hasConfiguration(dir)),
+    const { declared, unmatched } = expandGlobs(
+      projectsOnBranch(repoFile, options.baseBranch),
+      () => tree.files.directories().filter((dir) => modules.hasConfiguration(dir)),
     );
     const layout = new Layout(tree, modules, declared);
-    return new ProjectIndex(layout, repoFile, declared, { ...options, repo });
+    const absent = [...withAbsentDir(layout, declared), ...unmatched];
+    return new ProjectIndex(layout, repoFile, declared, absent, { ...options, repo });
+  }
+
+  get flags(): RepoFlags {
+    return this.options.repo.flags;
   }
 
   get abortOnExecutionOrderFail(): boolean {
@@ -104,14 +112,60 @@ export class ProjectIndex {
     });
   }
 
-  /** Keys in the repository's file that have no effect, as lines of Markdown for the pull. */
+  /** Keys and projects in the repository's file that have no effect, as lines of Markdown for the pull. */
   get warnings(): readonly string[] {
-    return this.repoFile.warnings;
+    return [...this.repoFile.warnings, ...describeAbsent(this.layout, this.absent)];
+  }
+
+  /**
+   * A project without a directory is only warned of, unless the pull would pass because of it: if
+   * it adds that entry, or changes a root module that no project stands for while nothing is planned.
+   */
+  refuseMistypedDirs(base: ProjectIndex | null, files: readonly string[], planned: number): void {
+    const inBase = (dir: string) => base?.layout.tree.files.hasDirectory(dir);
+    const absent = this.absent.filter(({ dir }) => !inBase(dir));
+    if (absent.length === 0) return;
+    const known = new Set((base ?? this).absent.map(({ dir }) => dir));
+    // A glob may wait for its first directory, or lose its last.
+    const added = absent.filter(({ dir, glob }) => glob === null && !known.has(dir));
+    const budget = new MatchBudget();
+    const isPassedOver = (dir: string) => this.isDiscoverable(dir) && !this.isIgnored(dir, budget);
+    const missesRoot =
+      planned === 0 && [...this.changesOf(files).candidates().keys()].some(isPassedOver);
+    const refused = missesRoot ? absent : added;
+    if (refused.length > 0) throw new UserError(describeAbsent(this.layout, refused).join('\n'));
+  }
+
+  /** Every project that is declared and has a directory, or that discovery would find. */
+  findAll(): ChangedProject[] {
+    const absent = new Set(this.absent);
+    const declared = this.declared
+      .filter((project) => !absent.has(project))
+      .map((project) => ({ project: toProject(project), reason: `declared in ${project.where}` }));
+    const dirs = this.discovers ? this.layout.tree.files.directories() : [];
+    return [
+      ...declared,
+      ...this.discover(
+        dirs.map((dir) => [dir, 'discovered']),
+        new MatchBudget(),
+      ),
+    ];
+  }
+
+  /** For any project, declared or not: why these files reach it, or null if they do not. */
+  reasonsOf(files: readonly string[]): (project: ProjectRef) => string | null {
+    const changes = this.changesOf(files);
+    return (project) =>
+      changes.reasonFor(
+        project.dir,
+        this.findDeclared(project)?.whenModified ?? null,
+        new MatchBudget(),
+      );
   }
 
   /** Includes projects whose `autoplan` is off, since a bare `plan` comment means those too. */
   async findChanged(changedFiles: readonly string[]): Promise<ChangedProject[]> {
-    const changes = new ChangeSet(this.layout, changedFiles, this.options.autoplanModules);
+    const changes = this.changesOf(changedFiles);
     const budget = new MatchBudget();
     const { tree } = this.layout;
     const declared = this.declared.flatMap((project) => {
@@ -119,10 +173,7 @@ export class ProjectIndex {
       const reason = changes.reasonFor(project.dir, project.whenModified, budget);
       return reason === null ? [] : [{ project: toProject(project), reason }];
     });
-    const discovered = [...(this.discovers ? changes.candidates() : [])]
-      .filter(([dir]) => this.isDiscoverable(dir) && !this.isIgnored(dir, budget))
-      .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(([dir, reason]) => ({ project: this.undeclared(dir), reason }));
+    const discovered = this.discovers ? this.discover([...changes.candidates()], budget) : [];
     return [...declared, ...discovered];
   }
 
@@ -132,7 +183,7 @@ export class ProjectIndex {
     const dir = normaliseDir(selector.dir ?? '.');
     const inDir = this.declaredByDir.get(dir);
     if (inDir === undefined) {
-      if (this.discovers && this.isIgnored(dir, new MatchBudget())) {
+      if (this.discovers && this.isIgnored(dir)) {
         throw new UserError(
           `\`autodiscover.ignore_paths\` covers ${inlineCode(dir)}. Declare it under \`projects\` to plan it.`,
         );
@@ -185,10 +236,27 @@ export class ProjectIndex {
     };
   }
 
+  /** Of a directory's own files and its modules. */
+  filesDigest(dir: string): string {
+    return digestInputs(this.layout, { dir, whenModified: [], extraFiles: [] });
+  }
+
   private get discovers(): boolean {
     const { autodiscover, flags } = this.options.repo;
     const mode = autodiscover.mode ?? this.repoFile.autodiscover.mode ?? flags.autodiscoverMode;
     return mode === 'enabled' || (mode === 'auto' && this.declared.length === 0);
+  }
+
+  private changesOf(files: readonly string[]): ChangeSet {
+    const { autoplanModules, repo } = this.options;
+    return new ChangeSet(this.layout, files, autoplanModules, repo.flags);
+  }
+
+  private discover(reasons: [string, string][], budget: MatchBudget): ChangedProject[] {
+    return reasons
+      .filter(([dir]) => this.isDiscoverable(dir) && !this.isIgnored(dir, budget))
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .map(([dir, reason]) => ({ project: this.undeclared(dir), reason }));
   }
 
   private isDiscoverable(dir: string): boolean {
@@ -197,7 +265,7 @@ export class ProjectIndex {
     return modules.hasConfiguration(dir) && !modules.isOnlyModule(dir);
   }
 
-  private isIgnored(dir: string, budget: MatchBudget): boolean {
+  private isIgnored(dir: string, budget = new MatchBudget()): boolean {
     const globs =
       this.options.repo.autodiscover.ignorePaths ?? this.repoFile.autodiscover.ignorePaths ?? [];
     return globs.some((glob) => glob.matches(dir, budget));

@@ -176,7 +176,7 @@ export class ApplyClaims {
     );
     if (affected !== 1) throw new Error(`Plan ${plan.id} was spent by someone else.`);
     await this.approvals.spend(tx, plan);
-    await this.locks.markAppliedUnder(tx, plan.projectKey);
+    await this.locks.markAppliedUnder(tx, plan);
     await this.projects.recordApplyStart(tx, plan, run.id);
     await this.audit.record(tx, {
       ...batch.origin,

@@ -13,7 +13,6 @@ import {
   givenApprovals,
   usersWhoApproved,
 } from '../approvals/given-approvals.js';
-import { proposalIdOf } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Freeze } from '../freeze/freeze.js';
@@ -121,7 +120,6 @@ export class GateKeeper {
       : [];
     const approvals = tallyApprovals(given, policy);
     const policies = plan ? await this.policyStandings(tx, plan, evidence) : [];
-    const lock = await this.locks.find(tx, project.projectKey);
     const blockers = findBlockers({
       now: this.runtime.now(),
       request,
@@ -144,7 +142,7 @@ export class GateKeeper {
       approvals,
       severities: evidence.settings.hazards,
       policies,
-      lock: { held: lock?.proposalId === proposalIdOf(view), holder: lock?.number ?? null },
+      lock: await this.locks.standingOf(tx, view, project, evidence.settings.lockMode),
       pendingDependencies: target ? await this.pendingDependencies(tx, view, target) : [],
       freeze: await this.freeze.find(tx),
       unresolved: await this.projects.findUnresolved(tx, view.repoId, project),

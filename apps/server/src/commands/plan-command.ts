@@ -6,6 +6,7 @@ import { UserError } from '#core/errors';
 import { selectsAll } from '#core/project';
 import { proposalIdOf } from '../common/pull-address.js';
 import { Planner } from '../planning/planner.js';
+import { refuseIfRestricted } from '../planning/restrict-file-list.js';
 import { Roster, type Candidates } from '../planning/roster.js';
 import type { Survey } from '../planning/survey.js';
 import { explainTargetProblem } from '../planning/target-problems.js';
@@ -71,6 +72,7 @@ async function addSelected(survey: Survey, candidates: Candidates, command: Plan
   const project = survey.found.checkout.select(command.selector);
   const id = survey.identify(project);
   if (candidates.has(id)) return id;
+  await refuseIfRestricted(survey, project);
   const target = await survey.target(project, command.args);
   // A mistyped directory must not become a project that fails the pull's statuses.
   const problem = explainTargetProblem(target, false);

@@ -1,12 +1,15 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
+import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
+import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { LocalGateway } from './local-gateway.js';
+import { PlanRequirements } from './plan-requirements.js';
 import { RunSources } from './run-sources.js';
 import { WorkerTokens } from './worker-tokens.js';
 import { WorkersController } from './workers.controller.js';
@@ -14,15 +17,17 @@ import { WorkersController } from './workers.controller.js';
 @Module({
   imports: [
     ApplyingModule,
+    ApprovalsModule,
     LogsModule,
     PlanningModule,
     PlansModule,
+    ProposalsModule,
     RepositoriesModule,
     RunsModule,
     VaultModule,
   ],
   controllers: [WorkersController],
-  providers: [LocalGateway, RunSources, WorkerTokens],
+  providers: [LocalGateway, PlanRequirements, RunSources, WorkerTokens],
   exports: [LocalGateway],
 })
 export class GatewayModule {}

@@ -26,6 +26,7 @@ import { rescuedStateOf } from '../runs/run-artifacts.js';
 import type { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
+import { PlanRequirements } from './plan-requirements.js';
 import { RunSources } from './run-sources.js';
 
 /** The server's side of the `RunGateway`, which embedded workers call directly and others by HTTP. */
@@ -39,6 +40,7 @@ export class LocalGateway extends RunGateway {
     private readonly leases: Leases,
     private readonly plans: Plans,
     private readonly planRuns: PlanRuns,
+    private readonly planRequirements: PlanRequirements,
     private readonly applyClaims: ApplyClaims,
     private readonly applyResults: ApplyResults,
     private readonly logs: RunLogs,
@@ -135,6 +137,7 @@ export class LocalGateway extends RunGateway {
     let prepared: Prepared;
     try {
       await this.sources.fetch(plan);
+      await this.planRequirements.assertMet(plan);
       prepared = await this.planRuns.prepare(plan);
     } catch (error) {
       if (error instanceof UnavailableError) throw error;

@@ -1,6 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { In, IsNull, Not } from 'typeorm';
+import type { LockMode } from '#config/overridable';
+import { resolveProject } from '#config/resolve';
 import { canonicalJson } from '#core/digest';
+import type { GateFacts } from '#core/gate/gate';
 import { SYSTEM, type AuditAction, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
@@ -8,6 +11,9 @@ import { ownedBy, proposalIdOf, type PullAddress } from '../common/pull-address.
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
+import type { Plan } from '../plans/plan.entity.js';
+import { ProjectRecord } from '../projects/project-record.entity.js';
+import { isSame, type KeyedProject } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import { decideLocks, describeWait, nextInLine, type LockTable, type Wait } from './lock-rules.js';
 import { LockWaiter, ProjectLock } from './lock.entities.js';
@@ -23,6 +29,28 @@ export class Locks {
 
   find(tx: Transaction, key: string): Promise<ProjectLock | null> {
     return tx.findOneBy(ProjectLock, { key });
+  }
+
+  modeOf(plan: Plan): LockMode {
+    return resolveProject(this.runtime.settings.repoConfig, plan.repoId, plan).lockMode;
+  }
+
+  /** Whether the pull may write to the project now. In no mode do two applies run at once. */
+  async standingOf(
+    tx: Transaction,
+    pull: PullAddress,
+    project: KeyedProject,
+    mode: LockMode,
+  ): Promise<GateFacts['lock']> {
+    const lock = await this.find(tx, project.projectKey);
+    if (lock ? lock.number !== pull.number : mode === 'on_plan') {
+      return { held: false, holder: lock?.number ?? null };
+    }
+    const open = { repoId: pull.repoId, openRunId: Not(IsNull()), unresolved: IsNull() };
+    const running = (await tx.findBy(ProjectRecord, open)).find((one) => isSame(one, project));
+    return running
+      ? { held: false, holder: running.lastPullNumber, applying: true }
+      : { held: true, holder: lock?.number ?? null };
   }
 
   async waitOf(tx: Transaction, pull: PullAddress): Promise<Wait | null> {
@@ -64,7 +92,14 @@ export class Locks {
     for (const other of waiters) await this.outbox.refreshStatuses(tx, other);
   }
 
-  async markAppliedUnder(tx: Transaction, key: string): Promise<void> {
+  /** Under `on_apply` this takes the lock, which the gate has just found free. */
+  async markAppliedUnder(tx: Transaction, plan: Plan): Promise<void> {
+    const key = plan.projectKey;
+    if (this.modeOf(plan) === 'on_apply' && !(await this.find(tx, key))) {
+      const before = await this.table(tx, plan.repoId);
+      await this.take(tx, plan, [key]);
+      await this.refreshChangedWaits(tx, plan.repoId, before);
+    }
     await tx.update(ProjectLock, { key }, { appliedUnder: true });
   }
 
@@ -129,7 +164,10 @@ export class Locks {
     const { affected } = await tx.delete(LockWaiter, { proposalId: proposalIdOf(pull) });
     // The sync replaces its previews with real plans.
     if (affected) await this.outbox.sync(tx, pull);
-    if (keys.length === 0) return;
+    if (keys.length > 0) await this.take(tx, pull, keys);
+  }
+
+  private async take(tx: Transaction, pull: PullAddress, keys: string[]): Promise<void> {
     if ((await this.proposals.get(tx, pull)).state !== 'open') {
       throw new Error(`${proposalIdOf(pull)} is not open, so it cannot take a lock.`);
     }

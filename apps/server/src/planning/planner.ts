@@ -103,7 +103,9 @@ export class Planner {
   /** Call this after any change to a pull's plans. */
   async settleLocks(tx: Transaction, pull: PullAddress): Promise<{ waits: boolean }> {
     const members = await this.proposals.members(tx, pull);
-    const wanted = members.flatMap(({ plan }) => (plan && wantsLock(plan) ? plan.projectKey : []));
+    const wanted = members.flatMap(({ plan }) =>
+      plan && wantsLock(plan) && this.locks.modeOf(plan) === 'on_plan' ? plan.projectKey : [],
+    );
     await this.outbox.refreshStatuses(tx, pull);
     return this.locks.settle(tx, pull, [...new Set(wanted)]);
   }

@@ -94,6 +94,11 @@ export class Surveyor {
       throw error;
     });
     const changed = await checkout.findChanged(diff.map(({ path }) => path));
+    merged.refuseMistypedDirs(
+      base,
+      diff.map(({ path }) => path),
+      changed.length,
+    );
     // Inspecting can refuse a project, which is better said now than met on every later look.
     for (const { project } of changed) await checkout.inspect(project);
     const diffDigest = digestOf(diff);

@@ -1,4 +1,5 @@
 import { CONVERSATION_FLAGS } from './conversation-flags.js';
+import { REPO_FLAGS } from './repo-flags.js';
 import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
 import { SIGN_IN_FLAGS } from './sign-in-flags.js';
 
@@ -153,6 +154,7 @@ const TABLE = [
   },
   ...STORE_FLAGS,
   ...SCALE_FLAGS,
+  ...REPO_FLAGS,
   ...SIGN_IN_FLAGS,
   ...WORKER_ONLY_FLAGS,
 ] as const satisfies readonly Flag[];

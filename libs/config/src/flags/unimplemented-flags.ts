@@ -29,14 +29,14 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['discard-approval-on-plan', { meaningless: 'an approval never reaches a plan that differs' }],
   ['gh-allow-mergeable-bypass-apply', { harmless: ['false'] }],
   [
-    `enable-drift-detection enable-drift-remediation enable-external-stores enable-profiling-api
+    `enable-drift-detection enable-drift-remediation enable-profiling-api
      gitlab-status-retry-enabled`,
     { harmless: ['false'] },
   ],
-  ['autoplan-file-list autoplan-modules-from-projects', {}],
-  ['disable-repo-locking restrict-file-list include-git-untracked-files', { harmless: ['false'] }],
-  ['parallel-plan parallel-apply', { harmless: ['true'], remedy: 'Use `--parallel-pool-size`.' }],
-  ['autodiscover-mode', { harmless: ['auto'], remedy: 'Set it in `atlantis.yaml`.' }],
+  ['include-git-untracked-files', { harmless: ['false'] }],
+  ['parallel-plan', { meaningless: 'plans run side by side, up to `--parallel-pool-size`' }],
+  ['parallel-apply', { meaningless: 'the applies of one command run in turn' }],
+  ['enable-external-stores', { meaningless: 'plans are sealed and kept in `--artifact-store`' }],
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],
   ['max-comments-per-command', { meaningless: 'a command gets one comment' }],
   ['enable-diff-markdown-format', { meaningless: 'plans are always shown as a diff' }],

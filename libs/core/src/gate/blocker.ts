@@ -37,6 +37,6 @@ export type Blocker =
   /** `apply` is null while it runs. */
   | { kind: 'plan-spent'; apply: ApplySummary | null }
   | { kind: 'others-not-ready'; projects: string[] }
-  | { kind: 'lock-not-held'; holder: number | null }
+  | { kind: 'lock-not-held'; holder: number | null; applying?: true }
   | ({ kind: 'unresolved' } & Unresolved)
   | { kind: 'unreadable'; message: string };

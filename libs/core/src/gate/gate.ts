@@ -47,7 +47,8 @@ export interface GateFacts {
   severities: Severities;
   /** Empty if the project has no policies; null if the plan was not checked against them. */
   policies: PolicyStanding[] | null;
-  lock: { held: boolean; holder: number | null };
+  /** `held` also if the project needs no lock yet. `applying`: the holder has only a running apply. */
+  lock: { held: boolean; holder: number | null; applying?: true };
   pendingDependencies: string[];
   freeze: { by: string; reason: string } | null;
   unresolved: Unresolved | null;
@@ -111,7 +112,8 @@ function readinessBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {
   if (facts.request.commentId < (plan.commentId ?? Infinity)) {
     blockers.push({ kind: 'plan-after-command' });
   }
-  if (!facts.lock.held) blockers.push({ kind: 'lock-not-held', holder: facts.lock.holder });
+  const { held, ...lock } = facts.lock;
+  if (!held) blockers.push({ kind: 'lock-not-held', ...lock });
   if (plan.preview) blockers.push({ kind: 'preview' });
   for (const project of facts.pendingDependencies) {
     blockers.push({ kind: 'dependency-pending', project });

@@ -154,6 +154,8 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'others-not-ready':
       return `**Not ready.** Planning failed or is unfinished for ${listed(blocker.projects.map(code))}. Mend that, or apply only this project with ${say('apply', project)}.`;
     case 'lock-not-held':
+      if (blocker.applying)
+        return `**Not ready.** #${blocker.holder} is applying this project. When that ends, it is planned again here.`;
       return blocker.holder === null
         ? `**Not ready.** This pull does not hold the project's lock. If it is waiting for another lock, it gets them all together; otherwise comment ${say('plan', project)}.`
         : `**Not ready.** #${blocker.holder} holds the project's lock. Merge, close or unlock that pull.`;
