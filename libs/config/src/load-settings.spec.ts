@@ -45,7 +45,7 @@ it('starts from a forge and an allow-list', async () => {
     storage: { dataDir: join(home, '.planlock'), encryptionKeyFile: null },
     execution: { sandbox: 'bubblewrap', sandboxMounts: [], providerMirror: null, poolSize: 15 },
     forges: [{ kind: 'gitea', baseUrl: 'https://gitea.com', user: 'bot', token: 's3cret' }],
-    allowedCommands: ['plan', 'apply', 'approve', 'resolve', 'unlock', 'cancel'],
+    allowedCommands: ['plan', 'apply', 'approve', 'resolve', 'unlock', 'cancel', 'version'],
     autoplan: true,
     autoplanModules: true,
     checkoutStrategy: 'merge',
@@ -135,9 +135,9 @@ describe('values', () => {
   });
 
   it("accepts Atlantis's command names", async () => {
-    const { settings, warnings } = await load({ 'allow-commands': 'version,plan' });
-    expect(settings.allowedCommands).toEqual(['plan']);
-    expect(warnings).toEqual([expect.stringContaining('lists `version`')]);
+    const { settings, warnings } = await load({ 'allow-commands': 'version,plan,import,state' });
+    expect(settings.allowedCommands).toEqual(['plan', 'version', 'import', 'state']);
+    expect(warnings).toEqual([]);
   });
 
   it.each([

@@ -1,6 +1,7 @@
 import { inlineCode } from '#core/comment/inline-code';
 import type { EngineName } from '#core/workflow';
 import { readAllowedCommands } from './flags/allowed-commands.js';
+import { readCommentRules } from './flags/read-comment-rules.js';
 import { readExecution } from './flags/execution-settings.js';
 import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.js';
 import { SERVER_FLAGS } from './flags/flag-table.js';
@@ -94,6 +95,7 @@ export async function loadServerSettings(
     executableName: readExecutableName(values),
     statusName: values.text('vcs-status-name'),
     allowedCommands: readAllowedCommands(values),
+    commentRules: readCommentRules(values),
     quietPolicyChecks: values.boolean('quiet-policy-checks'),
     conversation: readConversation(values),
     allowForkPulls: values.boolean('allow-fork-prs'),

@@ -1,4 +1,4 @@
-import type { CommandName } from '#core/command';
+import type { CommandName, CommentRules } from '#core/command';
 import type { Severities } from '#core/hazard';
 import type { Policies } from '#core/policy';
 import type { Credentials, EngineName, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
@@ -68,6 +68,7 @@ export interface ServerSettings {
   executableName: string;
   statusName: string;
   allowedCommands: CommandName[];
+  commentRules: CommentRules;
   /** Plan comments leave out the policy sets that passed. */
   quietPolicyChecks: boolean;
   conversation: ConversationSettings;

@@ -9,6 +9,9 @@ export const COMMAND_NAMES = [
   'resolve',
   'unlock',
   'cancel',
+  'version',
+  'import',
+  'state',
 ] as const;
 export type CommandName = (typeof COMMAND_NAMES)[number];
 
@@ -16,17 +19,26 @@ export type CommandName = (typeof COMMAND_NAMES)[number];
 export const ACCEPTANCES = ['state-moved', ...HAZARD_RULES] as const;
 export type Acceptance = (typeof ACCEPTANCES)[number];
 
-export type Command =
-  | { name: 'plan'; selector: ProjectSelector; args: string[] }
-  | { name: 'approve'; selector: ProjectSelector; accept: Acceptance[] }
+export const MERGE_METHODS = ['merge', 'rebase', 'squash'] as const;
+
+export interface AutomergeFlags {
+  disabled: boolean;
+  method: (typeof MERGE_METHODS)[number] | null;
+}
+
+/** What is a command's own. */
+export type CommandBody =
+  | { name: 'plan'; args: string[] }
+  | { name: 'apply'; automerge?: AutomergeFlags }
+  | { name: 'approve'; accept: Acceptance[] }
   /** A null `policySet` means every set. `clear` takes approvals back. */
-  | {
-      name: 'approve_policies';
-      selector: ProjectSelector;
-      policySet: string | null;
-      clear: boolean;
-    }
-  | { name: 'apply' | 'resolve' | 'unlock' | 'cancel'; selector: ProjectSelector };
+  | { name: 'approve_policies'; policySet: string | null; clear: boolean }
+  | { name: 'import'; address: string; id: string; args: string[] }
+  /** `state rm`, the only subcommand. */
+  | { name: 'state'; addresses: string[] }
+  | { name: 'resolve' | 'unlock' | 'cancel' | 'version' };
+
+export type Command = CommandBody & { selector: ProjectSelector; verbose?: true };
 
 export type ParsedComment =
   | { kind: 'ignored' }
@@ -38,4 +50,24 @@ export interface GrammarOptions {
   executableName: string;
   botUser: string;
   allowedCommands: readonly CommandName[];
+  /** Without them, Atlantis's defaults. */
+  rules?: CommentRules;
 }
+
+/** What the server's flags allow in a comment. */
+export interface CommentRules {
+  /** `-p` may be a regular expression. */
+  regexpProjects: boolean;
+  /** `apply` may go without `-d`, `-w` or `-p`. */
+  applyAll: boolean;
+  blockedArgs: readonly string[];
+  /** Absolute directories outside the repository from which `-var-file` may read. */
+  varFileDirs: readonly string[];
+}
+
+export const DEFAULT_COMMENT_RULES: CommentRules = {
+  regexpProjects: false,
+  applyAll: true,
+  blockedArgs: [],
+  varFileDirs: [],
+};

@@ -4,6 +4,7 @@ import type { Blocker, PullProblem } from './gate/blocker.js';
 import type { MergeBlocker } from './gate/merge-gate.js';
 import type { PolicyDiscount } from './gate/policies.js';
 import type { ProjectRef } from './project.js';
+import type { EngineVersion } from './workflow.js';
 
 export type ApprovalAnswer = { project: ProjectRef } & (
   | {
@@ -51,6 +52,7 @@ export type Notice =
       projects: ProjectRef[];
       appliedNotMerged: ProjectRef[];
     }
+  | { kind: 'versions'; answers: { project: ProjectRef; engine: EngineVersion | null }[] }
   | { kind: 'deadlock'; withPull: number }
   | { kind: 'plan-replaced' }
   | { kind: 'not-merged'; blockers: MergeBlocker[] }

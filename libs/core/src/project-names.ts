@@ -18,7 +18,7 @@ export function dirProblem(dir: string): string | null {
   if (dir === '') return 'is empty; write `.` for the root';
   if (dir.length > MAX_DIR_LENGTH) return `is longer than ${MAX_DIR_LENGTH} characters`;
   if (UNPRINTABLE.test(dir)) return 'must not contain control characters';
-  if (/[*?]/.test(dir)) return 'is a glob, which is not supported yet; name one directory';
+  if (/[*?]/.test(dir)) return 'must not contain `*` or `?`';
   const segments = dir.toLowerCase().split('/');
   if (segments.includes('..')) return "must not contain `..`; write it from the repository's root";
   if (segments.includes('.git')) return 'must not lie in `.git`';

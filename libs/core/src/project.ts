@@ -15,6 +15,8 @@ export interface ProjectSelector {
   name?: string;
   /** From the console, in place of the others: this project and no namesake in its directory. */
   exactly?: ProjectRef;
+  /** Set by the server once it has read `dir` as a glob, or `name` as a regular expression. */
+  fits?: (project: ProjectRef) => boolean;
 }
 
 /** The name in commit statuses, which is Atlantis's so that branch protection keeps working. */
@@ -28,6 +30,7 @@ export function selectsAll(selector: ProjectSelector): boolean {
 
 export function matchesSelector(project: ProjectRef, selector: ProjectSelector): boolean {
   if (selectsAll(selector)) return true;
+  if (selector.fits) return selector.fits(project);
   if (selector.exactly) {
     const { dir, workspace, name } = selector.exactly;
     return project.dir === dir && project.workspace === workspace && project.name === name;

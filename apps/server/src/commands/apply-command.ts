@@ -1,16 +1,26 @@
 import { Injectable } from '@nestjs/common';
-import { matchesSelector, projectLabel, refOf, selectsAll } from '#core/project';
+import type { Command } from '#core/command';
+import {
+  matchesSelector,
+  projectLabel,
+  refOf,
+  selectsAll,
+  type ProjectSelector,
+} from '#core/project';
 import { GateKeeper, type Evidence } from '../applying/gate-keeper.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { projectSubject } from '../audit/subjects.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
 import { Outbox } from '../outbox/outbox.js';
+import type { Surveyed } from '../planning/surveyor.js';
 import { planSubject, stands } from '../plans/plan-rules.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
 import type { Refusal } from '../runs/batch.entity.js';
 import { Runs } from '../runs/runs.js';
 import { reply, type CommandRequest, type Effect } from './command-handler.js';
+
+type Request = CommandRequest<Extract<Command, { name: 'apply' }>>;
 
 const isDone = ({ plan }: Member) =>
   plan !== null &&
@@ -20,6 +30,15 @@ const isDone = ({ plan }: Member) =>
 
 const isUnready = ({ plan }: Member) =>
   plan?.voidedBy === null && ['planning', 'failed'].includes(plan.status);
+
+function selectedAmong(members: Member[], selector: ProjectSelector, { survey }: Surveyed) {
+  const matching = members.filter(({ project }) => matchesSelector(project, selector));
+  if (selector.fits) return matching.filter((member) => !isDone(member));
+  if (!survey || matching.length === 1) return matching;
+  // This says what is wrong with a selector that is ambiguous, or names another workspace.
+  const exactly = survey.found.checkout.select(selector);
+  return matching.filter(({ project }) => matchesSelector(project, { exactly }));
+}
 
 @Injectable()
 export class ApplyCommand {
@@ -33,13 +52,13 @@ export class ApplyCommand {
     private readonly outbox: Outbox,
   ) {}
 
-  async prepare(request: CommandRequest): Promise<Effect> {
+  async prepare(request: Request): Promise<Effect> {
     const { view, command } = request;
     const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
     const everything = selectsAll(command.selector);
-    const chosen = members.filter((member) =>
-      everything ? !isDone(member) : matchesSelector(member.project, command.selector),
-    );
+    const chosen = everything
+      ? members.filter((member) => !isDone(member))
+      : selectedAmong(members, command.selector, view);
     if (view.pull.state !== 'open') return reply({ kind: 'pull-closed', command: 'apply' });
     if (view.problem) return reply({ kind: 'problem', problem: view.problem });
     if (chosen.length === 0)
@@ -57,7 +76,7 @@ export class ApplyCommand {
 
   private async queueWhatPasses(
     tx: Transaction,
-    request: CommandRequest,
+    request: Request,
     evidence: Evidence[],
     unready: string[],
   ) {
@@ -90,6 +109,7 @@ export class ApplyCommand {
       origin,
       commentId,
       refusals,
+      automerge: request.command.automerge ?? null,
     });
     await this.runs.startBatch(tx, batch, passed);
     if (passed.length > 0 && !(await this.fleet.hasWorker(tx, 'apply')))

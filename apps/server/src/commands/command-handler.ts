@@ -1,4 +1,4 @@
-import type { Command } from '#core/command';
+import type { Command, CommandName } from '#core/command';
 import type { Notice } from '#core/notice';
 import type { Origin } from '../audit/audit-event.js';
 import type { Transaction } from '../database/database.js';
@@ -26,9 +26,14 @@ export function isRefusal(notice: Notice): boolean {
     return notice.answers.every(({ outcome }) => outcome !== 'approved');
   if (notice.kind === 'policy-approval')
     return notice.answers.every(({ outcome }) => outcome !== 'approved' && outcome !== 'cleared');
-  return !['cancelled', 'resolved', 'released'].includes(notice.kind);
+  return !['cancelled', 'resolved', 'released', 'versions'].includes(notice.kind);
 }
 
 export function reply(notice: Notice): Effect {
   return () => Promise.resolve(notice);
+}
+
+/** The reply to a command that needs the pull's projects, when they cannot be had. */
+export function withoutSurvey({ problem }: Surveyed, command: CommandName): Effect {
+  return reply(problem ? { kind: 'problem', problem } : { kind: 'pull-closed', command });
 }

@@ -22,7 +22,9 @@ import { ConsoleActions } from './console-actions.js';
 import { PlanCommand } from './plan-command.js';
 import { PullSync } from './pull-sync.js';
 import { ResolveCommand } from './resolve-command.js';
+import { Selection } from './selection.js';
 import { UnlockCommand } from './unlock-command.js';
+import { VersionCommand } from './version-command.js';
 
 @Module({
   imports: [
@@ -52,6 +54,8 @@ import { UnlockCommand } from './unlock-command.js';
     UnlockCommand,
     CancelCommand,
     ResolveCommand,
+    VersionCommand,
+    Selection,
   ],
   exports: [ConsoleActions],
 })

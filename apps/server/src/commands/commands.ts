@@ -16,7 +16,9 @@ import { CancelCommand } from './cancel-command.js';
 import { isRefusal, reply, type CommandRequest, type Effect } from './command-handler.js';
 import { PlanCommand } from './plan-command.js';
 import { ResolveCommand } from './resolve-command.js';
+import { Selection } from './selection.js';
 import { UnlockCommand } from './unlock-command.js';
+import { VersionCommand } from './version-command.js';
 
 /** A command, and what differs between the ways that it can come in. */
 export interface Order {
@@ -43,6 +45,8 @@ export class Commands {
     private readonly unlock: UnlockCommand,
     private readonly cancel: CancelCommand,
     private readonly resolve: ResolveCommand,
+    private readonly version: VersionCommand,
+    private readonly selection: Selection,
     private readonly runs: Runs,
     private readonly audit: AuditLog,
   ) {}
@@ -78,9 +82,9 @@ export class Commands {
     const { command, origin } = order;
     try {
       const admitted = await order.admit();
-      return 'kind' in admitted
-        ? reply(admitted)
-        : await this.prepare({ ...admitted, view, command, origin });
+      if ('kind' in admitted) return reply(admitted);
+      const selector = await this.selection.readPatterns(view, command.selector);
+      return await this.prepare({ ...admitted, view, command: { ...command, selector }, origin });
     } catch (error) {
       if (!(error instanceof UserError || error instanceof ForgeRefusedError)) throw error;
       const kind = error instanceof UserError ? 'command-failed' : 'forge-refused';
@@ -98,7 +102,12 @@ export class Commands {
       case 'approve_policies':
         return this.approvePolicies.prepare({ ...request, command });
       case 'apply':
-        return this.apply.prepare(request);
+        return this.apply.prepare({ ...request, command });
+      case 'version':
+        return this.version.prepare(request);
+      case 'import':
+      case 'state':
+        throw new UserError(`Planlock does not support \`${command.name}\` yet.`);
       case 'unlock':
         return (tx) => this.unlock.run(tx, request);
       case 'cancel':

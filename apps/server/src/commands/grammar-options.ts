@@ -3,6 +3,6 @@ import type { GrammarOptions } from '#core/command';
 import type { Forge } from '#forge/forge';
 
 export function grammarOptions(settings: ServerSettings, forge: Forge): GrammarOptions {
-  const { executableName, allowedCommands } = settings;
-  return { executableName, allowedCommands, botUser: forge.botUser };
+  const { executableName, allowedCommands, commentRules } = settings;
+  return { executableName, allowedCommands, rules: commentRules, botUser: forge.botUser };
 }

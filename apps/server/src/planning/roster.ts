@@ -58,13 +58,13 @@ export class Roster {
     view: PullView,
     survey: Survey,
     candidates: Candidates,
-    requestedId?: string,
+    requestedIds: readonly string[] = [],
   ) {
     const existing = await this.membersById(tx, view, survey);
     const roster = new Map<string, PlanOrder>();
     for (const [id, { target, changeReason }] of candidates) {
       const member = existing.get(id);
-      const requested = id === requestedId || (member?.project.requested ?? false);
+      const requested = requestedIds.includes(id) || (member?.project.requested ?? false);
       const applied = member?.project.applied ?? 'no';
       const directoryIsGone = target.problem === 'missing';
       if (!staysInPull({ changed: changeReason !== null, requested, applied, directoryIsGone })) {

@@ -1,6 +1,5 @@
 import { COMMAND_NAMES, type CommandName } from '#core/command';
 import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
-import { UNIMPLEMENTED_COMMANDS } from '#core/comment/parse-comment';
 import { didYouMean } from '#core/suggest';
 import type { FlagValues } from './flag-values.js';
 
@@ -9,9 +8,7 @@ const CHOICES = [...COMMAND_NAMES, 'all'];
 export function readAllowedCommands(values: FlagValues): CommandName[] {
   const names = new Set(values.list('allow-commands'));
   for (const name of names) {
-    if (UNIMPLEMENTED_COMMANDS.includes(name)) {
-      values.warn('allow-commands', `lists \`${name}\`, which Planlock does not support yet.`);
-    } else if (!CHOICES.includes(name)) {
+    if (!CHOICES.includes(name)) {
       const remedy = didYouMean(name, CHOICES, `Choose from ${inlineCodeList(CHOICES)}.`);
       values.refuse('allow-commands', `lists ${inlineCode(name)}, which is no command. ${remedy}`);
     }

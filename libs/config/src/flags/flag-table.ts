@@ -1,3 +1,4 @@
+import { COMMENT_FLAGS } from './comment-flags.js';
 import { CONVERSATION_FLAGS } from './conversation-flags.js';
 import { REPO_FLAGS } from './repo-flags.js';
 import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
@@ -77,8 +78,9 @@ const TABLE = [
     name: 'allow-commands',
     description: 'commands that comments may give, or all',
     list: true,
-    defaultText: 'plan,apply,unlock,approve_policies,cancel',
+    defaultText: 'version,plan,apply,unlock,approve_policies,cancel',
   },
+  ...COMMENT_FLAGS,
   {
     name: 'enable-policy-checks',
     description: 'check every plan against the policies in the repo config',

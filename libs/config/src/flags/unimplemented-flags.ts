@@ -19,8 +19,6 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['gh-team-allowlist slack-token webhook-http-headers webhooks stats-namespace', {}],
   ['disable-global-apply-lock websocket-check-origin', { harmless: ['false'] }],
   ['markdown-template-overrides-dir', { meaningless: 'comments have no templates' }],
-  ['blocked-extra-args var-file-allowlist', {}],
-  ['disable-apply-all enable-regexp-cmd', { harmless: ['false'] }],
   ['language language-config-file', { meaningless: 'comments are in English' }],
   ['write-git-creds tfe-local-execution-mode tf-download', { harmless: ['false'] }],
   ['disable-markdown-folding', { meaningless: 'long output is always folded' }],

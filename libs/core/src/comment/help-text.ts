@@ -1,31 +1,23 @@
 import { COMMAND_NAMES, type CommandName, type GrammarOptions } from '../command.js';
+import { COMMAND_SYNTAX } from './command-syntax.js';
 import { inlineCodeList } from './inline-code.js';
-import { ALLOWED_PLAN_ARGS } from './plan-args.js';
-
-const PURPOSES: Record<CommandName, string> = {
-  plan: 'Plans the projects that this pull request changes.',
-  apply: 'Applies the saved plans, once they are approved.',
-  approve: 'Approves the current plans.',
-  approve_policies: 'Lets the current plans pass in spite of failed policies that you own.',
-  resolve: 'Confirms that you have dealt with an apply whose outcome is unknown.',
-  unlock: "Discards this pull request's plans and frees its locks.",
-  cancel: 'Stops queued and running work.',
-};
-
-const EXTRA_SYNTAX: Partial<Record<CommandName, string>> = {
-  plan: ' [-- ARGUMENTS]',
-  approve: ' [--accept RULE]',
-  approve_policies: ' [--policy-set NAME] [--clear-policy-approval]',
-};
 
 export function usageLine(command: CommandName, executableName: string): string {
-  const selector = '[-d DIR] [-w WORKSPACE] [-p PROJECT]';
-  return `Usage: \`${executableName} ${command} ${selector}${EXTRA_SYNTAX[command] ?? ''}\``;
+  const { operands, options } = COMMAND_SYNTAX[command];
+  const words = [
+    executableName,
+    command,
+    operands,
+    '[-d DIR] [-w WORKSPACE] [-p PROJECT]',
+    options,
+  ];
+  return `Usage: \`${words.filter(Boolean).join(' ')}\``;
 }
 
 export function commandHelp(command: CommandName, executableName: string): string {
-  const paragraphs = [PURPOSES[command], usageLine(command, executableName)];
-  if (command === 'plan') paragraphs.push(`Arguments: ${inlineCodeList(ALLOWED_PLAN_ARGS)}.`);
+  const { purpose, engineArgs } = COMMAND_SYNTAX[command];
+  const paragraphs = [purpose, usageLine(command, executableName)];
+  if (engineArgs) paragraphs.push(`Arguments: ${inlineCodeList(engineArgs)}.`);
   return paragraphs.join('\n\n');
 }
 
@@ -34,7 +26,9 @@ export function generalHelp({ executableName, allowedCommands }: GrammarOptions)
   return [
     '| Comment | What it does |',
     '|---|---|',
-    ...commands.map((command) => `| \`${executableName} ${command}\` | ${PURPOSES[command]} |`),
+    ...commands.map(
+      (command) => `| \`${executableName} ${command}\` | ${COMMAND_SYNTAX[command].purpose} |`,
+    ),
     '',
     'Add `-d DIR` and `-w WORKSPACE`, or `-p PROJECT`, to choose one project. Add `--help` for more.',
   ].join('\n');

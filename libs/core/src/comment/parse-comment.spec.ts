@@ -56,11 +56,39 @@ describe('commands', () => {
   );
 
   it.each(COMMAND_NAMES)('lets %s choose a project', (name) => {
-    expect(parse(`atlantis ${name} -d / -w prod`).command).toMatchObject({
+    const start = `atlantis ${name} ${{ import: 'a.b c', state: 'rm a.b' }[name] ?? ''}`;
+    expect(parse(`${start} -d / -w prod`).command).toMatchObject({
       name,
       selector: { dir: '.', workspace: 'prod' },
     });
-    expect(parse(`atlantis ${name} -p a/b`).command.selector).toEqual({ name: 'a/b' });
+    expect(parse(`${start} -p a/b`).command.selector).toEqual({ name: 'a/b' });
+  });
+
+  it.each([
+    ['version --verbose', { name: 'version', verbose: true }],
+    ['apply --verbose --verbose=false', { name: 'apply' }],
+    ['apply --auto-merge-disabled', { name: 'apply', automerge: { disabled: true, method: null } }],
+    [
+      'apply --auto-merge-method=Squash',
+      { name: 'apply', automerge: { disabled: false, method: 'squash' } },
+    ],
+    [
+      `import 'a.b["k"]' -d x "i d" -- -var v=1`,
+      {
+        name: 'import',
+        address: 'a.b["k"]',
+        id: 'i d',
+        args: ['-var=v=1'],
+        selector: { dir: 'x' },
+      },
+    ],
+    [
+      'state -p x rm a.b[0] module.m a.b[0]',
+      { name: 'state', addresses: ['a.b[0]', 'module.m'], selector: { name: 'x' } },
+    ],
+    ['plan -d ./envs/*/', { name: 'plan', args: [], selector: { dir: 'envs/*' } }],
+  ])('reads %s', (words, expected) => {
+    expect(parse(`atlantis ${words}`).command).toEqual({ selector: {}, ...expected });
   });
 
   it('reads what an approval accepts', () => {
@@ -96,9 +124,20 @@ describe('commands', () => {
     ['approve_policies --clear-policy-approval=no', 'can only be `true` or `false`'],
     ['approve --policy-set a', '`approve` has no flag `--policy-set`'],
     ['plna', 'Did you mean `plan`?'],
-    ['import a b', 'does not support `import` yet'],
-    ['plan --verbose', 'does not support `--verbose` yet'],
-    ['apply --auto-merge-method squash', 'does not support `--auto-merge-method` yet'],
+    ['import a.b', 'needs one address and one ID'],
+    ['import a.b c d', 'needs one address and one ID'],
+    ['import a b', '`a` is not a resource address'],
+    ['import a.b["k"] c', 'keeps its double quotes only inside single ones'],
+    ['import a.b ""', 'The ID is empty'],
+    ['import a.b -state=x', 'has no flag `-state`'],
+    ['import a.b c -- -target=a.b', '`-target` is not allowed'],
+    ['state mv a.b a.c', 'has one subcommand'],
+    ['state rm', 'at least one address'],
+    ['state rm a.b -- -state=x', 'takes no arguments'],
+    ['plan --verbose=loud', '`true` or `false`'],
+    ['apply --auto-merge-method sqash', 'Did you mean `squash`?'],
+    ['apply --auto-merge-method squash --auto-merge-disabled', 'Use either'],
+    ['plan -p prod-.*', '`--enable-regexp-cmd`'],
     ['plan --projct x', 'Did you mean `--project`?'],
     ['plan -target=a.b', 'go after `--`'],
     ['plan -destroy', 'go after `--`'],
@@ -108,7 +147,7 @@ describe('commands', () => {
     ['apply -p ""', 'is empty'],
     ['plan -p a -d b', 'Use either'],
     ['plan -d a/../../b', 'must not contain `..`'],
-    ['plan -d envs/*', 'is a glob'],
+    ['plan -d envs/*/../..', 'must not contain `..`'],
     ['plan -d .git/hooks', 'must not lie in `.git`'],
     ['plan -w ../x', 'The workspace `../x` must not'],
     ['plan -w "a b"', 'The workspace `a b` must not'],

@@ -1,5 +1,6 @@
 import {
   COMMAND_NAMES,
+  DEFAULT_COMMENT_RULES,
   type CommandName,
   type GrammarOptions,
   type ParsedComment,
@@ -9,16 +10,15 @@ import { closestWord, didYouMean } from '../suggest.js';
 import { parseCommandFlags } from './command-flags.js';
 import { commandHelp, generalHelp, usageLine } from './help-text.js';
 import { inlineCode, inlineCodeList } from './inline-code.js';
+import { INVISIBLE, plainPunctuation } from './plain-punctuation.js';
 import { splitWords } from './shell-words.js';
 
 export const DEFAULT_EXECUTABLE_NAME = 'atlantis';
-/** Atlantis has these commands, and Planlock does not yet. */
-export const UNIMPLEMENTED_COMMANDS = ['version', 'import', 'state'];
 
 const PRODUCT_NAMES = [DEFAULT_EXECUTABLE_NAME, 'planlock'];
 const ENGINE_NAMES = ['terraform', 'tofu'];
 const HELP_WORDS = ['help', '-h', '--help'];
-const COMMAND_WORDS = new Set([...COMMAND_NAMES, ...UNIMPLEMENTED_COMMANDS, ...HELP_WORDS]);
+const COMMAND_WORDS = new Set([...COMMAND_NAMES, ...HELP_WORDS]);
 const MAX_LENGTH = 8192;
 
 const invalid = (text: string): ParsedComment => ({ kind: 'invalid', text });
@@ -46,9 +46,6 @@ function recognise(line: string, options: GrammarOptions): 'addressed' | 'mistyp
 function refuseCommand(word: string, { allowedCommands }: GrammarOptions): ParsedComment {
   const available = [...allowedCommands, 'help'];
   const choices = `The commands here are ${inlineCodeList(available)}.`;
-  if (UNIMPLEMENTED_COMMANDS.includes(word)) {
-    return invalid(`Planlock does not support \`${word}\` yet. ${choices}`);
-  }
   if (word === 'approve_policies') {
     return invalid(
       `\`${word}\` needs a server with \`--enable-policy-checks\`, whose \`--allow-commands\` lists it. ${choices}`,
@@ -60,9 +57,10 @@ function refuseCommand(word: string, { allowedCommands }: GrammarOptions): Parse
   return invalid(`${inlineCode(word)} is not a command. ${didYouMean(word, available, choices)}`);
 }
 
-function parseCommand(name: CommandName, words: string[], executableName: string): ParsedComment {
+function parseCommand(name: CommandName, words: string[], options: GrammarOptions): ParsedComment {
+  const { executableName, rules = DEFAULT_COMMENT_RULES } = options;
   try {
-    const command = parseCommandFlags(name, words);
+    const command = parseCommandFlags(name, words, rules);
     if (command === 'help') return { kind: 'help', text: commandHelp(name, executableName) };
     return { kind: 'command', command };
   } catch (error) {
@@ -72,7 +70,7 @@ function parseCommand(name: CommandName, words: string[], executableName: string
 }
 
 export function parseComment(body: string, options: GrammarOptions): ParsedComment {
-  const line = withoutBackticks(body.trim());
+  const line = withoutBackticks(body.replaceAll(INVISIBLE, '').trim());
   if (/[\r\n]/.test(line.trimEnd())) return { kind: 'ignored' };
 
   const recognised = recognise(line.trim(), options);
@@ -84,7 +82,7 @@ export function parseComment(body: string, options: GrammarOptions): ParsedComme
 
   let words: string[];
   try {
-    words = splitWords(line);
+    words = splitWords(plainPunctuation(line));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return invalid(error.message);
@@ -93,5 +91,5 @@ export function parseComment(body: string, options: GrammarOptions): ParsedComme
   if (HELP_WORDS.includes(word)) return { kind: 'help', text: generalHelp(options) };
   const name = options.allowedCommands.find((allowed) => allowed === word);
   if (name === undefined) return refuseCommand(word, options);
-  return parseCommand(name, words.slice(2), options.executableName);
+  return parseCommand(name, words.slice(2), options);
 }

@@ -1,21 +1,31 @@
 import { posix } from 'node:path';
+import { DEFAULT_COMMENT_RULES, type CommentRules } from '../command.js';
 import { UserError } from '../errors.js';
 import { UNPRINTABLE } from '../project-names.js';
 import { didYouMean } from '../suggest.js';
+import { readSwitch } from './flag-words.js';
 import { inlineCode, inlineCodeList } from './inline-code.js';
 
 const SWITCHES = ['-destroy', '-refresh-only', '-refresh', '-compact-warnings', '-no-color'];
 const VALUED = ['-target', '-exclude', '-replace', '-var', '-var-file', '-parallelism'];
 export const ALLOWED_PLAN_ARGS = [...VALUED, ...SWITCHES];
+export const ALLOWED_IMPORT_ARGS = ['-var', '-var-file', '-parallelism', '-no-color'];
 
 const MAX_PARALLELISM = 256;
 
-function valueProblem(name: string, value: string): string | null {
+/** Whether `--var-file-allowlist` covers a file outside the repository. */
+export function isListedVarFile(file: string, dirs: readonly string[]): boolean {
+  // Past a link, `..` leads elsewhere than the text says.
+  if (file.split('/').includes('..')) return false;
+  return dirs.some((dir) => posix.normalize(file).startsWith(posix.join(dir, '/')));
+}
+
+function valueProblem(name: string, value: string, rules: CommentRules): string | null {
   if (value === '' || value.startsWith('-')) return 'needs a value';
   if (UNPRINTABLE.test(value)) return 'must not contain control characters';
   if (name === '-var' && !/^[\p{L}\p{N}_-]+=/u.test(value)) return 'needs `NAME=VALUE`';
-  if (name === '-var-file' && /^[/~]/.test(value)) {
-    return "needs a file in the repository, relative to the project's directory";
+  if (name === '-var-file' && /^[/~]/.test(value) && !isListedVarFile(value, rules.varFileDirs)) {
+    return "needs a file in the repository, relative to the project's directory, or under the server's `--var-file-allowlist`";
   }
   if (name === '-parallelism' && !(/^[1-9]\d*$/.test(value) && Number(value) <= MAX_PARALLELISM)) {
     return `needs a number from 1 to ${MAX_PARALLELISM}`;
@@ -23,32 +33,43 @@ function valueProblem(name: string, value: string): string | null {
   return null;
 }
 
-function normaliseSwitch(name: string, value = 'true'): string {
-  if (/^(true|t|1)$/i.test(value)) return name;
-  if (/^(false|f|0)$/i.test(value)) return `${name}=false`;
-  throw new UserError(`\`${name}\` can only be \`true\` or \`false\`.`);
+/** The engines read `--name` as `-name`, so either spelling blocks both. */
+function refuseIfBlocked(arg: string, { blockedArgs }: CommentRules): void {
+  const entry = blockedArgs.find((blocked) =>
+    `${arg}=`.startsWith(`${blocked.replace(/^--/, '-')}=`),
+  );
+  if (entry === undefined) return;
+  throw new UserError(`This server's \`--blocked-extra-args\` forbids ${inlineCode(entry)}.`);
 }
 
 /**
  * Checks the words after `--` and makes one word of each argument: `-name=value`, or a bare
  * `-name` for a switch that is on. So the engine can never read a value as another argument.
  */
-export function parsePlanArgs(words: readonly string[]): string[] {
+export function parsePlanArgs(
+  words: readonly string[],
+  rules = DEFAULT_COMMENT_RULES,
+  allowed: readonly string[] = ALLOWED_PLAN_ARGS,
+): string[] {
   const rest = [...words];
   const args: string[] = [];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    const [, name = word, attached] = /^-?(-[^=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const [, spelled, attached] = /^-?(-[^=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const name = spelled?.toLowerCase() ?? word;
+    if (!allowed.includes(name)) {
+      const remedy = didYouMean(name, allowed, `These are: ${inlineCodeList(allowed)}.`);
+      throw new UserError(`${inlineCode(name)} is not allowed after \`--\`. ${remedy}`);
+    }
     if (SWITCHES.includes(name)) {
-      args.push(normaliseSwitch(name, attached));
-    } else if (VALUED.includes(name)) {
+      const isSet = readSwitch(name, attached ?? 'true');
+      refuseIfBlocked(`${name}=${isSet}`, rules);
+      args.push(isSet ? name : `${name}=false`);
+    } else {
       const value = attached ?? rest.shift() ?? '';
-      const problem = valueProblem(name, value);
+      refuseIfBlocked(`${name}=${value}`, rules);
+      const problem = valueProblem(name, value, rules);
       if (problem !== null) throw new UserError(`\`${name}\` ${problem}.`);
       args.push(`${name}=${value}`);
-    } else {
-      const allowed = `These are: ${inlineCodeList(ALLOWED_PLAN_ARGS)}.`;
-      const remedy = didYouMean(name, ALLOWED_PLAN_ARGS, allowed);
-      throw new UserError(`${inlineCode(name)} is not allowed after \`--\`. ${remedy}`);
     }
   }
   return args;

@@ -28,6 +28,9 @@ const NOTHING_TO_DO: Record<CommandName, string> = {
   resolve: 'No project of this pull is unresolved.',
   unlock: 'This pull holds no locks and no plans.',
   cancel: 'Nothing is queued or running for this pull.',
+  version: 'This pull has no project. Choose one with `-d` or `-p`.',
+  import: 'This pull has no project. Choose one with `-d` or `-p`.',
+  state: 'This pull has no project. Choose one with `-d` or `-p`.',
 };
 
 const titles = (projects: ProjectRef[]) => listed(projects.map(projectTitle), 30);
@@ -65,7 +68,7 @@ export function noticeText(notice: Notice, say: Say): string {
     case 'pull-closed':
       return `**Not run.** This pull is closed. Reopen it, or open a new one, to use ${say(notice.command)}.`;
     case 'nothing-to-do':
-      return `**Nothing to ${notice.command === 'approve_policies' ? 'do' : notice.command}.** ${
+      return `**Nothing to ${['approve_policies', 'version', 'state'].includes(notice.command) ? 'do' : notice.command}.** ${
         notice.selected
           ? `No project of this pull that matches has anything to ${notice.command}. Check the directory, workspace or name against the plan's comment.`
           : NOTHING_TO_DO[notice.command]
@@ -104,6 +107,15 @@ export function noticeText(notice: Notice, say: Say): string {
       return `**Resolved.** ${code(notice.user)} vouches that the state of ${titles(notice.projects)} matches the real infrastructure. Open pulls are planned again, and can be applied once approved.`;
     case 'released':
       return releasedText(notice, say);
+    case 'versions':
+      return answerList(
+        notice.answers,
+        ({ engine }) =>
+          engine
+            ? `${engine.name === 'opentofu' ? 'OpenTofu' : 'Terraform'} v${engine.version}`
+            : `no engine is available; ${say('plan')} tells why`,
+        'more project',
+      );
     case 'plan-replaced':
       return '**Not run.** That is no longer the latest plan of its project. Open the latest plan, read it, and try there.';
     case 'not-merged':

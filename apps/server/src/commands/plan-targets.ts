@@ -1,0 +1,39 @@
+import type { CommentRules } from '#core/command';
+import { inlineCode } from '#core/comment/inline-code';
+import { isListedVarFile, varFilesOf } from '#core/comment/plan-args';
+import { UserError } from '#core/errors';
+import type { ProjectRef } from '#core/project';
+import { refuseIfRestricted } from '../planning/restrict-file-list.js';
+import type { Candidates } from '../planning/roster.js';
+import type { Survey } from '../planning/survey.js';
+import { explainTargetProblem } from '../planning/target-problems.js';
+
+/** Makes candidates of the projects that are none yet, and returns the ids of all. */
+export async function addSelected(
+  survey: Survey,
+  candidates: Candidates,
+  projects: ProjectRef[],
+  args: string[],
+): Promise<string[]> {
+  for (const project of projects) {
+    const id = survey.identify(project);
+    if (candidates.has(id)) continue;
+    await refuseIfRestricted(survey, project);
+    const target = await survey.target(project, args);
+    // A mistyped directory must not become a project that fails the pull's statuses.
+    const problem = explainTargetProblem(target, false);
+    if (problem) throw new UserError(problem);
+    candidates.set(id, { target, changeReason: null });
+  }
+  return projects.map((project) => survey.identify(project));
+}
+
+export function refuseOutsideVarFiles(args: string[], { dir }: ProjectRef, rules: CommentRules) {
+  const file = varFilesOf(args, dir).outside.find(
+    (one) => !isListedVarFile(one, rules.varFileDirs),
+  );
+  if (file === undefined) return;
+  throw new UserError(
+    `The var file ${inlineCode(file)} lies outside the repository. Give a path inside it, from the project's directory.`,
+  );
+}
