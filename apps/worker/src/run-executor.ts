@@ -52,12 +52,14 @@ export class RunExecutor {
       run = await Run.open(host, spec, stop, live);
       if (spec.phase === 'plan') {
         const result = await makePlan(run, spec, gateway);
+        // A last step may end well in spite of a breach.
+        if (!('output' in result)) run.confinement.watchdog.breached.throwIfAborted();
         return { phase: 'plan', result, ...run.logs() };
       }
       const result = await applyPlan(run, spec, gateway);
       return { phase: 'apply', result, ...run.logs() };
     } catch (error) {
-      return faultReport(spec, run, error, stop);
+      return faultReport(spec, run, error, run?.stop ?? stop);
     } finally {
       await run?.close().catch((error: unknown) => {
         const { runId } = spec.lease;
@@ -76,8 +78,8 @@ function faultReport(
   if (spec.phase === 'plan' && error instanceof LeaseLostError) throw error;
   const reason = explainFault(error, stop);
   const output = run?.redactor.redact(reason) ?? reason;
-  const { log = '', shownLog = '' } = run?.logs() ?? {};
-  const logs = { log: `${log}${output}\n`, shownLog: `${shownLog}${output}\n` };
+  const { log = '', shownLog = '', refusals } = run?.logs() ?? {};
+  const logs = { log: `${log}${output}\n`, shownLog: `${shownLog}${output}\n`, refusals };
   if (spec.phase === 'apply') {
     const outcome = run?.hasStartedSteps ? 'unknown' : 'not-started';
     return { phase: 'apply', result: { ...notStarted(output), outcome }, ...logs };

@@ -166,6 +166,7 @@ export function resolveProject(
     approvals: mergeApprovals(rules, lastSet(entries, 'applyRequirements'), sides),
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),
+    network: lastSet(rules, 'network'),
     unverifiedApply: lastSet(rules, 'unverifiedApply') ?? false,
   };
 }

@@ -1,6 +1,8 @@
 import type { CommandName, CommentRules } from '#core/command';
 import type { Severities } from '#core/hazard';
+import type { NetworkRule } from '#core/network';
 import type { Policies } from '#core/policy';
+import type { RunLimits } from '#core/run-limits';
 import type { Credentials, EngineName, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
 import type { ConversationSettings } from './conversation-settings.js';
 import type { Glob } from './glob.js';
@@ -44,6 +46,7 @@ export interface ExecutionSettings {
   /** Invisible to runs, even under a directory that they see. */
   hiddenPaths: string[];
   poolSize: number;
+  limits: RunLimits;
 }
 
 export interface ServerSettings {
@@ -144,6 +147,7 @@ export interface Rule {
   credentials: Record<Phase, Credentials>;
   approvals: Partial<ApprovalRule>;
   hazards: Severities;
+  network?: NetworkRule;
   unverifiedApply?: boolean;
 }
 
@@ -167,6 +171,8 @@ export interface ProjectSettings extends OverridableSettings {
   credentials: Record<Phase, Credentials>;
   approvals: ApprovalRule;
   hazards: Severities;
+  /** Absent if the network is not restricted. */
+  network?: NetworkRule;
   policies: Policies | null;
   requireMergeable: boolean;
   managedState: boolean;

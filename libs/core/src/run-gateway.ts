@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { UserError } from './errors.js';
+import type { NetworkRefusals, NetworkRule } from './network.js';
 import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
 import type { ProjectRef } from './project.js';
@@ -56,6 +57,8 @@ interface RunSpecBase {
   /** What any credentials rule reads. No run sees these, except through its own `credentials`. */
   withheld: { variables: string[]; files: string[] };
   managedState: ManagedStateAccess | null;
+  /** Absent if the network is not restricted. */
+  network?: NetworkRule;
   timeoutMs: number | null;
   bundleKey: SealKey;
 }
@@ -125,6 +128,8 @@ export interface RunLog {
   log: string;
   /** Without the output of hidden steps. For everyone who can read the repository. */
   shownLog: string;
+  /** Absent if the network rule refused nothing. */
+  refusals?: NetworkRefusals;
 }
 
 export type RunReport = RunLog &

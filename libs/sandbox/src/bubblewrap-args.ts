@@ -21,6 +21,9 @@ const ISOLATION = [
   ['--uid', `${RUN_USER_ID}`, '--gid', `${RUN_USER_ID}`],
 ].flat();
 
+/** Files in memory count for no process, so the watchdog would miss them. */
+const IN_MEMORY = ['--size', `${64 * 1024 * 1024}`, '--tmpfs'];
+
 export interface SandboxLayout {
   host: RunPaths;
   system: SystemFiles;
@@ -39,7 +42,8 @@ export function bubblewrapArgs(
   const args = [
     ISOLATION,
     ['--proc', '/proc', '--dev', '/dev', '--bind', host.tmp, INSIDE.tmp],
-    ...shieldsInTmp(mounts).map((dir) => ['--tmpfs', dir]),
+    [...IN_MEMORY, '/dev/shm'],
+    ...shieldsInTmp(mounts).map((dir) => [...IN_MEMORY, dir]),
     ...system.links.map(({ path, pointsTo }) => ['--symlink', pointsTo, path]),
     ...mounts.map((mount) => mountArgs(mount, hidden)),
     ['--ro-bind', host.tools, INSIDE.tools],
@@ -48,7 +52,7 @@ export function bubblewrapArgs(
     [bindWorkspace, host.repo, INSIDE.repo, bindWorkspace, host.data, INSIDE.data],
     ['--bind', host.home, INSIDE.home],
     ...covers.filter((cover) => cover.isDirectory).map(({ path }) => ['--remount-ro', path]),
-    ['--remount-ro', '/', '--remount-ro', '/proc', '--chdir', command.cwd],
+    ['--remount-ro', '/', '--remount-ro', '/proc', '--remount-ro', '/dev', '--chdir', command.cwd],
     ...Object.entries(command.env).map(([name, value]) => ['--setenv', name, value]),
   ].flat();
   // The arguments travel separated by NUL, so one inside a value would begin an option.

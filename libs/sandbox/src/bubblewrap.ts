@@ -5,10 +5,18 @@ import { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { bubblewrapArgs, INSIDE, RUN_USER_ID } from './bubblewrap-args.js';
+import { openNetwork, type OwnNetwork } from './egress/own-network.js';
+import { withRlimits } from './limits/rlimits.js';
 import { findSystemFiles, resolveHidden, type Mount } from './mounts.js';
 import { readProcess, sendSignal } from './process-table.js';
 import type { CommandResult, RunView, Sandbox, SandboxCommand, SandboxRequest } from './sandbox.js';
 import { supervise } from './supervise.js';
+
+/** The root of a user namespace may read all files of the user who made it, whatever their mode. */
+const READ_OWN_FILES = [
+  ['--unshare-user', '--uid', '0', '--cap-add', 'CAP_DAC_READ_SEARCH'],
+  ['--die-with-parent', '--ro-bind', '/', '/', '--'],
+].flat();
 
 export interface BubblewrapOptions {
   binary: string;
@@ -36,26 +44,56 @@ export class Bubblewrap implements Sandbox {
     };
   }
 
-  async run(request: SandboxRequest, command: SandboxCommand): Promise<CommandResult> {
+  run(request: SandboxRequest, command: SandboxCommand): Promise<CommandResult> {
+    const { watchdog } = request.confinement;
+    if (watchdog === null) return this.connect(request, command);
+    const argv = withRlimits(command.argv, watchdog.limits, true);
+    const place = { host: request.host, readAll: [this.options.binary, ...READ_OWN_FILES] };
+    return watchdog.guard({ ...command, argv }, place, (guarded) => this.connect(request, guarded));
+  }
+
+  private async connect(request: SandboxRequest, command: SandboxCommand): Promise<CommandResult> {
+    const { egress } = request.confinement;
+    if (egress === null) return this.start(request, command, null);
+    const network = await openNetwork(egress, this.options.binary, request.host.tools);
+    try {
+      return await this.start(request, { ...command, env: network.env(command.env) }, network);
+    } finally {
+      network.close();
+    }
+  }
+
+  private async start(
+    request: SandboxRequest,
+    command: SandboxCommand,
+    network: OwnNetwork | null,
+  ): Promise<CommandResult> {
     const { host } = request;
     await writeAccountFiles(host.tools);
     const layout = {
       host,
       system: await findSystemFiles(),
-      readOnlyMounts: this.mountsFor(request),
+      readOnlyMounts: [...this.mountsFor(request), ...(network ? [network.hostsFile] : [])],
       hidden: await resolveHidden([...this.options.hiddenPaths, ...request.hiddenPaths]),
     };
     const args = bubblewrapArgs(layout, command);
     // The run's variables arrive through a descriptor. In bubblewrap's own environment, LD_PRELOAD
     // would load code outside the sandbox; on its command line, every user could read them.
+    const argv: SandboxCommand['argv'] = [this.options.binary, '--args', '3', '--info-fd', '4', '--', ...command.argv];
     return supervise(
       {
-        argv: [this.options.binary, '--args', '3', '--info-fd', '4', '--', ...command.argv],
+        argv: network ? [...network.launcher, ...argv] : argv,
         cwd: '/',
         env: {},
         privateDir: host.tools,
         engineProgram: basename(request.engineBinary),
-        wrapper: { attach: (child) => attach(child, args) },
+        wrapper: {
+          isNested: network !== null,
+          attach(child) {
+            network?.adoptListeners(child);
+            return attach(child, args);
+          },
+        },
       },
       command,
     );

@@ -5,7 +5,7 @@ import { Bubblewrap } from './bubblewrap.js';
 import type { Mount } from './mounts.js';
 import { NoSandbox } from './no-sandbox.js';
 import { findProgram, isWithin } from './paths.js';
-import type { RunPaths, Sandbox } from './sandbox.js';
+import { UNCONFINED, type RunPaths, type Sandbox } from './sandbox.js';
 
 export interface SandboxOptions {
   kind: 'bubblewrap' | 'none';
@@ -89,7 +89,7 @@ async function selfTest(sandbox: Sandbox, scratchDir: string): Promise<string | 
   const root = await mkdtemp(join(scratchDir, 'self-test-'));
   try {
     const host = await makeRunDirs(root);
-    const request = { host, engineBinary: await realpath('/bin/sh'), hiddenPaths: [] };
+    const request = { host, engineBinary: await realpath('/bin/sh'), hiddenPaths: [], confinement: UNCONFINED };
     const { exitCode, output } = await sandbox.run(request, {
       argv: ['/bin/sh', '-c', ': > written && test ! -e "$0" && test ! -w /usr', host.repo],
       cwd: sandbox.view(request).repo,

@@ -1,3 +1,6 @@
+import type { Egress } from './egress/egress.js';
+import type { Watchdog } from './limits/watchdog.js';
+
 /** The directories of one run, either on the host or as the run sees them. */
 export interface RunPaths {
   /** The checkout. */
@@ -15,6 +18,23 @@ export interface SandboxRequest {
   engineBinary: string;
   /** Host paths to keep from this run, beside those that are kept from every run. */
   hiddenPaths: string[];
+  confinement: Confinement;
+}
+
+/** One for a whole run, shared by all its requests. */
+export interface Confinement {
+  /** Null leaves the run in the host's network. */
+  egress: Egress | null;
+  watchdog: Watchdog | null;
+}
+
+/** For Planlock's own probes, never for a repository's code. */
+export const UNCONFINED: Confinement = { egress: null, watchdog: null };
+
+export interface StartedCommand {
+  /** Of the first process, which leads a session. */
+  pid: number;
+  kill(): void;
 }
 
 /** Where a run finds things. Equal for a plan and its apply. */
@@ -35,6 +55,9 @@ export interface SandboxCommand {
   captureBytes?: number;
   /** Gets the bytes of `output` as they come, not redacted. */
   onOutput?: (chunk: Buffer) => void;
+  /** Is told of standard output beyond `captureBytes`. */
+  onDropped?: (bytes: number) => void;
+  onStart?: (started: StartedCommand) => void;
   stop: AbortSignal;
   /** How long a command may take to end after `stop`, before it is killed. */
   graceMs: number;

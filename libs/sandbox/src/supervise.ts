@@ -23,6 +23,8 @@ export interface Launch {
   engineProgram: string;
   /** For a program that starts the command and must not itself be interrupted. */
   wrapper?: {
+    /** It starts a second wrapper in turn, and has a channel for messages on descriptor 5. */
+    isNested: boolean;
     /** Gets the process with descriptors 3 and 4 open. Returns a wait for all that it started. */
     attach(child: ChildProcess): () => Promise<void>;
   };
@@ -34,7 +36,10 @@ export async function supervise(launch: Launch, command: SandboxCommand): Promis
   const captured = new BoundedOutput((command.captureBytes ?? 2) / 2);
   reader.on('data', (chunk: Buffer) => output.write(chunk));
   if (command.onOutput) reader.on('data', command.onOutput);
-  child.stdout?.on('data', (chunk: Buffer) => captured.write(chunk));
+  child.stdout?.on('data', (chunk: Buffer) => {
+    captured.write(chunk);
+    if (!captured.isWhole) command.onDropped?.(chunk.length);
+  });
   const streams = child.stdout ? [reader, child.stdout] : [reader];
   const drained = Promise.allSettled(streams.map((stream) => finished(stream)));
 
@@ -43,6 +48,7 @@ export async function supervise(launch: Launch, command: SandboxCommand): Promis
   try {
     const exit = once(child, 'exit');
     const waitForTheRest = child.pid === undefined ? undefined : launch.wrapper?.attach(child);
+    if (child.pid !== undefined) command.onStart?.({ pid: child.pid, kill: () => killGroup(child) });
     if (command.stop.aborted) interrupt();
     command.stop.addEventListener('abort', interrupt);
     await exit;
@@ -69,11 +75,12 @@ async function start(
   const { reader, writeFd } = await openOutputPipe(launch.privateDir);
   const [program, ...args] = launch.argv;
   const wrapperFds = launch.wrapper ? (['pipe', 'pipe'] as const) : [];
+  const channel = launch.wrapper?.isNested ? (['ipc'] as const) : [];
   try {
     const child = spawn(program, args, {
       cwd: launch.cwd,
       env: launch.env,
-      stdio: ['ignore', capture ? 'pipe' : writeFd, writeFd, ...wrapperFds],
+      stdio: ['ignore', capture ? 'pipe' : writeFd, writeFd, ...wrapperFds, ...channel],
       // In a session of its own, so that a Ctrl-C at our terminal does not reach it.
       detached: true,
     });
@@ -99,6 +106,9 @@ async function interruptUntil(
   let hasSeenEngine = false;
   while (!exited.aborted && performance.now() < deadline) {
     const table = await listProcesses().catch(() => []);
+    for (const { pid, parent } of launch.wrapper?.isNested ? table : []) {
+      if (parent === child.pid) spared.add(pid);
+    }
     const { pids, areEngines } = findInterruptTargets(table, child.pid, launch.engineProgram);
     hasSeenEngine ||= areEngines;
     // The script around an interrupted engine is left to tidy up.

@@ -27,6 +27,7 @@ export type AuditAction =
   | 'apply.finish'
   | 'run.cancel'
   | 'run.lose'
+  | 'network.deny'
   | 'project.resolve'
   | 'state.write'
   | 'lock.promote'

@@ -10,6 +10,7 @@ import { RunsModule } from '../runs/runs.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { LocalGateway } from './local-gateway.js';
 import { PlanRequirements } from './plan-requirements.js';
+import { RefusalAudit } from './network-refusals.js';
 import { RunSources } from './run-sources.js';
 import { WorkerTokens } from './worker-tokens.js';
 import { WorkersController } from './workers.controller.js';
@@ -27,7 +28,7 @@ import { WorkersController } from './workers.controller.js';
     VaultModule,
   ],
   controllers: [WorkersController],
-  providers: [LocalGateway, PlanRequirements, RunSources, WorkerTokens],
+  providers: [LocalGateway, PlanRequirements, RefusalAudit, RunSources, WorkerTokens],
   exports: [LocalGateway],
 })
 export class GatewayModule {}

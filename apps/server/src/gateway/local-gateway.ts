@@ -27,6 +27,7 @@ import type { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
 import { PlanRequirements } from './plan-requirements.js';
+import { RefusalAudit } from './network-refusals.js';
 import { RunSources } from './run-sources.js';
 
 /** The server's side of the `RunGateway`, which embedded workers call directly and others by HTTP. */
@@ -45,6 +46,7 @@ export class LocalGateway extends RunGateway {
     private readonly applyResults: ApplyResults,
     private readonly logs: RunLogs,
     private readonly vault: Vault,
+    private readonly refusalAudit: RefusalAudit,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {
     super();
@@ -120,6 +122,7 @@ export class LocalGateway extends RunGateway {
       const run = await this.leases.findHeld(tx, lease);
       if (run?.phase !== report.phase) return;
       await this.logs.close(tx, run, hasFinalLog);
+      if (report.refusals) await this.refusalAudit.record(tx, run, report.refusals);
       if (report.phase === 'plan') await this.planRuns.finish(tx, run, report.result);
       else await this.applyResults.finish(tx, run, report.result);
     });

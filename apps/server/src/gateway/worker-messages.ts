@@ -3,6 +3,7 @@ import type { Request, Response } from 'express';
 import { z } from 'zod';
 import type { RunReport } from '#core/run-gateway';
 import { readBody } from '../common/read-body.js';
+import { refusalsOutline } from './network-refusals.js';
 
 const MIB = 1024 * 1024;
 export const BODY_LIMITS = { facts: MIB, log: 128 * MIB, report: 400 * MIB };
@@ -52,7 +53,7 @@ const applyResult = z.object({
   lineage: z.string().nullable(),
 });
 
-const logs = { log: z.string(), shownLog: z.string() };
+const logs = { log: z.string(), shownLog: z.string(), refusals: refusalsOutline.optional() };
 
 const reportOutline = z.discriminatedUnion('phase', [
   z.object({ ...logs, phase: z.literal('plan'), result: planResult }),

@@ -53,6 +53,7 @@ export class ProjectConfig {
           sets: policies.sets.map(({ name, path }) => ({ name, path })),
         },
       }),
+      ...(settings.network && { network: settings.network }),
       execution: { sandbox, passEnv, providerMirror },
       run: { projectKey: run.projectKey, engine: run.engine, managedState: run.managedState },
     });

@@ -46,6 +46,7 @@ export class RunSpecs {
       credentials: settings.credentials[run.phase],
       withheld: credentialReferences(this.runtime.settings.repoConfig),
       managedState: plan.managedState ? await this.stateAccess.grant(tx, run, plan) : null,
+      network: settings.network,
       timeoutMs: this.runtime.settings.runTimeoutMs[run.phase],
     };
   }

@@ -5,24 +5,23 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip, gzipSync } from 'node:zlib';
 import { UserError } from '#core/errors';
+import { describeExcess, type RunLimits } from '#core/run-limits';
 import { streamPlainFile } from '../workspace/plain-files.js';
 import { listCheckout, listTree, type TreeItem } from '../workspace/walk-tree.js';
 import type { Workspace } from '../workspace/workspaces.js';
 import { encodeRecord, FORMAT_LINE, type Manifest } from './format.js';
 import { changesSince, type Snapshot } from './snapshot.js';
 
-const MAX_BUNDLE_BYTES = 8n * 1024n ** 3n;
-
 /** The manifest comes later than the files: it holds what was learned from them. */
 export type FrozenFiles = (manifest: Manifest) => Readable;
 
 /** Copies all that the plan stage did to the checkout, and `TF_DATA_DIR`, out of the run's reach. */
-export async function freezeFiles(workspace: Workspace, before: Snapshot): Promise<FrozenFiles> {
+export async function freezeFiles(workspace: Workspace, before: Snapshot, limits: RunLimits): Promise<FrozenFiles> {
   const { deleted, changed } = changesSince(before, await listCheckout(workspace.repo));
   const data = await listTree(workspace.data);
-  if ([...changed, ...data].reduce((sum, { stats }) => sum + stats.size, 0n) > MAX_BUNDLE_BYTES) {
+  if ([...changed, ...data].reduce((sum, { stats }) => sum + stats.size, 0n) > limits.bundle) {
     throw new UserError(
-      'The plan stage left more than 8 GiB of files. Remove what the apply does not need in a last step.',
+      `The plan stage ${describeExcess('bundle', limits)}. Remove what the apply does not need in a last step.`,
     );
   }
 

@@ -93,6 +93,7 @@ async function prepareProjectDir(run: Run): Promise<void> {
 }
 
 async function freeze(run: Run, before: Snapshot, stage: StageResult): Promise<Frozen> {
+  run.confinement.watchdog.breached.throwIfAborted();
   const planFile = await readPlainFile(run.planFileOnHost);
   if (planFile === null && !run.spec.unverifiedApply) {
     throw new UserError(
@@ -102,7 +103,7 @@ async function freeze(run: Run, before: Snapshot, stage: StageResult): Promise<F
   }
   const { providerMirror } = run.view;
   if (providerMirror !== null) await refuseForeignProviders(run.workspace.data, providerMirror);
-  const files = await freezeFiles(run.workspace, before);
+  const files = await freezeFiles(run.workspace, before, run.host.settings.limits);
   const { plan, json } = planFile
     ? await showPlan(run, stage.variables, run.stop)
     : { plan: null, json: null };

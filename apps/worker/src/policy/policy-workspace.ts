@@ -43,7 +43,7 @@ export class PolicyWorkspace {
     const name = `${basename(run.workspace.root)}-policy`;
     const workspace = await host.workspaces.take(name, run.stop);
     const hiddenPaths = spec.withheld.files;
-    const request = { host: workspace, engineBinary, hiddenPaths };
+    const request = { host: workspace, engineBinary, hiddenPaths, confinement: run.confinement };
     return new PolicyWorkspace(run, workspace, request, programDirs, conftest !== null);
   }
 

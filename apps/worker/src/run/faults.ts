@@ -1,5 +1,6 @@
 import { messageOf, UserError } from '#core/errors';
 import { LeaseLostError } from '#core/run-gateway';
+import { LimitError } from '#core/run-limits';
 import { SealBrokenError } from '#seal/cipher';
 import { failureOutcome } from './interruption.js';
 
@@ -16,6 +17,7 @@ export function explainFault(error: unknown, stop: AbortSignal): string {
 }
 
 export function howInterrupted(stop: AbortSignal): string {
+  if (stop.reason instanceof LimitError) return `was stopped because it ${stop.reason.excess}`;
   return failureOutcome(stop) === 'timed-out' ? 'timed out' : 'was stopped';
 }
 

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { messageOf } from '#core/errors';
 import { LeaseLostError, type RunGateway, type RunSpec } from '#core/run-gateway';
+import { LimitError } from '#core/run-limits';
 
 const HEARTBEAT_MS = 1000;
 const INTERRUPTIONS = ['stopped', 'timed-out', 'shutdown', 'lease-lost'] as const;
@@ -13,7 +14,7 @@ export function interruptionOf(stop: AbortSignal): Interruption | null {
 }
 
 export function failureOutcome(stop: AbortSignal): 'failed' | 'timed-out' | 'stopped' {
-  if (!stop.aborted) return 'failed';
+  if (!stop.aborted || stop.reason instanceof LimitError) return 'failed';
   return interruptionOf(stop) === 'timed-out' ? 'timed-out' : 'stopped';
 }
 

@@ -10,6 +10,7 @@ import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sa
 import type { RunHost } from '../run-host.js';
 import { resolveInCheckout } from '../workspace/resolve-in-checkout.js';
 import type { Workspace } from '../workspace/workspaces.js';
+import { confine, withRefusals, type RunConfinement } from './confinement.js';
 import { resolveCredentials, secretsAmong } from './credentials.js';
 import { baseEnvironment, passedVariables, planFileName, type Env } from './environment.js';
 import { chooseEngine, programDirsOf, writeTools } from './equip.js';
@@ -36,6 +37,7 @@ export class Run {
     readonly stop: AbortSignal,
     readonly live: LiveLog,
     readonly workspace: Workspace,
+    readonly confinement: RunConfinement,
     private readonly request: SandboxRequest,
   ) {
     this.view = host.sandbox.view(request);
@@ -43,14 +45,17 @@ export class Run {
 
   static async open(host: RunHost, spec: RunSpec, stop: AbortSignal, live: LiveLog): Promise<Run> {
     const engineBinary = chooseEngine(host.engines, spec.engine).binary;
+    const confinement = confine(host, spec);
     // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
     const name = host.sandbox.confines ? randomUUID() : spec.workspaceId;
     const workspace = await host.workspaces.take(name, stop);
     const hiddenPaths = spec.withheld.files;
-    return new Run(host, spec, stop, live, workspace, {
+    const stopOrBreach = AbortSignal.any([stop, confinement.watchdog.breached]);
+    return new Run(host, spec, stopOrBreach, live, workspace, confinement, {
       host: workspace,
       engineBinary,
       hiddenPaths,
+      confinement,
     });
   }
 
@@ -107,6 +112,10 @@ export class Run {
   }
 
   logs(): RunLog {
+    return withRefusals(this.stepLogs(), this.confinement.egress, this.redactor);
+  }
+
+  private stepLogs(): RunLog {
     const textOf = (entries: typeof this.transcript) =>
       this.redactor.redact(
         entries.map(({ title, output }) => `--- ${title}\n${output}\n`).join(''),

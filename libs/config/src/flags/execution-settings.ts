@@ -4,6 +4,7 @@ import { allCredentialSources, credentialReferences } from '../repos/credentials
 import type { ExecutionSettings, ServerRepoConfig, StorageSettings } from '../settings.js';
 import type { FlagName } from './flag-table.js';
 import type { FlagValues } from './flag-values.js';
+import { readLimits } from './limit-settings.js';
 
 const MAX_POOL_SIZE = 1000;
 
@@ -77,8 +78,14 @@ export async function readExecution(
   if (passEnv.some((glob) => /[=\s]/.test(glob))) {
     values.refuse('pass-env', 'takes names or globs such as `AWS_*`, not values.');
   }
+  const sandbox = values.oneOf('sandbox', ['bubblewrap', 'none']);
+  const hasNetworkRule = repoConfig.repos.some(({ rules }) => rules.some((rule) => rule.network));
+  if (sandbox === 'none' && hasNetworkRule) {
+    values.refuse('sandbox', 'is `none`, which cannot enforce a `network` rule. Use `bubblewrap`, or remove the rule.');
+  }
   return {
-    sandbox: values.oneOf('sandbox', ['bubblewrap', 'none']),
+    sandbox,
+    limits: readLimits(values),
     sandboxMounts,
     providerMirror,
     passEnv,

@@ -1,6 +1,7 @@
 import { COMMENT_FLAGS } from './comment-flags.js';
 import { CONVERSATION_FLAGS } from './conversation-flags.js';
 import { REPO_FLAGS } from './repo-flags.js';
+import { LIMIT_FLAGS } from './limit-flags.js';
 import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
 import { SIGN_IN_FLAGS } from './sign-in-flags.js';
 
@@ -154,6 +155,7 @@ const TABLE = [
     description: 'how often to look for missed webhooks and lost work',
     defaultText: '60s',
   },
+  ...LIMIT_FLAGS,
   ...STORE_FLAGS,
   ...SCALE_FLAGS,
   ...REPO_FLAGS,
@@ -180,6 +182,7 @@ export const STORAGE_FLAGS: Flag[] = [
 
 export const WORKER_FLAGS: Flag[] = [
   ...WORKER_ONLY_FLAGS,
+  ...LIMIT_FLAGS,
   { name: 'redis-url', description: "the servers' --redis-url (required)" },
   { name: 'data-dir', description: "directory for runs' workspaces", defaultText: '~/.planlock' },
   ...flagsNamed('config', 'host', 'log-level', 'parallel-pool-size', 'provider-mirror'),

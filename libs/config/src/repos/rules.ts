@@ -5,9 +5,10 @@ import type { Rule } from '../settings.js';
 import { unimplementedTable } from '../unimplemented.js';
 import type { YamlValue } from '../yaml/yaml-value.js';
 import { readCredentials } from './credentials.js';
+import { readNetwork } from './network.js';
 
 const LATER_KEYS = unimplementedTable([
-  ['network drift', {}],
+  ['drift', {}],
   ['verify_before_apply', { harmless: ['false'] }],
   ['apply_when', { harmless: ['before_merge'] }],
 ]);
@@ -42,7 +43,7 @@ function readHazards(value: YamlValue): Severities {
 
 export function readRule(value: YamlValue): Rule | undefined {
   const field = value.fields(
-    ['dir', 'workspace', 'credentials', 'approvals', 'hazards', 'unverified_apply'],
+    ['dir', 'workspace', 'credentials', 'approvals', 'hazards', 'unverified_apply', 'network'],
     LATER_KEYS,
   );
   const dir = field('dir').required('dir: "**"').parsed(parseRuleGlob);
@@ -51,6 +52,7 @@ export function readRule(value: YamlValue): Rule | undefined {
     credentials: readCredentials(field('credentials')),
     approvals: readApprovals(field('approvals')),
     hazards: readHazards(field('hazards')),
+    network: readNetwork(field('network')),
     unverifiedApply: field('unverified_apply').boolean(),
   };
   return dir && { dir, ...rest };
