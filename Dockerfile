@@ -18,6 +18,7 @@ COPY . .
 # Copied files keep the checkout's modes, which may shut other users out.
 RUN npm run build && npm prune --omit=dev --ignore-scripts && chmod -R a+rX bin package.json
 
+# Limits on runs use this base's prlimit, du and find. Network rules need only Node and bubblewrap.
 FROM node:${NODE_VERSION}-bookworm-slim
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git openssh-client tini \

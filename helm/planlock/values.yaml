@@ -63,6 +63,8 @@ server:
 
 planWorker:
   # Flags, as in a --config file, such as `sandbox-mount` and `provider-mirror`.
+  # Each run may use `max-run-memory` (8GiB) and `max-run-disk` (32GiB). If the pod has limits, lower
+  # these to fit, so that a run which goes too far fails alone. See docs/limits.md.
   config:
     parallel-pool-size: 4
   # Every key becomes a variable: PLANLOCK_WORKER_TOKEN, PLANLOCK_REDIS_URL and read credentials.

@@ -52,7 +52,9 @@ it('holds runs to their network and their limits, as a user other than root', as
     const push = () => pull.push({ 'app/plan.sh': runaway, 'app/main.tf': valueProject(message) });
     expect(await replanned(pull, push)).toContain(message);
   }
-  await replanned(pull, () => pull.push({ ...project, 'app/plan.sh': script }));
+  await replanned(pull, () =>
+    pull.push({ ...project, 'app/plan.sh': `${script}grep CapEff /proc/self/status` }),
+  );
 
   expect(await approveAndApply(pull)).toContain('Apply complete!');
   const events = await server.auditEvents();
@@ -69,6 +71,7 @@ it('holds runs to their network and their limits, as a user other than root', as
   const { stdout } = await server.cli('runs', 'log', denials[0].subject.run);
   expect(stdout.match(/^served .*/gm)).toEqual(served);
   expect(stdout).toContain(`Refused ${other.tls}: it is not in network.allow.`);
+  expect(stdout).toMatch(/^CapEff:\s+0+$/m);
   expect(other.wasReached()).toBe(false);
 });
 

@@ -15,12 +15,16 @@ export async function startSite() {
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=site ' +
     '-addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', [...options.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
-  const answer = async (request, response) =>
-    response.end(`served ${request.url} for ${request.headers.host} ${await text(request)}\n`);
+  const answer = (request, response) =>
+    void text(request).then(
+      (body) => response.end(`served ${request.url} for ${request.headers.host} ${body}\n`),
+      () => response.destroy(),
+    );
   const plain = createServer(answer);
   const secure = createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer);
   let wasReached = false;
-  for (const server of [plain, secure]) void once(server, 'connection').then(() => (wasReached = true));
+  for (const server of [plain, secure])
+    void once(server, 'connection').then(() => (wasReached = true));
   return {
     /** Each is `host:port`. */
     http: await listenForTest(plain),

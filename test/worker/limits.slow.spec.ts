@@ -14,7 +14,8 @@ it.each(['bubblewrap', 'none'])('stops each runaway, and no other run, in %s', a
 
   for (const [name, { script, message }] of Object.entries(RUNAWAYS)) {
     // Without a sandbox, /tmp is the host's, and a directory may be closed to the worker.
-    const own = sandbox === 'none' ? script.replaceAll('/tmp/', '~/').replace('-m 300', '') : script;
+    const own =
+      sandbox === 'none' ? script.replaceAll('/tmp/', '~/').replace('-m 300', '') : script;
     const { result, log } = await rig.plan(PROJECT, steps(own, name));
     expect(result, name).toEqual({ outcome: 'failed', output: expect.stringContaining(message) });
     expect(log, name).not.toContain('SURVIVED');

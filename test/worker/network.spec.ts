@@ -53,6 +53,7 @@ it('opens the state endpoint under `none`, and nothing else of its server', asyn
   ]);
   expect(log.match(/^Not the state endpoint$/gm)).toHaveLength(3);
   expect(log).toContain(`Refused ${server.http}: it is not in network.allow.`);
+  // Those above 9 are whatever the shell that started the tests left open.
   expect(log).toMatch(/^descriptors 0 1 2 3\nCapEff:\s+0+$/m);
   expect(result.output).toContain('failed with exit code 7');
 });

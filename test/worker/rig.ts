@@ -32,7 +32,14 @@ export const EXECUTION = {
   passEnv: [],
   hiddenPaths: [],
   poolSize: 2,
-  limits: { memory: 2 ** 33, processes: 512, fileSize: 2 ** 33, disk: 2 ** 35, bundle: 2 ** 33, output: 2 ** 28 },
+  limits: {
+    memory: 2 ** 33,
+    processes: 512,
+    fileSize: 2 ** 33,
+    disk: 2 ** 35,
+    bundle: 2 ** 33,
+    output: 2 ** 28,
+  },
 };
 
 const PULL = {

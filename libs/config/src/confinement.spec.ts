@@ -30,12 +30,21 @@ it('gives a project the last network rule that matches it, whole', async () => {
   expect(networkOf('staging')).toBeUndefined();
 });
 
-it.each(['https://a.test', 'a.test/x', '10.0.0.0/8', '10.0.*', 'a.test:0', 'a.test:70000', '::1', 'a..test', '**.test', 'u@a.test'])(
-  'refuses the host %s',
-  (host) =>
-    expect(load(withRules({ dir: '**', network: { allow: [host] } }))).rejects.toThrow(
-      /network.allow\[0\]` must be a host/,
-    ),
+it.each([
+  'https://a.test',
+  'a.test/x',
+  '10.0.0.0/8',
+  '10.0.*',
+  'a.test:0',
+  'a.test:70000',
+  '::1',
+  'a..test',
+  '**.test',
+  'u@a.test',
+])('refuses the host %s', (host) =>
+  expect(load(withRules({ dir: '**', network: { allow: [host] } }))).rejects.toThrow(
+    /network.allow\[0\]` must be a host/,
+  ),
 );
 
 it.each([['all'], [['a.test']], [{}], [{ allow: 'a.test' }], [{ deny: [] }]])(

@@ -70,7 +70,9 @@ export function splitAuthority(text: string): AllowedHost | null {
 /** Throws a `UserError` that holds a predicate. */
 export function parseAllowedHost(text: string): AllowedHost {
   const parts = splitAuthority(text);
-  const host = parts?.host.includes('*') ? normaliseGlob(parts.host) : normaliseHost(parts?.host ?? '');
+  const host = parts?.host.includes('*')
+    ? normaliseGlob(parts.host)
+    : normaliseHost(parts?.host ?? '');
   if (parts && host !== null) return { host, port: parts.port };
   throw new UserError(
     'must be a host with an optional port, such as `*.amazonaws.com`, `db.example.com:5432` or ' +

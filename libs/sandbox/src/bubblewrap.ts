@@ -79,7 +79,15 @@ export class Bubblewrap implements Sandbox {
     const args = bubblewrapArgs(layout, command);
     // The run's variables arrive through a descriptor. In bubblewrap's own environment, LD_PRELOAD
     // would load code outside the sandbox; on its command line, every user could read them.
-    const argv: SandboxCommand['argv'] = [this.options.binary, '--args', '3', '--info-fd', '4', '--', ...command.argv];
+    const argv: SandboxCommand['argv'] = [
+      this.options.binary,
+      '--args',
+      '3',
+      '--info-fd',
+      '4',
+      '--',
+      ...command.argv,
+    ];
     return supervise(
       {
         argv: network ? [...network.launcher, ...argv] : argv,

@@ -89,7 +89,12 @@ async function selfTest(sandbox: Sandbox, scratchDir: string): Promise<string | 
   const root = await mkdtemp(join(scratchDir, 'self-test-'));
   try {
     const host = await makeRunDirs(root);
-    const request = { host, engineBinary: await realpath('/bin/sh'), hiddenPaths: [], confinement: UNCONFINED };
+    const request = {
+      host,
+      engineBinary: await realpath('/bin/sh'),
+      hiddenPaths: [],
+      confinement: UNCONFINED,
+    };
     const { exitCode, output } = await sandbox.run(request, {
       argv: ['/bin/sh', '-c', ': > written && test ! -e "$0" && test ! -w /usr', host.repo],
       cwd: sandbox.view(request).repo,

@@ -48,7 +48,8 @@ export async function supervise(launch: Launch, command: SandboxCommand): Promis
   try {
     const exit = once(child, 'exit');
     const waitForTheRest = child.pid === undefined ? undefined : launch.wrapper?.attach(child);
-    if (child.pid !== undefined) command.onStart?.({ pid: child.pid, kill: () => killGroup(child) });
+    if (child.pid !== undefined)
+      command.onStart?.({ pid: child.pid, kill: () => killGroup(child) });
     if (command.stop.aborted) interrupt();
     command.stop.addEventListener('abort', interrupt);
     await exit;

@@ -16,7 +16,11 @@ import { changesSince, type Snapshot } from './snapshot.js';
 export type FrozenFiles = (manifest: Manifest) => Readable;
 
 /** Copies all that the plan stage did to the checkout, and `TF_DATA_DIR`, out of the run's reach. */
-export async function freezeFiles(workspace: Workspace, before: Snapshot, limits: RunLimits): Promise<FrozenFiles> {
+export async function freezeFiles(
+  workspace: Workspace,
+  before: Snapshot,
+  limits: RunLimits,
+): Promise<FrozenFiles> {
   const { deleted, changed } = changesSince(before, await listCheckout(workspace.repo));
   const data = await listTree(workspace.data);
   if ([...changed, ...data].reduce((sum, { stats }) => sum + stats.size, 0n) > limits.bundle) {

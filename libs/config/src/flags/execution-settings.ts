@@ -81,7 +81,10 @@ export async function readExecution(
   const sandbox = values.oneOf('sandbox', ['bubblewrap', 'none']);
   const hasNetworkRule = repoConfig.repos.some(({ rules }) => rules.some((rule) => rule.network));
   if (sandbox === 'none' && hasNetworkRule) {
-    values.refuse('sandbox', 'is `none`, which cannot enforce a `network` rule. Use `bubblewrap`, or remove the rule.');
+    values.refuse(
+      'sandbox',
+      'is `none`, which cannot enforce a `network` rule. Use `bubblewrap`, or remove the rule.',
+    );
   }
   return {
     sandbox,

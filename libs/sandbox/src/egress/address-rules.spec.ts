@@ -62,7 +62,8 @@ it.each([
 });
 
 it('listens once for each exact port that it can, and moves the proxy out of the way', () => {
-  const entries = 'db.test:5432 db.test:22 *.test:80 web.test 10.0.0.1:22 localhost:3128 127.1:3128';
+  const entries =
+    'db.test:5432 db.test:22 *.test:80 web.test 10.0.0.1:22 localhost:3128 127.1:3128';
 
   const { listeners, hostsFile } = layOutNetwork(allow(entries));
 
@@ -78,7 +79,9 @@ it("replaces a run's own proxy variables", () => {
 
   expect(insideEnvironment(given, proxy, null)).toEqual({
     KEPT: 'x',
-    ...Object.fromEntries(words('HTTP_PROXY HTTPS_PROXY http_proxy https_proxy').map((name) => [name, proxy])),
+    ...Object.fromEntries(
+      words('HTTP_PROXY HTTPS_PROXY http_proxy https_proxy').map((name) => [name, proxy]),
+    ),
   });
 });
 

@@ -82,7 +82,11 @@ export function isListed(allow: AllowedHost[], { host, port }: Destination): boo
  * Whether a listed destination may be reached at one of its addresses. Whoever controls a name
  * chooses where it leads, so a guarded address must be listed as well, and neither by a glob.
  */
-export function mayConnect(allow: AllowedHost[], { host, port }: Destination, address: string): boolean {
+export function mayConnect(
+  allow: AllowedHost[],
+  { host, port }: Destination,
+  address: string,
+): boolean {
   if (!isGuarded(address)) return true;
   const named = hostsForPort(allow, port);
   const isLocalhost = host === 'localhost' && isLoopback(address);

@@ -23,7 +23,8 @@ const HAND_OUT_LISTENERS = `
   });`;
 
 /** Descriptor 5 is the channel to the worker, which is closed before the sandbox exists. */
-const LISTEN_THEN_START = '"$1" -e "$2" "$3" 3>&- 4>&- || exit 125; shift 3; exec /usr/bin/env -i "$@" 5>&-';
+const LISTEN_THEN_START =
+  '"$1" -e "$2" "$3" 3>&- 4>&- || exit 125; shift 3; exec /usr/bin/env -i "$@" 5>&-';
 
 /**
  * What to put before a sandbox's command line to start it in an empty network namespace. Only
@@ -37,9 +38,7 @@ function inNetworkNamespace(bwrap: string, listeners: Listener[]): [string, ...s
     ['--uid', '0', '--gid', '0', '--cap-add', 'ALL', '--'],
     ['/bin/sh', '-c', LISTEN_THEN_START, 'sh', process.execPath, HAND_OUT_LISTENERS, places],
   ];
-  return [bwrap,
-    ...args.flat(),
-  ];
+  return [bwrap, ...args.flat()];
 }
 
 /** One command's network namespace, whose only ways out are sockets that the worker holds. */
@@ -51,7 +50,11 @@ export interface OwnNetwork {
   close(): void;
 }
 
-export async function openNetwork(egress: Egress, bwrap: string, privateDir: string): Promise<OwnNetwork> {
+export async function openNetwork(
+  egress: Egress,
+  bwrap: string,
+  privateDir: string,
+): Promise<OwnNetwork> {
   const { allow, stateUrl } = egress.options;
   const { listeners, proxyUrl, hostsFile } = layOutNetwork(allow);
   const source = join(privateDir, 'hosts');

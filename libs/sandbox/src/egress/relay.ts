@@ -25,8 +25,13 @@ const ignore = () => {};
 export class Relay {
   private readonly ended = new AbortController();
   private connections = 0;
+  /** Counted apart, because one connection can send many requests without waiting. */
+  private requests = 0;
   private readonly proxy = createServer({ requestTimeout: 0 })
     .on('request', (request, response) => {
+      if (this.requests >= MAX_CONNECTIONS) return void request.socket.destroy();
+      this.requests++;
+      response.once('close', () => this.requests--);
       this.pass(request, response).catch((error: unknown) => fail(response, error));
     })
     .on('connect', (request, client, head) => {
@@ -68,7 +73,11 @@ export class Relay {
   }
 
   /** The connection lasts no longer than `user`, so hanging up gains a run no further ones. */
-  private async connect(host: string, port: number, user: Duplex | ServerResponse): Promise<Socket> {
+  private async connect(
+    host: string,
+    port: number,
+    user: Duplex | ServerResponse,
+  ): Promise<Socket> {
     const gone = new AbortController();
     user.once('close', () => gone.abort());
     const remote = this.own(await this.egress.connect(host, port, gone.signal));
@@ -94,7 +103,11 @@ export class Relay {
     if (authority === undefined || `http://${authority}` === this.proxyUrl) {
       const state = this.stateUrlFor(rest);
       const send = state.protocol === 'https:' ? httpsRequest : httpRequest;
-      return exchange(request, send(state, { method, headers, agent: false }), response);
+      return exchange(
+        request,
+        send(state, { method, headers, agent: false, signal: this.ended.signal }),
+        response,
+      );
     }
     const target = splitAuthority(authority);
     if (target === null) throw new RefusedError('The URL names no host');

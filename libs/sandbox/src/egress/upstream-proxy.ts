@@ -26,7 +26,11 @@ export function readUpstreamProxy(env: NodeJS.ProcessEnv): UpstreamProxy | null 
   return { url: new URL(text), except };
 }
 
-export function isExcepted({ except }: UpstreamProxy, { host, port }: Destination, address: string): boolean {
+export function isExcepted(
+  { except }: UpstreamProxy,
+  { host, port }: Destination,
+  address: string,
+): boolean {
   return except.some((entry) => {
     if (entry === '*' || entry === address || isInRange(entry, address)) return true;
     const name = entry.replace(/^\*?\./, '');
@@ -44,7 +48,12 @@ function isInRange(range: string, address: string): boolean {
 }
 
 /** Asks for the address, not the name, which the proxy might resolve to something unchecked. */
-export function tunnel({ url }: UpstreamProxy, address: string, port: number, signal: AbortSignal): Promise<Socket> {
+export function tunnel(
+  { url }: UpstreamProxy,
+  address: string,
+  port: number,
+  signal: AbortSignal,
+): Promise<Socket> {
   const path = `${isIPv6(address) ? `[${address}]` : address}:${port}`;
   const login = Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
   const headers = { host: path, ...(url.username && { 'proxy-authorization': `Basic ${login}` }) };

@@ -29,11 +29,15 @@ export class DiskGauge {
 
   constructor(private readonly limits: Pick<RunLimits, 'disk' | 'fileSize'>) {}
 
-  async isWorthWalking({ host }: Place, when: 'running' | 'ended'): Promise<boolean> {
+  async noteFreeSpace({ host }: Place): Promise<void> {
     const { bfree, bsize } = await statfs(host.tools);
     const free = bfree * bsize;
     this.lostSinceWalk += Math.max(0, (this.free ?? free) - free);
     this.free = free;
+  }
+
+  async isWorthWalking(place: Place, when: 'running' | 'ended'): Promise<boolean> {
+    await this.noteFreeSpace(place);
     const now = performance.now();
     if (when === 'running' && now < this.restsUntil) return false;
     const room = Math.min(this.limits.disk - this.bytes, this.limits.fileSize);
@@ -53,7 +57,8 @@ export class DiskGauge {
     }
     if (fileSize < Infinity) {
       const search = ['-type', 'f', '-size', `+${fileSize}c`, '-print', '-quit'];
-      this.hasOversizedFile = (await outputOf([...readAll, 'find', ...this.dirs, ...search])) !== '';
+      this.hasOversizedFile =
+        (await outputOf([...readAll, 'find', ...this.dirs, ...search])) !== '';
     }
     const end = performance.now();
     this.restsUntil = end + Math.min((end - start) * REST_PER_WALK, WALK_AT_LEAST_EVERY_MS);

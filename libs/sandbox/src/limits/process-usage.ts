@@ -79,7 +79,8 @@ export async function unnamedBytesOf(pids: number[]): Promise<number> {
   for (const pid of pids) {
     for (const fd of await readdir(`/proc/${pid}/fd`).catch(() => [])) {
       const file = await stat(`/proc/${pid}/fd/${fd}`).catch(() => null);
-      if (file?.isFile() && file.nlink === 0) files.set(`${file.dev} ${file.ino}`, file.blocks * 512);
+      if (file?.isFile() && file.nlink === 0)
+        files.set(`${file.dev} ${file.ino}`, file.blocks * 512);
     }
   }
   return sum([...files.values()]);

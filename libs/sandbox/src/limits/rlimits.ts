@@ -17,7 +17,11 @@ function inherited(name: string): number {
  * Wraps a command so that the kernel holds what is too quick for the watchdog. Outside
  * a user namespace, the kernel would count the processes of all runs together.
  */
-export function withRlimits(argv: [string, ...string[]], limits: RunLimits, hasOwnUser: boolean): [string, ...string[]] {
+export function withRlimits(
+  argv: [string, ...string[]],
+  limits: RunLimits,
+  hasOwnUser: boolean,
+): [string, ...string[]] {
   if (!existsSync(PRLIMIT)) return argv;
   const threads = limits.processes * THREADS_PER_PROCESS + SPARE_THREADS;
   // One byte more, by which a file that was cut short can be told from one that fitted.

@@ -49,8 +49,7 @@ export class Watchdog {
       this.printed += bytes;
       if (this.phase === 'plan') judge('output', this.printed);
     };
-    // Notes the free space before the command can take any.
-    await this.lookAtDisk(place, [], judge, 'running');
+    await this.disk.noteFreeSpace(place);
     const pids = () => (started ? processesUnder(started.pid) : []);
     const looks = Promise.all([
       repeatUntil(ended.signal, () => this.lookAtProcesses(pids(), judge)),
@@ -122,6 +121,8 @@ export class Watchdog {
 async function repeatUntil(ended: AbortSignal, look: () => Promise<void>): Promise<void> {
   while (await setTimeout(LOOK_EVERY_MS, true, { signal: ended }).catch(() => false)) {
     // The next look may have the descriptor or the memory that this one lacked.
-    await Promise.resolve().then(look).catch(() => {});
+    await Promise.resolve()
+      .then(look)
+      .catch(() => {});
   }
 }
