@@ -23,6 +23,7 @@ const SERVER_LAYERS = {
     'runs',
     'state',
     'run-tokens',
+    'identity',
     'projects',
     'repositories',
     'logs',

@@ -18,6 +18,8 @@ const OTHER_ROUTES = {
   'GET /healthz': ['healthz', 200],
   'GET /readyz': ['readyz', 200],
   'GET /metrics': ['metrics', 401],
+  'GET /.well-known/openid-configuration': ['.well-known/openid-configuration', 200],
+  'GET /.well-known/jwks.json': ['.well-known/jwks.json', 200],
   'POST /events': ['events', 400],
   'GET /internal/state': ['internal/state', 401],
   'POST /internal/state': ['internal/state', 401],
@@ -27,7 +29,7 @@ const OTHER_ROUTES = {
   'DELETE /internal/workers/:id': ['internal/workers/any', 401],
   ...Object.fromEntries(
     [
-      ...['claim', 'heartbeat', 'begin', 'log', 'report', 'release'].map((verb) => ['POST', verb]),
+      ...['claim', 'heartbeat', 'begin', 'identity', 'log', 'report', 'release'].map((verb) => ['POST', verb]),
       ...['source', 'bundle'].map((verb) => ['GET', verb]),
       ...['bundle', 'rescued-state'].map((verb) => ['PUT', verb]),
     ].map(([method, verb]) => [

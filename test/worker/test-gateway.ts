@@ -33,6 +33,10 @@ export class TestGateway extends RunGateway {
     this.held(lease);
   }
 
+  async renewIdentity(lease) {
+    return this.held(lease).renewIdentity();
+  }
+
   async readSource(lease) {
     return Readable.from([this.held(lease).pack]);
   }

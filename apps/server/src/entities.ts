@@ -6,6 +6,7 @@ import { Account, ApiToken, StoredSession } from './auth/auth.entities.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
 import { FleetNode } from './fleet/node.entity.js';
 import { FreezeRecord } from './freeze/freeze.entity.js';
+import { SigningKey } from './identity/signing-key.entity.js';
 import { InboxEntry } from './inbox/inbox-entry.entity.js';
 import { LockWaiter, ProjectLock } from './locks/lock.entities.js';
 import { LogChunk } from './logs/log-chunk.entity.js';
@@ -18,12 +19,14 @@ import { PullProject } from './proposals/pull-project.entity.js';
 import { PushRecord } from './proposals/push.entity.js';
 import { SentStatus } from './reports/sent-status.entity.js';
 import { KnownRepository } from './repositories/known-repository.entity.js';
+import { IdentityGrant } from './run-tokens/identity-grant.entity.js';
 import { RunToken } from './run-tokens/run-token.entity.js';
 import { Batch } from './runs/batch.entity.js';
 import { Run } from './runs/run.entity.js';
 import { StateLock, StateVersion } from './state/state.entities.js';
 import { DataKey } from './vault/data-key.entity.js';
 import { InstallationRecord } from './vault/installation.entity.js';
+import { KeyHolder, WrappingKey } from './vault/master-key.entities.js';
 import { StoreMarker } from './vault/store-marker.entity.js';
 
 export const ENTITIES = [
@@ -39,8 +42,10 @@ export const ENTITIES = [
   FleetNode,
   FreezeRecord,
   HandledComment,
+  IdentityGrant,
   InboxEntry,
   InstallationRecord,
+  KeyHolder,
   KnownRepository,
   LockWaiter,
   LogChunk,
@@ -56,8 +61,10 @@ export const ENTITIES = [
   RunToken,
   SeenReview,
   SentStatus,
+  SigningKey,
   StateLock,
   StateVersion,
   StoredSession,
   StoreMarker,
+  WrappingKey,
 ];

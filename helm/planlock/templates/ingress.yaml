@@ -5,7 +5,7 @@
 {{- $base := trimSuffix "/" $url.path }}
 {{- /* An Ingress cannot deny a path, so this lists all but /internal, /metrics and /readyz. */}}
 {{- $prefixes := list
-  "api" "assets" "auth" "events" "healthz"
+  ".well-known" "api" "assets" "auth" "events" "healthz"
   "account" "audit" "locks" "plans" "projects" "pulls" "runs" "workers" }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress

@@ -7,6 +7,7 @@ import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.j
 import { SERVER_FLAGS } from './flags/flag-table.js';
 import { FlagValues } from './flags/flag-values.js';
 import { readForges } from './flags/forge-settings.js';
+import { readIdentityIssuer } from './flags/identity-settings.js';
 import { switchPolicies } from './flags/policy-settings.js';
 import { readConversation } from './flags/read-conversation.js';
 import { readRepoFlags } from './flags/read-repo-flags.js';
@@ -79,10 +80,12 @@ export async function loadServerSettings(
     flags: readRepoFlags(values),
   };
   const forges = await readForges(values);
+  const publicUrl = values.isGiven('atlantis-url') ? values.url('atlantis-url') : null;
   const settings: ServerSettings = {
     host: values.text('host') || null,
     port: values.integer('port', 0, 65_535),
-    publicUrl: values.isGiven('atlantis-url') ? values.url('atlantis-url') : null,
+    publicUrl,
+    identityIssuer: readIdentityIssuer(values, publicUrl, repoConfig),
     logLevel: values.oneOf('log-level', LOG_LEVELS),
     apiSecret: values.text('api-secret') || null,
     storage,

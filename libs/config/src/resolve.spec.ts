@@ -148,7 +148,7 @@ describe('a repos.yaml with problems', () => {
     [repo('rules: [{ dir: a, hazards: { destroy: blok } }]'), 'Did you mean `block`?'],
     [repo('rules: [{ dir: a, hazards: { destory: block } }]'), 'Did you mean `destroy`?'],
     [repo('rules: [{ dir: a, approvals: { count: -1 } }]'), 'whole number'],
-    [repo('rules: [{ dir: a, credentials: { plan: { aws: {} } } }]'), 'aws` is not supported'],
+    [repo('rules: [{ dir: a, credentials: { plan: { aws: {} } } }]'), 'role_arn` is missing'],
     [repo('rules: [{ dir: a, credentials: { plan: { env: { A: {} } } } }]'), 'needs either'],
     [stage('plan', 'apply'), 'would apply before any approval'],
     [stage('plan', 'import'), 'belongs in the `import` stage'],

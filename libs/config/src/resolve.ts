@@ -15,6 +15,7 @@ import {
   strictestLockMode,
   strictestRequirements,
 } from './overrides.js';
+import { mergeCredentials } from './repos/credentials.js';
 import { DEFAULT_REPO_FLAGS } from './repos/repo-keys.js';
 import type {
   ApprovalRule,
@@ -56,9 +57,8 @@ function mergeApprovals(
   };
 }
 
-function mergeCredentials(rules: Rule[], phase: Phase): Credentials {
-  const variables = rules.flatMap((rule) => Object.entries(rule.credentials[phase].env));
-  return { env: Object.fromEntries(variables) };
+function credentialsOf(rules: Rule[], phase: Phase): Credentials {
+  return mergeCredentials(rules.map((rule) => rule.credentials[phase]));
 }
 
 function resolveStages(
@@ -162,7 +162,7 @@ export function resolveProject(
     workflow,
     // The base's stage comes first: a pull can turn checks on, but not choose how it is checked.
     policies: sides.map((side) => policiesOf(config, entries, side)).find(Boolean) ?? null,
-    credentials: { plan: mergeCredentials(rules, 'plan'), apply: mergeCredentials(rules, 'apply') },
+    credentials: { plan: credentialsOf(rules, 'plan'), apply: credentialsOf(rules, 'apply') },
     approvals: mergeApprovals(rules, lastSet(entries, 'applyRequirements'), sides),
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),

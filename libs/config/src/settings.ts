@@ -56,6 +56,8 @@ export interface ServerSettings {
   port: number;
   /** Where people and the forge reach this server, without a trailing slash. Only shown, never called. */
   publicUrl: string | null;
+  /** The `iss` of runs' identity tokens. */
+  identityIssuer: string | null;
   logLevel: LogLevel;
   apiSecret: string | null;
   signIn: SignInSettings;

@@ -53,6 +53,12 @@ export interface AwaitedValue {
   usedBy: { address: string; attribute: string; forcesReplacement: boolean }[];
 }
 
+/** A backend setting or a variable through which a credential was saved in the plan. */
+export interface FrozenSecret {
+  via: 'backend' | 'variable';
+  name: string;
+}
+
 /** What people may see of a plan. Everything in it is redacted. */
 export interface PlanReview {
   counts: ChangeCounts;
@@ -65,4 +71,6 @@ export interface PlanReview {
   findings?: Finding[];
   graph?: ChangeGraph;
   awaited?: AwaitedValue[];
+  /** Absent if there are none. */
+  frozenSecrets?: FrozenSecret[];
 }

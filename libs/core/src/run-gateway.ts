@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { UserError } from './errors.js';
 import type { NetworkRefusals, NetworkRule } from './network.js';
+import type { IdentityTokens, IssuedIdentity } from './identity.js';
 import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
 import type { ProjectRef } from './project.js';
@@ -54,6 +55,8 @@ interface RunSpecBase {
   unverifiedApply: boolean;
   /** This phase's credentials only. */
   credentials: Credentials;
+  /** The first tokens for `credentials.identities`. */
+  identity?: IssuedIdentity;
   /** What any credentials rule reads. No run sees these, except through its own `credentials`. */
   withheld: { variables: string[]; files: string[] };
   managedState: ManagedStateAccess | null;
@@ -159,6 +162,9 @@ export abstract class RunGateway {
    * may have been told that the outcome is unknown, and have acted on it.
    */
   abstract begin(lease: Lease): Promise<void>;
+
+  /** Fresh tokens for the spec's `identity`. Throws `LeaseLostError` once the run has ended. */
+  abstract renewIdentity(lease: Lease): Promise<IdentityTokens>;
 
   /** A git pack that holds `commitSha` and its tree, without history. */
   abstract readSource(lease: Lease): Promise<Readable>;

@@ -1,3 +1,5 @@
+import type { Identities } from './identity.js';
+
 export type Phase = 'plan' | 'apply';
 
 export type EngineName = 'terraform' | 'opentofu';
@@ -54,4 +56,6 @@ export type CredentialSource = { value: string } | { fromEnv: string } | { fromF
 
 export interface Credentials {
   env: Record<string, CredentialSource>;
+  /** Absent if there are none. */
+  identities?: Identities;
 }

@@ -198,8 +198,9 @@ export class ApplyClaims {
       },
     });
     await this.outbox.refreshStatuses(tx, plan);
+    const { approvers } = verdict.approvals;
     return {
-      ...(await this.specs.build(tx, { run, plan, lease }, evidence.settings)),
+      ...(await this.specs.build(tx, { run, plan, lease, approvers }, evidence.settings)),
       phase: 'apply',
       bundleKey,
       rescuedStateKey: await this.vault.createKey(tx, rescuedStateOf(run.id)),

@@ -17,6 +17,7 @@ import { Plan } from '../plans/plan.entity.js';
 import { PolicyApproval } from '../policies/policy-approval.entity.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { SentStatus } from '../reports/sent-status.entity.js';
+import { IdentityGrant } from '../run-tokens/identity-grant.entity.js';
 import { RunToken } from '../run-tokens/run-token.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { StateLock } from '../state/state.entities.js';
@@ -60,7 +61,7 @@ export class Aftermath {
       unresolvedApplies: applying.length,
     };
     await this.dropCommands(tx);
-    for (const credentials of [StoredSession, ApiToken, RunToken]) await tx.deleteAll(credentials);
+    for (const credentials of [StoredSession, ApiToken, RunToken, IdentityGrant]) await tx.deleteAll(credentials);
     await this.tellPulls(tx, new Set(plans.map(({ proposalId }) => proposalId)));
     await this.audit.record(tx, {
       ...SYSTEM,

@@ -4,6 +4,7 @@ import { UserError } from '#core/errors';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { Conversation1798520000800 } from './migrations/conversation.js';
+import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 import { LiveLogs1798250000300 } from './migrations/live-logs.js';
 import { PlanReview1798250000000 } from './migrations/plan-review.js';
@@ -24,6 +25,7 @@ const MIGRATIONS = [
   LiveLogs1798250000300,
   Conversation1798520000800,
   RepoOverrides1798520000000,
+  IdentityAndKeys1798520000600,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

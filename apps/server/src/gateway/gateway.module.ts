@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { IdentityModule } from '../identity/identity.module.js';
 import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
@@ -19,6 +20,7 @@ import { WorkersController } from './workers.controller.js';
   imports: [
     ApplyingModule,
     ApprovalsModule,
+    IdentityModule,
     LogsModule,
     PlanningModule,
     PlansModule,

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { messageOf, UnavailableError } from '#core/errors';
+import type { IdentityTokens } from '#core/identity';
 import {
   LeaseLostError,
   RunGateway,
@@ -16,6 +17,7 @@ import { ApplyResults } from '../applying/apply-results.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
+import { IdentityIssuer } from '../identity/identity-issuer.js';
 import { RunLogs } from '../logs/run-logs.js';
 import { PlanRuns, type Prepared } from '../planning/plan-runs.js';
 import { bundleOf } from '../plans/plan-rules.js';
@@ -47,6 +49,7 @@ export class LocalGateway extends RunGateway {
     private readonly logs: RunLogs,
     private readonly vault: Vault,
     private readonly refusalAudit: RefusalAudit,
+    private readonly issuer: IdentityIssuer,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {
     super();
@@ -81,6 +84,15 @@ export class LocalGateway extends RunGateway {
       const run = await this.leases.findHeld(tx, lease);
       if (run?.status !== 'running') throw new LeaseLostError(`Run ${lease.runId} is not held.`);
       await this.leases.renew(tx, run);
+    });
+  }
+
+  renewIdentity(lease: Lease): Promise<IdentityTokens> {
+    return this.database.transaction(async (tx) => {
+      const run = await this.leases.findHeld(tx, lease);
+      const tokens = run && (await this.issuer.renew(tx, run.id));
+      if (!tokens) throw new LeaseLostError(`Run ${lease.runId} is not held.`);
+      return tokens;
     });
   }
 

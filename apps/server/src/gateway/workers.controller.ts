@@ -77,6 +77,12 @@ export class WorkersController {
     await this.gateway.begin(await this.leaseOf(request));
   }
 
+  @Post(`${RUN}/identity`)
+  @Access('self-checked')
+  async renewIdentity(@Req() request: Request) {
+    return this.gateway.renewIdentity(await this.leaseOf(request));
+  }
+
   @Get(`${RUN}/source`)
   @Access('self-checked')
   async readSource(@Req() request: Request, @Res() response: Response): Promise<void> {

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { IdentityModule } from '../identity/identity.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlansModule } from '../plans/plans.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
@@ -22,6 +23,7 @@ import { Surveyor } from './surveyor.js';
 @Module({
   imports: [
     ApprovalsModule,
+    IdentityModule,
     LocksModule,
     PlansModule,
     ProjectsModule,

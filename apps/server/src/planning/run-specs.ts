@@ -6,6 +6,7 @@ import { refOf } from '#core/project';
 import type { Lease } from '#core/run-gateway';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { IdentityIssuer } from '../identity/identity-issuer.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Batch } from '../runs/batch.entity.js';
@@ -18,32 +19,36 @@ export class RunSpecs {
   constructor(
     private readonly proposals: Proposals,
     private readonly stateAccess: StateAccess,
+    private readonly issuer: IdentityIssuer,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   /** The part that both phases have. */
   async build(
     tx: Transaction,
-    claim: { run: Run; plan: Plan; lease: Lease },
+    claim: { run: Run; plan: Plan; lease: Lease; approvers?: string[] },
     settings: ProjectSettings,
   ) {
-    const { run, plan, lease } = claim;
+    const { run, plan, lease, approvers = [] } = claim;
     if (!plan.engine) throw new Error(`Plan ${plan.id} has no engine.`);
     const { number, url, author, baseBranch, headRepo, headBranch, headSha } =
       await this.proposals.get(tx, plan);
     const baseRepo = plan.repoId.slice(plan.repoId.indexOf('/') + 1);
     const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
+    const actor = origin.source === 'system' ? author : origin.actor;
+    const who = { runId: run.id, phase: run.phase, plan, baseBranch, headSha, actor, approvers };
     return {
       lease,
       project: refOf(plan),
       pull: { number, url, author, baseRepo, baseBranch, headRepo, headBranch, headSha },
-      actor: origin.source === 'system' ? author : origin.actor,
+      actor,
       commitSha: plan.commitSha,
       workspaceId: digestOf([plan.proposalId, refOf(plan)]).slice(0, 24),
       engine: plan.engine,
       workflow: settings.workflow,
       unverifiedApply: settings.unverifiedApply,
       credentials: settings.credentials[run.phase],
+      identity: await this.issuer.issue(tx, who, settings.credentials),
       withheld: credentialReferences(this.runtime.settings.repoConfig),
       managedState: plan.managedState ? await this.stateAccess.grant(tx, run, plan) : null,
       network: settings.network,

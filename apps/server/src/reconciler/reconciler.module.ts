@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
 import { AuthModule } from '../auth/auth.module.js';
+import { IdentityModule } from '../identity/identity.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
 import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
@@ -16,6 +17,7 @@ import { Reconciler } from './reconciler.js';
   imports: [
     ApplyingModule,
     AuthModule,
+    IdentityModule,
     InboxModule,
     LogsModule,
     PlanningModule,

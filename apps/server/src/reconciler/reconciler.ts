@@ -3,6 +3,7 @@ import { UnavailableError } from '#core/errors';
 import { Pruner } from '../auth/pruner.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Fleet } from '../fleet/fleet.js';
+import { SigningKeys } from '../identity/signing-keys.js';
 import { RunLogs } from '../logs/run-logs.js';
 import { Retention } from '../retention/retention.js';
 import { asLeader } from './as-leader.js';
@@ -26,6 +27,7 @@ export class Reconciler {
     private readonly logs: RunLogs,
     private readonly pruner: Pruner,
     private readonly retention: Retention,
+    private readonly signingKeys: SigningKeys,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -51,6 +53,7 @@ export class Reconciler {
       lead(reconcileIntervalMs, () => this.poller.pass(signal)),
       lead(reconcileIntervalMs, () => this.logs.archive(signal)),
       lead(TIDY_INTERVAL_MS, () => this.pruner.prune()),
+      lead(TIDY_INTERVAL_MS, () => this.signingKeys.rotate()),
       lead(Math.min(TIDY_INTERVAL_MS, Math.max(shortestRetentionMs, tickMs)), () =>
         this.retention.pass(signal),
       ),

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { sha256 } from '#core/digest';
 import { newToken } from '../common/tokens.js';
 import type { Transaction } from '../database/database.js';
+import { IdentityGrant } from './identity-grant.entity.js';
 import { RunToken } from './run-token.entity.js';
 
 /** A token lasts until its run reports or is resolved, not until its lease ends: state must be saved. */
@@ -19,5 +20,6 @@ export class RunTokens {
 
   async revoke(tx: Transaction, runId: string): Promise<void> {
     await tx.delete(RunToken, { runId });
+    await tx.delete(IdentityGrant, { runId });
   }
 }

@@ -22,6 +22,7 @@ import { checkWorkflow, UNVERIFIED_REMEDY } from '../run/workflow-checks.js';
 import { readPlainFile } from '../workspace/plain-files.js';
 import { contentDigestOf } from './content-digest.js';
 import { findState } from './find-state.js';
+import { frozenSecretsOf, secretsForApply } from './frozen-secrets.js';
 import { PlanRules } from './plan-rules.js';
 import { refuseForeignProviders } from './provider-links.js';
 import { learnSecretsOfFailure, showPlan } from './show-plan.js';
@@ -60,6 +61,9 @@ export async function makePlan(
   const contentDigest =
     verified && plan ? await contentDigestOf(plan, run.workspace.data) : sha256(spec.lease.runId);
   const review = reviewPlan(plan, shownOutput(stage), run.redactor, spec.sourceChanges);
+  const given = { variables: stage.variables, options: rules.planOptions };
+  const frozenSecrets = plan ? await frozenSecretsOf(run, plan, given) : [];
+  if (frozenSecrets.length > 0) review.frozenSecrets = frozenSecrets;
   const policies = spec.policies && (await checkPolicies(run, spec.policies, json, gateway));
   const found = { review, state, contentDigest, verified, ...(policies && { policies }) };
 
@@ -72,7 +76,7 @@ export async function makePlan(
     checkoutPath: run.view.repo,
     planDigest: verified ? sha256(planFile) : null,
     lineage: state.lineage,
-    secrets: run.redactor.secrets,
+    secrets: secretsForApply(run, json),
     expectsNewSecrets: !verified || !plan || hasUnknownSecrets(plan),
     variables: plan
       ? inputsToRepeat(spec.engine, plan, rules.planOptions, env)

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
+import { IDENTITY_KINDS, type IdentityTokens } from '#core/identity';
 import { RunGateway, type Lease, type RunReport, type RunSpec } from '#core/run-gateway';
 import { RUNS_PATH, STATE_PATH, type WorkerFacts } from '#core/worker-protocol';
 import type { Call, ServerClient } from './server-client.js';
@@ -11,6 +12,7 @@ const REPORT_TIMEOUT_MS = 120_000;
 const BRIEF_TIMEOUT_MS = 10_000;
 
 const claimAnswer = z.object({ spec: z.custom<RunSpec>((spec) => spec !== undefined).nullable() });
+const identityAnswer = z.partialRecord(z.enum(IDENTITY_KINDS), z.string());
 const heartbeatAnswer = z.object({ answer: z.enum(['continue', 'stop']) });
 
 export class HttpGateway extends RunGateway {
@@ -36,6 +38,11 @@ export class HttpGateway extends RunGateway {
 
   begin(lease: Lease): Promise<void> {
     return this.send(lease, 'begin', { timeoutMs: BRIEF_TIMEOUT_MS });
+  }
+
+  renewIdentity({ runId, token }: Lease): Promise<IdentityTokens> {
+    const call = { leaseToken: token, timeoutMs: BRIEF_TIMEOUT_MS };
+    return this.client.ask(pathOf(runId, 'identity'), call, identityAnswer);
   }
 
   readSource({ runId, token }: Lease): Promise<Readable> {

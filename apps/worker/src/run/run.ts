@@ -15,6 +15,7 @@ import { resolveCredentials, secretsAmong } from './credentials.js';
 import { baseEnvironment, passedVariables, planFileName, type Env } from './environment.js';
 import { chooseEngine, programDirsOf, writeTools } from './equip.js';
 import type { LiveLog } from './live-log.js';
+import { RunIdentity } from './run-identity.js';
 import { HIDDEN_OUTPUT } from './step-exposure.js';
 import { download } from './transfers.js';
 
@@ -23,6 +24,7 @@ type CommandOptions = Partial<Omit<SandboxCommand, 'argv' | 'cwd' | 'env'>>;
 /** One run's workspace, environment and output. */
 export class Run {
   readonly redactor = new Redactor();
+  readonly identity = new RunIdentity(this);
   readonly view: RunView;
   hasStartedSteps = false;
   /** Before any `env` step. */
@@ -62,7 +64,7 @@ export class Run {
   /** Reads the credentials and checks the source out. */
   async prepare(gateway: RunGateway): Promise<void> {
     const { spec, view, workspace } = this;
-    await this.buildEnvironment();
+    await this.buildEnvironment(gateway);
     await writeTools(workspace.tools, spec.engine, view);
     const pack = await download(this, () => gateway.readSource(spec.lease));
     await checkoutPack(pack, spec.commitSha, workspace.repo);
@@ -128,7 +130,8 @@ export class Run {
     return { log, shownLog: textOf(shown) };
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    await this.identity.close();
     return this.workspace.wipeAndFree();
   }
 
@@ -136,7 +139,7 @@ export class Run {
     return resolveInCheckout({ onHost: this.workspace.repo, asRunSeesIt: this.view.repo }, path);
   }
 
-  private async buildEnvironment(): Promise<void> {
+  private async buildEnvironment(gateway: RunGateway): Promise<void> {
     const { host, spec, view, redactor } = this;
     const passed = passedVariables(host.env, host.settings.passEnv, spec.withheld.variables);
     const credentials = await resolveCredentials(spec.credentials, host.env);
@@ -144,6 +147,7 @@ export class Run {
     redactor.learn(secretsAmong(spec.credentials, credentials));
     if (spec.managedState) redactor.learn([spec.managedState.password]);
     const programDirs = await programDirsOf(host.settings.sandboxMounts);
-    this.env = baseEnvironment({ spec, view, programDirs, given: { ...passed, ...credentials } });
+    const given = { ...(await this.identity.open(gateway, passed)), ...credentials };
+    this.env = baseEnvironment({ spec, view, programDirs, given });
   }
 }

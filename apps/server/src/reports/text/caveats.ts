@@ -1,6 +1,7 @@
 import type { ExecutionSettings } from '#config/settings';
 import { isPartialPlan, steersPlan } from '#core/comment/plan-args';
 import type { Plan } from '../../plans/plan.entity.js';
+import { frozenCaveats } from './frozen-text.js';
 
 // Where less holds than usual. Shown with every plan, in its comment and in the console.
 
@@ -19,8 +20,10 @@ export function planCaveats({
   verified,
   args,
   status,
-}: Pick<Plan, 'verified' | 'args' | 'status'>): string[] {
+  review,
+}: Pick<Plan, 'verified' | 'args' | 'status' | 'review'>): string[] {
   return [
+    ...frozenCaveats(review?.frozenSecrets),
     !verified &&
       ':warning: **Unverified:** this workflow does not apply the saved plan (`unverified_apply`).',
     isPartialPlan(args) &&
