@@ -12,6 +12,7 @@ const SERVER_LAYERS = {
     'metrics',
     'retention',
     'backup',
+    'master-keys',
   ],
   conversation: ['commands', 'reports'],
   'use-cases': ['planning', 'applying'],

@@ -3,6 +3,7 @@ import { UnavailableError, UserError } from '#core/errors';
 import { auditCommand } from './audit-command.js';
 import { backupCommand, moveCommand, restoreCommand, unfreezeCommand } from './backup-commands.js';
 import { demoCommand } from './demo-command.js';
+import { keysCommand } from './keys-command.js';
 import { reviewCommand } from './review-command.js';
 import { MANIFEST } from './manifest.js';
 import { runsCommand } from './runs-command.js';
@@ -21,6 +22,7 @@ const program = new Command('planlock')
   .addCommand(restoreCommand())
   .addCommand(unfreezeCommand())
   .addCommand(moveCommand())
+  .addCommand(keysCommand())
   .addCommand(auditCommand())
   .addCommand(runsCommand());
 

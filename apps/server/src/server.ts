@@ -19,6 +19,7 @@ import { Fleet } from './fleet/fleet.js';
 import { loadNodeId } from './fleet/node-id.js';
 import { LocalGateway } from './gateway/local-gateway.js';
 import { Readiness } from './health/readiness.js';
+import { KeyWatch } from './master-keys/key-watch.js';
 import { Dispatcher } from './outbox/dispatcher.js';
 import { Housekeeper } from './reconciler/housekeeper.js';
 import { Reconciler } from './reconciler/reconciler.js';
@@ -78,6 +79,7 @@ export class Server {
   async start(): Promise<number> {
     const { app, runtime } = this;
     await app.get(Fleet).checkIn();
+    await app.get(KeyWatch).start();
     await this.listen();
     const details = {
       sandbox: runtime.settings.execution.sandbox,

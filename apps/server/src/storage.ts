@@ -67,18 +67,22 @@ export async function openStorage(
   });
   const database = new Database(source);
   try {
-    if (role !== 'server' && (await executedMigrations(source)).length === 0) {
+    const isEmpty = (await executedMigrations(source)).length === 0;
+    if (role !== 'server' && isEmpty) {
       throw new UserError(
         `${describeLocation(location)} holds no Planlock data. Give the server's --database-url.`,
       );
     }
+    // The key ring has a remedy to offer, but does not know its file.
+    const nameKeyFile = (error: unknown): never => {
+      throw error instanceof UserError ? new UserError(`${keyFile}: ${error.message}`) : error;
+    };
+    // Before migrating: a start with the wrong key must leave the data fit for the release before.
+    if (!isEmpty) await database.read((tx) => Installation.checkRing(tx, ring)).catch(nameKeyFile);
     if (role !== 'reader') await migrate(source);
     const installation = await database
       .transaction((tx) => Installation.load(tx, ring, now))
-      .catch((error: unknown) => {
-        // The key ring has a remedy to offer, but does not know its file.
-        throw error instanceof UserError ? new UserError(`${keyFile}: ${error.message}`) : error;
-      });
+      .catch(nameKeyFile);
     return { database, ring, installation, store: await openStore(settings.artifacts) };
   } catch (error) {
     await database.close();

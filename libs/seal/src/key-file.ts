@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { link, readFile, rm } from 'node:fs/promises';
+import { link, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, messageOf, UserError } from '#core/errors';
 import { makeSyncedDirectory, syncDirectory, writeSynced } from './durable-file.js';
@@ -35,7 +35,7 @@ export async function createKeyFile(file: string): Promise<void> {
   const draft = `${file}.${randomUUID()}.partial`;
   try {
     await makeSyncedDirectory(dirname(file));
-    await writeSynced(draft, `${randomBytes(KEY_BYTES).toString('base64')}\n`);
+    await writeSynced(draft, newKeyLine());
     await link(draft, file).catch((error: unknown) => {
       if (codeOf(error) !== 'EEXIST') throw error;
     });
@@ -47,6 +47,39 @@ export async function createKeyFile(file: string): Promise<void> {
   } finally {
     await rm(draft, { force: true }).catch(() => {});
   }
+}
+
+/** Puts a new key on the first line. The file keeps its other lines, its owner and its mode. */
+export async function addKeyToFile(given: string): Promise<void> {
+  const file = await realpath(given);
+  // Also a lock: of two that add a key at once, one would lose a key that may be in use by then.
+  const draft = `${file}.new`;
+  const refuse = (error: unknown): never => {
+    throw new UserError(
+      codeOf(error) === 'EEXIST'
+        ? `${draft} exists. If no other rotation is under way, remove it and run this again.`
+        : `${given}: cannot add a key (${codeOf(error) ?? messageOf(error)}). Run this as the file's owner, or put a key from \`openssl rand -base64 32\` on its first line yourself.`,
+    );
+  };
+  const handle = await open(draft, 'wx', 0o600).catch(refuse);
+  try {
+    const { uid, gid, mode } = await stat(file);
+    await handle.writeFile(newKeyLine() + (await readFile(file, 'utf8')));
+    await handle.chown(uid, gid);
+    await handle.chmod(mode);
+    await handle.sync();
+    await rename(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true });
+    refuse(error);
+  } finally {
+    await handle.close();
+  }
+  await syncDirectory(dirname(file));
+}
+
+function newKeyLine(): string {
+  return `${randomBytes(KEY_BYTES).toString('base64')}\n`;
 }
 
 function parseLine(line: string, file: string, number: number): Buffer[] {

@@ -61,7 +61,7 @@ export class PlansController {
     @Given() { id }: Input<'getPlan'>,
   ): Promise<Output<'getPlan'>> {
     const plan = await this.plans.require(caller, id);
-    const { resources, awaited = [] } = await this.plans.reviewOf(plan);
+    const { resources, awaited = [], frozenSecrets } = await this.plans.reviewOf(plan);
     const hazards = await this.plans.hazardsOf(plan);
     const { proposalId, projectKey, engine } = plan;
     return this.database.read(async (tx) => {
@@ -78,7 +78,7 @@ export class PlansController {
         backend: plan.state?.backend ?? null,
         warnings: [
           ...(steersPlan(plan.args) ? [`Planned with ${code(plan.args.join(' '))}.`] : []),
-          ...planCaveats(plan),
+          ...planCaveats({ ...plan, review: { frozenSecrets } }),
           ...serverCaveats(this.runtime.settings.execution),
         ].map(asProse),
         published: plan.commentId !== null,

@@ -4,6 +4,7 @@ import { AuthModule } from '../auth/auth.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
 import { LogsModule } from '../logs/logs.module.js';
+import { MasterKeysModule } from '../master-keys/master-keys.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
@@ -20,6 +21,7 @@ import { Reconciler } from './reconciler.js';
     IdentityModule,
     InboxModule,
     LogsModule,
+    MasterKeysModule,
     PlanningModule,
     ProposalsModule,
     RepositoriesModule,

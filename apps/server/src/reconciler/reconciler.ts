@@ -5,6 +5,7 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Fleet } from '../fleet/fleet.js';
 import { SigningKeys } from '../identity/signing-keys.js';
 import { RunLogs } from '../logs/run-logs.js';
+import { KeyWatch } from '../master-keys/key-watch.js';
 import { Retention } from '../retention/retention.js';
 import { asLeader } from './as-leader.js';
 import { ForgePoller } from './forge-poller.js';
@@ -28,6 +29,7 @@ export class Reconciler {
     private readonly pruner: Pruner,
     private readonly retention: Retention,
     private readonly signingKeys: SigningKeys,
+    private readonly keyWatch: KeyWatch,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -43,6 +45,7 @@ export class Reconciler {
     const shortestRetentionMs = Math.min(...Object.values(retentionMs).map((ms) => ms ?? Infinity));
     this.loops = [
       this.every(tickMs, () => fleet.checkIn()),
+      this.every(tickMs, () => this.keyWatch.pass(signal)),
       // Without Redis the leader's offers reach only its own workers, which may be busy or stopping.
       this.every(tickMs, async () => {
         if (redisUrl === null && !fleet.isLeader) await this.housekeeper.offerQueued();

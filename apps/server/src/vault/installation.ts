@@ -1,7 +1,7 @@
 import { createHmac, createPrivateKey, type KeyObject } from 'node:crypto';
 import { canonicalJson } from '#core/digest';
 import { newSealKey } from '#seal/cipher';
-import type { KeyRing } from '#seal/key-ring';
+import { parseWrapped, type KeyRing } from '#seal/key-ring';
 import type { Transaction } from '../database/database.js';
 import { InstallationRecord } from './installation.entity.js';
 
@@ -37,6 +37,31 @@ export class Installation {
     });
     const digestKey = unwrap(record.wrappedDigestKey, DIGEST_KEY_CONTEXT);
     return new Installation(record.installedAt, auditKey, digestKey);
+  }
+
+  /** Throws if the ring is another installation's. Reads only what every release has. */
+  static async checkRing(tx: Transaction, ring: KeyRing): Promise<void> {
+    const [record] = await tx.find(InstallationRecord, { select: { wrappedDigestKey: true } });
+    if (record) ring.unwrap(record.wrappedDigestKey, DIGEST_KEY_CONTEXT);
+  }
+
+  static async masterKeyId(tx: Transaction): Promise<string> {
+    const { wrappedDigestKey } = await tx.findOneByOrFail(InstallationRecord, { id: 1 });
+    return parseWrapped(wrappedDigestKey).masterId;
+  }
+
+  /** Returns how many secrets were under another master key. */
+  static async rewrap(tx: Transaction, ring: KeyRing, masterId: string): Promise<number> {
+    const record = await tx.findOneByOrFail(InstallationRecord, { id: 1 });
+    if (parseWrapped(record.wrappedDigestKey).masterId === masterId) return 0;
+    const again = (wrapped: string, context: string) =>
+      ring.wrap(ring.unwrap(wrapped, context), masterId);
+    const secrets = {
+      wrappedDigestKey: again(record.wrappedDigestKey, DIGEST_KEY_CONTEXT),
+      wrappedAuditKey: again(record.wrappedAuditKey, AUDIT_KEY_CONTEXT),
+    };
+    await tx.update(InstallationRecord, 1, secrets);
+    return Object.keys(secrets).length;
   }
 
   /** A digest that is safe to store: without the key, a secret inside it cannot be guessed. */

@@ -9,6 +9,7 @@ import { Database, type Transaction } from '../database/database.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import { Outbox } from '../outbox/outbox.js';
 import { DataKey } from './data-key.entity.js';
+import { WrappingKey } from './master-key.entities.js';
 
 /** `context` is worked out from the owner each time, so that swapped rows or files do not open. */
 export interface Sealed {
@@ -33,7 +34,9 @@ export class Vault implements OnModuleInit {
 
   async createKey(tx: Transaction, sealed: Sealed): Promise<SealKey> {
     const key = newSealKey(sealed.context);
-    await tx.save(DataKey, { id: sealed.id, wrapped: this.ring.wrap(key) });
+    const master = await tx.findOneBy(WrappingKey, { id: 1 });
+    const wrapped = this.ring.wrap(key, master?.keyId);
+    await tx.save(DataKey, { id: sealed.id, wrapped, context: sealed.context });
     return key;
   }
 

@@ -1,5 +1,6 @@
 import type { ExecutionSettings } from '#config/settings';
 import { isPartialPlan, steersPlan } from '#core/comment/plan-args';
+import type { PlanReview } from '#core/plan-review';
 import type { Plan } from '../../plans/plan.entity.js';
 import { frozenCaveats } from './frozen-text.js';
 
@@ -21,7 +22,9 @@ export function planCaveats({
   args,
   status,
   review,
-}: Pick<Plan, 'verified' | 'args' | 'status' | 'review'>): string[] {
+}: Pick<Plan, 'verified' | 'args' | 'status'> & {
+  review?: Pick<PlanReview, 'frozenSecrets'> | null;
+}): string[] {
   return [
     ...frozenCaveats(review?.frozenSecrets),
     !verified &&
