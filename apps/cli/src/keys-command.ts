@@ -19,8 +19,6 @@ const ROTATE_FLAGS: Flag[] = [
   ...STORAGE_FLAGS,
 ];
 
-const isOn = (value: string | boolean | undefined) => value === true || value === 'true';
-
 async function rotate(argv: string[]): Promise<void> {
   const {
     'new-key': newKey,
@@ -30,15 +28,10 @@ async function rotate(argv: string[]): Promise<void> {
   } = parseFlagArguments(argv, ROTATE_FLAGS);
   const waitMs = parseDuration(String(wait));
   if (waitMs === undefined) throw new UserError('--wait needs a duration, such as `90s` or `5m`.');
-  for (const value of [newKey, revoke]) {
-    if (typeof value === 'string' && !/^(true|false)$/.test(value)) {
-      throw new UserError('--new-key and --revoke-signing-keys take `=true`, `=false` or nothing.');
-    }
-  }
   const settings = await loadStorageSettings(given, process.env);
   const { rotateKeys } = await import('#server/rotate-keys');
   const { keyFileOf } = await import('#server/storage');
-  const options = { newKey: isOn(newKey), revokeSigningKeys: isOn(revoke), waitMs };
+  const options = { newKey: newKey === true, revokeSigningKeys: revoke === true, waitMs };
   report(await rotateKeys(settings, { ...options, say: console.log }), keyFileOf(settings));
 }
 
