@@ -96,7 +96,10 @@ it('on one server, identifies both phases, and keeps an approval across a new ma
   });
   expect(discovery.claims_supported.toSorted()).toEqual(Object.keys(ofApply).toSorted());
   const ofRun = (await minted()).filter(({ subject }) => subject.run === ofApply.run_id);
-  expect(ofRun[0]).toMatchObject({ outcome: 'ok', seq: expect.toSatisfy((seq) => seq > start.seq) });
+  expect(ofRun[0]).toMatchObject({
+    outcome: 'ok',
+    seq: expect.toSatisfy((seq) => seq > start.seq),
+  });
   expect(ofRun.find(({ details }) => details.jti === ofApply.jti).outcome).toBe('renewed');
   expect(await (await readApi(server, 'audit/key')).text()).toBe(auditKey);
 

@@ -29,7 +29,10 @@ const OTHER_ROUTES = {
   'DELETE /internal/workers/:id': ['internal/workers/any', 401],
   ...Object.fromEntries(
     [
-      ...['claim', 'heartbeat', 'begin', 'identity', 'log', 'report', 'release'].map((verb) => ['POST', verb]),
+      ...['claim', 'heartbeat', 'begin', 'identity', 'log', 'report', 'release'].map((verb) => [
+        'POST',
+        verb,
+      ]),
       ...['source', 'bundle'].map((verb) => ['GET', verb]),
       ...['bundle', 'rescued-state'].map((verb) => ['PUT', verb]),
     ].map(([method, verb]) => [

@@ -95,13 +95,20 @@ it(
       ...account,
       jwksUrl: `${server.url}/.well-known/jwks.json`,
     }));
-    const account = await applyExample(mirror, { ...moto.env, ...endpoints(motoUrl, aws.url) }, repo.id);
+    const account = await applyExample(
+      mirror,
+      { ...moto.env, ...endpoints(motoUrl, aws.url) },
+      repo.id,
+    );
     expect((await fetch(`${motoUrl}/acme-state`, { method: 'PUT' })).status).toBe(200);
     const credentials = (phase) => ({
       aws: { role_arn: arnOf(phase), region: 'us-east-1' },
       env: { ...endpoints(aws.url, aws.url), AWS_MAX_ATTEMPTS: '2' },
     });
-    const rule = { dir: 'prod/**', credentials: { plan: credentials('plan'), apply: credentials('apply') } };
+    const rule = {
+      dir: 'prod/**',
+      credentials: { plan: credentials('plan'), apply: credentials('apply') },
+    };
     const server = await new PlanlockProcess(rig, {
       repos: JSON.stringify({ repos: [{ id: '/.*/', rules: [rule] }] }),
       flags: {
@@ -149,12 +156,21 @@ it(
           ['s3:PutObject', `${state}.tflock`],
           ['s3:PutObject', state],
           ['s3:DeleteObject', `${state}.tflock`],
-        ].map(([action, resource]) => ({ role: 'planlock-apply', action, resource, allowed: true })),
+        ].map(([action, resource]) => ({
+          role: 'planlock-apply',
+          action,
+          resource,
+          allowed: true,
+        })),
       ),
     );
     expect(aws.calls.filter(({ allowed }) => !allowed)).toEqual([]);
-    expect(new Set(aws.logins.map(({ role, sub, allowed }) => `${role} ${sub} ${allowed}`))).toEqual(
-      new Set(['plan', 'apply'].map((one) => `planlock-${one} ${subject('prod/queues', one)} true`)),
+    expect(
+      new Set(aws.logins.map(({ role, sub, allowed }) => `${role} ${sub} ${allowed}`)),
+    ).toEqual(
+      new Set(
+        ['plan', 'apply'].map((one) => `planlock-${one} ${subject('prod/queues', one)} true`),
+      ),
     );
 
     // A pull that names the apply role itself, from a directory named like the end of its subject.
@@ -163,7 +179,9 @@ it(
       role_arn                = "${arnOf('apply')}"
       web_identity_token_file = "/planlock/tools/identity/aws.jwt"
     }`;
-    const eager = await repo.openPull({ files: { [`${dir}/main.tf`]: backend('prod/x', asApply) } });
+    const eager = await repo.openPull({
+      files: { [`${dir}/main.tf`]: backend('prod/x', asApply) },
+    });
     expect(await commentOn(eager, 0)).toContain('AccessDenied');
     const sub = subject(dir.replaceAll(':', '%3A'), 'plan');
     const tries = aws.logins.filter((one) => one.role === 'planlock-apply' && one.sub === sub);

@@ -93,31 +93,37 @@ it('starts no step when the server could give no identity', async () => {
   expect(log).not.toContain('Step 1');
 });
 
-it.each(ENGINE_NAMES)('with %s, finds each way of freezing a token into the plan', async (engine) => {
-  const rig = await startRig({ engine });
-  const main = `${ONE_RESOURCE}
+it.each(ENGINE_NAMES)(
+  'with %s, finds each way of freezing a token into the plan',
+  async (engine) => {
+    const rig = await startRig({ engine });
+    const main = `${ONE_RESOURCE}
     variable "login" {}
     variable "api_token" {}
     variable "key_name" {}
     variable "token_file" {}
     variable "passing_token" { ephemeral = true }`;
-  const set = (name, command) => ({ kind: 'env-command', name: `TF_VAR_${name}`, command });
-  const steps = [
-    set('passing_token', 'cat $PLANLOCK_OIDC_TOKEN_FILE'),
-    set('token_file', 'echo $PLANLOCK_OIDC_TOKEN_FILE'),
-    set('key_name', 'echo deployers'),
-    { ...INIT, extraArgs: ['-backend-config=password=$TF_HTTP_PASSWORD'] },
-    { ...PLAN, extraArgs: ['-var=api_token=from-elsewhere'] },
-  ];
+    const set = (name, command) => ({ kind: 'env-command', name: `TF_VAR_${name}`, command });
+    const steps = [
+      set('passing_token', 'cat $PLANLOCK_OIDC_TOKEN_FILE'),
+      set('token_file', 'echo $PLANLOCK_OIDC_TOKEN_FILE'),
+      set('key_name', 'echo deployers'),
+      { ...INIT, extraArgs: ['-backend-config=password=$TF_HTTP_PASSWORD'] },
+      { ...PLAN, extraArgs: ['-var=api_token=from-elsewhere'] },
+    ];
 
-  const { result, log } = await rig.plan(
-    { 'app/main.tf': main },
-    { ...withIdentities(rig, { oidc: { ...terms(), tokenEnv: 'TF_VAR_login' } }), ...workflow(steps) },
-  );
+    const { result, log } = await rig.plan(
+      { 'app/main.tf': main },
+      {
+        ...withIdentities(rig, { oidc: { ...terms(), tokenEnv: 'TF_VAR_login' } }),
+        ...workflow(steps),
+      },
+    );
 
-  expect(result.review?.frozenSecrets, log).toEqual([
-    { via: 'backend', name: 'password' },
-    { via: 'variable', name: 'api_token' },
-    { via: 'variable', name: 'login' },
-  ]);
-});
+    expect(result.review?.frozenSecrets, log).toEqual([
+      { via: 'backend', name: 'password' },
+      { via: 'variable', name: 'api_token' },
+      { via: 'variable', name: 'login' },
+    ]);
+  },
+);

@@ -3,7 +3,8 @@ import { isTree, type PlanJson } from './plan-json.js';
 import { passwordsInUrls } from './secret-names.js';
 
 // Narrower than the names that are redacted: `key` and `key_name` would warn on every plan.
-const CREDENTIAL_NAME = /token|secret|passw|passphrase|credentials|jwt|(?:api|access|private)_?key/i;
+const CREDENTIAL_NAME =
+  /token|secret|passw|passphrase|credentials|jwt|(?:api|access|private)_?key/i;
 const NAMES_ONE = /_(?:arn|ids?|names?|file|path|url|ttl|length|version|manager)$/i;
 const SHORTEST_CREDENTIAL = 8;
 

@@ -61,7 +61,8 @@ export class Aftermath {
       unresolvedApplies: applying.length,
     };
     await this.dropCommands(tx);
-    for (const credentials of [StoredSession, ApiToken, RunToken, IdentityGrant]) await tx.deleteAll(credentials);
+    for (const credentials of [StoredSession, ApiToken, RunToken, IdentityGrant])
+      await tx.deleteAll(credentials);
     await this.tellPulls(tx, new Set(plans.map(({ proposalId }) => proposalId)));
     await this.audit.record(tx, {
       ...SYSTEM,

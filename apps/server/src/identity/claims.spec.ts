@@ -17,15 +17,25 @@ it('escapes separators, wildcards and the escape itself', () => {
 });
 
 it('gives back exactly its four values, whatever a pull has named', () => {
-  const piece = fc.oneof(fc.constantFrom(':', ':phase:apply', '%3A', '\n'), fc.string({ unit: 'binary' }));
+  const piece = fc.oneof(
+    fc.constantFrom(':', ':phase:apply', '%3A', '\n'),
+    fc.string({ unit: 'binary' }),
+  );
   const name = fc.array(piece).map((pieces) => pieces.join(''));
   fc.assert(
     fc.property(name, name, name, (repoId, dir, workspace) => {
       const subject = subjectOf({ repoId, dir, workspace }, 'plan');
       expect(subject).toMatch(/^[\w./%:-]+$/);
-      expect(subject.split(':').map(decodeURIComponent)).toEqual(
-        ['repo', repoId, 'dir', dir, 'workspace', workspace, 'phase', 'plan'],
-      );
+      expect(subject.split(':').map(decodeURIComponent)).toEqual([
+        'repo',
+        repoId,
+        'dir',
+        dir,
+        'workspace',
+        workspace,
+        'phase',
+        'plan',
+      ]);
     }),
   );
 });

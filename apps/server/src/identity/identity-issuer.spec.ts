@@ -56,7 +56,11 @@ const keyOf = ({ tokens }) => decodeProtectedHeader(tokens.oidc).kid;
 it('publishes a key before it signs, and until its last token has expired', async () => {
   const { dataDir, clock, keys, issue, verify, published, rotate } = await setUp();
   const [first] = await published();
-  expect(Object.keys((await keys.publish())[0]).toSorted().join()).toBe('alg,e,kid,kty,n,use');
+  expect(
+    Object.keys((await keys.publish())[0])
+      .toSorted()
+      .join(),
+  ).toBe('alg,e,kid,kty,n,use');
   expect(filesHolding('PRIVATE KEY', dataDir)).toEqual([]);
 
   clock.time += SIGNS_FOR_MS - PUBLISHED_AHEAD_MS - 1;
@@ -87,7 +91,9 @@ it("gives each service a token of its own, and none beyond the run's phase or en
   const renew = () => database.transaction((tx) => issuer.renew(tx, 'r'));
 
   expect(await issue('apply')).toBeUndefined();
-  expect(await issue('plan', 'd'.repeat(255))).toEqual({ problem: expect.stringContaining('Shorten') });
+  expect(await issue('plan', 'd'.repeat(255))).toEqual({
+    problem: expect.stringContaining('Shorten'),
+  });
   expect(await renew()).toBeNull();
   const { tokens } = await issue();
   await expect(verify(tokens.aws, 'sts.amazonaws.com')).resolves.toBeDefined();

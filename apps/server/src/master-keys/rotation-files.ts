@@ -21,7 +21,11 @@ const result = z.object({
 });
 
 /** With neither `result` nor `error`, the server is at work. */
-const answer = z.object({ id: z.string(), result: result.optional(), error: z.string().optional() });
+const answer = z.object({
+  id: z.string(),
+  result: result.optional(),
+  error: z.string().optional(),
+});
 
 export type RotationOrder = z.infer<typeof order>;
 export type RotationResult = z.infer<typeof result>;

@@ -28,7 +28,10 @@ const TABLE = [
     list: true,
   },
   { name: 'atlantis-url', description: 'address at which people and the forge reach this server' },
-  { name: 'identity-issuer', description: 'address at which clouds reach it, if not --atlantis-url' },
+  {
+    name: 'identity-issuer',
+    description: 'address at which clouds reach it, if not --atlantis-url',
+  },
   {
     name: 'host',
     description: 'address to listen on',

@@ -51,7 +51,10 @@ it.each([
 });
 
 it.each(['aws', 'gcp', 'azure', 'vault'])('the page on %s shows a valid rule', (name) => {
-  const page = readFileSync(new URL(`../../../../docs/identity/${name}.md`, import.meta.url), 'utf8');
+  const page = readFileSync(
+    new URL(`../../../../docs/identity/${name}.md`, import.meta.url),
+    'utf8',
+  );
   const { credentials } = read(/```yaml\n(.*?)```/s.exec(page)[1]).repos[0].rules[0];
   const kinds = [credentials.plan, credentials.apply].flatMap((one) => Object.keys(one.identities));
   expect(kinds).toEqual(Array(2).fill(name === 'vault' ? 'oidc' : name));

@@ -3,7 +3,10 @@ import type { FrozenSecret } from '#core/plan-review';
 
 const WORDS = {
   backend: ['the backend setting', "Use the backend's own environment variables instead."],
-  variable: ['the variable', 'Declare it `ephemeral`, or use an environment variable of the provider.'],
+  variable: [
+    'the variable',
+    'Declare it `ephemeral`, or use an environment variable of the provider.',
+  ],
 } as const;
 
 export function frozenCaveats(found: FrozenSecret[] = []): string[] {
