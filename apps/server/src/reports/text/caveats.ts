@@ -1,8 +1,6 @@
 import type { ExecutionSettings } from '#config/settings';
 import { isPartialPlan, steersPlan } from '#core/comment/plan-args';
-import type { PlanReview } from '#core/plan-review';
 import type { Plan } from '../../plans/plan.entity.js';
-import { frozenCaveats } from './frozen-text.js';
 
 // Where less holds than usual. Shown with every plan, in its comment and in the console.
 
@@ -21,12 +19,8 @@ export function planCaveats({
   verified,
   args,
   status,
-  review,
-}: Pick<Plan, 'verified' | 'args' | 'status'> & {
-  review?: Pick<PlanReview, 'frozenSecrets'> | null;
-}): string[] {
+}: Pick<Plan, 'verified' | 'args' | 'status'>): string[] {
   return [
-    ...frozenCaveats(review?.frozenSecrets),
     !verified &&
       ':warning: **Unverified:** this workflow does not apply the saved plan (`unverified_apply`).',
     isPartialPlan(args) &&

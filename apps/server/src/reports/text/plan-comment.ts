@@ -15,6 +15,7 @@ import { blockerText } from './blocker-text.js';
 import { planCaveats } from './caveats.js';
 import { asDiff, cutPlan, outputBlock, wholeOutputHint } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
+import { frozenCaveats } from './frozen-text.js';
 import {
   bullets,
   code,
@@ -149,6 +150,7 @@ function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: S
     bullets([
       ...reviewAlerts(plan.review, hazards),
       ...planCaveats(plan),
+      ...frozenCaveats(plan.review?.frozenSecrets),
       ...entry.warnings.map((warning) => blockerText(warning, plan, say)),
       ...notes(entry, report),
     ]),
