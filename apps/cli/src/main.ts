@@ -4,10 +4,12 @@ import { auditCommand } from './audit-command.js';
 import { backupCommand, moveCommand, restoreCommand, unfreezeCommand } from './backup-commands.js';
 import { demoCommand } from './demo-command.js';
 import { keysCommand } from './keys-command.js';
+import { projectsCommand } from './projects-command.js';
 import { reviewCommand } from './review-command.js';
 import { MANIFEST } from './manifest.js';
 import { runsCommand } from './runs-command.js';
 import { serverCommand } from './server-command.js';
+import { validateCommand } from './validate-command.js';
 import { workerCommand } from './worker-command.js';
 
 const program = new Command('planlock')
@@ -17,6 +19,8 @@ const program = new Command('planlock')
   .addCommand(serverCommand())
   .addCommand(workerCommand())
   .addCommand(demoCommand())
+  .addCommand(validateCommand())
+  .addCommand(projectsCommand())
   .addCommand(reviewCommand())
   .addCommand(backupCommand())
   .addCommand(restoreCommand())

@@ -14,6 +14,9 @@ export class Problems {
   private readonly errors = new Set<string>();
   private readonly notes = new Set<string>();
 
+  /** With `columns`, a place in a file is `file:line:column`. */
+  constructor(readonly options: { columns: boolean } = { columns: false }) {}
+
   add(where: string, message: string): void {
     this.errors.add(`${where}: ${message}`);
     if (this.errors.size >= MAX_COLLECTED) this.throwIfAny();

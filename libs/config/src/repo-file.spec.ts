@@ -37,14 +37,14 @@ it('gives every problem with its line and remedy', () => {
   const text = withProjects(
     'dir: a, workspce: b',
     'dir: b, terraform_version: ~> 1.9',
-    'dir: c, depends_on: [x]',
+    'dir: c, execution_order_group: first',
   );
   expect(() => parse(text)).toThrow(
     new UserError(
       [
         'atlantis.yaml:3: `projects[0].workspce` is not a known key. Did you mean `workspace`?',
         'atlantis.yaml:4: `projects[1].terraform_version` must be one version, such as `1.9.8`. A constraint belongs in `required_version`.',
-        'atlantis.yaml:5: `depends_on` names `x`, which is not a project. Give a project that `name`.',
+        'atlantis.yaml:5: `projects[2].execution_order_group` must be a whole number.',
       ].join('\n'),
     ),
   );

@@ -4,7 +4,7 @@ import { Problems } from './problems.js';
 import { ALLOW_EVERYTHING, ChoiceReader, TOP_LEVEL_CHOICES } from './repo-file/choices.js';
 import { type DeclaredProject, readProject } from './repo-file/declared-project.js';
 import { readOwnWorkflows } from './repo-file/own-workflows.js';
-import { checkCoexistence, checkDependenciesExist } from './repo-file/project-checks.js';
+import { checkCoexistence, warnOfUnknownDependencies } from './repo-file/project-checks.js';
 import type { RepoPermissions } from './repos/repo-keys.js';
 import { unimplementedTable } from './unimplemented.js';
 import { YamlValue } from './yaml/yaml-value.js';
@@ -95,7 +95,7 @@ function readRepoFile(root: YamlValue, permissions: RepoPermissions, problems: P
     abortOnExecutionOrderFail: field('abort_on_execution_order_fail').boolean() ?? false,
     allowedRegexpPrefixes: field('allowed_regexp_prefixes').list((item) => item.text()) ?? [],
   };
-  checkDependenciesExist(projects, problems);
+  warnOfUnknownDependencies(projects, problems);
   const onEveryBranch = projects.filter((project) => project.branch === null);
   checkCoexistence(onEveryBranch, problems);
   return { projects, ...settings, warnings: problems.warnings };

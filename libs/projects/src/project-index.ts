@@ -70,10 +70,11 @@ export class ProjectIndex {
     }
   }
 
-  static async load(source: SourceTree, options: IndexOptions): Promise<ProjectIndex> {
+  /** `given` stands in for the tree's own `atlantis.yaml`. */
+  static async load(source: SourceTree, options: IndexOptions, given?: RepoFile): Promise<ProjectIndex> {
     const tree = await LinkedTree.load(source);
     const repo = options.repo ?? resolveRepo({ repos: [] }, '');
-    const repoFile = await readRepoFile(tree, repo);
+    const repoFile = given ?? (await readRepoFile(tree, repo));
     const modules = await ModuleGraph.load(tree);
     const { declared, unmatched } = expandGlobs(
       projectsOnBranch(repoFile, options.baseBranch),
@@ -94,6 +95,12 @@ export class ProjectIndex {
 
   get allowedRegexpPrefixes(): readonly string[] {
     return this.repoFile.allowedRegexpPrefixes;
+  }
+
+  /** The number of entries that are left out because of their `branch`. */
+  get onOtherBranches(): number {
+    const { baseBranch } = this.options;
+    return this.repoFile.projects.filter(({ branch }) => branch?.test(baseBranch) === false).length;
   }
 
   /** Those that the repository's file lists, in its order, with globs expanded. */

@@ -6,16 +6,17 @@ import type { DeclaredProject } from './declared-project.js';
 /** A suggestion compares a name with every other, which is too slow to do for thousands. */
 const MAX_SUGGESTIONS = 3;
 
-export function checkDependenciesExist(projects: DeclaredProject[], problems: Problems): void {
+/** Not an error, since generators leave such names in files that Atlantis accepts. */
+export function warnOfUnknownDependencies(projects: DeclaredProject[], problems: Problems): void {
   const names = new Set(projects.flatMap((project) => project.name ?? []));
   let suggestions = 0;
   for (const project of projects) {
     for (const name of project.dependsOn.filter((dependency) => !names.has(dependency))) {
       const candidates = suggestions++ < MAX_SUGGESTIONS ? names : [];
       const remedy = didYouMean(name, candidates, 'Give a project that `name`.');
-      problems.add(
+      problems.warn(
         project.where,
-        `\`depends_on\` names ${inlineCode(name)}, which is not a project. ${remedy}`,
+        `\`depends_on\` names ${inlineCode(name)}, which is not a project, so nothing waits for it. ${remedy}`,
       );
     }
   }

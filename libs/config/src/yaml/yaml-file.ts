@@ -9,6 +9,7 @@ import {
   LineCounter,
   type Node,
   parseDocument,
+  type Scalar,
 } from 'yaml';
 import { UserError } from '#core/errors';
 import type { Problems } from '../problems.js';
@@ -30,7 +31,19 @@ const SYNTAX_REMEDIES: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'Indent with spaces, not tabs.',
   TAG_RESOLVE_FAILED: 'Put quotes around a value that starts with `!`.',
 };
+const SAVE_AS_UTF8 = 'Save it as UTF-8.';
 const STANDARD_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|merge)$/;
+
+/** For what an editor or a web page puts in, which would make another value than the one seen. */
+function lookAlikeProblem({ value, type }: Scalar): string | null {
+  const text = String(value);
+  if (text.includes('\uFFFD')) return `This has a character that is not UTF-8. ${SAVE_AS_UTF8}`;
+  if (type !== 'PLAIN') return null;
+  if (/^[\u00A0\u200B]|[\u00A0\u200B]$|:\u00A0/.test(text)) {
+    return 'This has a no-break or invisible space. Type a plain one in its place.';
+  }
+  return /^[‘“„].*[’”“]$/s.test(text) ? 'This has curly quotes. Type straight ones.' : null;
+}
 
 /** A parsed document that knows its lines and aliases. Scalars stay text: `1.10` is not 1.1. */
 export class YamlFile {
@@ -48,6 +61,10 @@ export class YamlFile {
   ) {
     if (Buffer.byteLength(text) > MAX_YAML_BYTES) {
       problems.add(name, `The file is larger than ${MAX_YAML_BYTES / 1024} KiB. Shorten it.`);
+      return;
+    }
+    if (text.includes('\0')) {
+      problems.add(name, `The file is UTF-16, or is not text. ${SAVE_AS_UTF8}`);
       return;
     }
     const document = parseDocument(text.replace(/^\uFEFF/, ''), {
@@ -83,7 +100,8 @@ export class YamlFile {
   }
 
   private placeAt(offset: number): string {
-    return `${this.name}:${this.lines.linePos(offset).line}`;
+    const { line, col } = this.lines.linePos(offset);
+    return [this.name, line, ...(this.problems.options.columns ? [col] : [])].join(':');
   }
 
   private linkAliases(root: Node | null): boolean {
@@ -105,6 +123,10 @@ export class YamlFile {
       }
       if (node.tag !== undefined && !STANDARD_TAG.test(node.tag)) {
         refuse(node, 'Tags are not supported. Put quotes around a value starting with `!`.');
+      }
+      if (isScalar(node)) {
+        const problem = lookAlikeProblem(node);
+        if (problem) refuse(node, problem);
       }
       if (node.anchor) anchors.set(node.anchor, node);
       if (isSeq(node)) for (const item of node.items.toReversed()) pending.push(item);
