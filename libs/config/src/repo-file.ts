@@ -86,6 +86,7 @@ function readProjects(field: Field, permissions: RepoPermissions): DeclaredProje
 }
 
 function readRepoFile(root: YamlValue, permissions: RepoPermissions, problems: Problems): RepoFile {
+  if (root.shape === 'absent') root.refuse('is empty. Delete it to have projects discovered');
   const field = root.fields(KEYS, IGNORED_KEYS);
   const projects = readProjects(field, permissions);
   warnOfParallelism(field);

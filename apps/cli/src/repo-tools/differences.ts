@@ -123,8 +123,9 @@ export function findDifferences(text: string, fileName: string): string[] {
   for (const project of itemsOf(keys.get('projects'))) noteProject(project.entries(), note);
   for (const entry of itemsOf(keys.get('repos'))) noteRepoEntry(entry, note);
   noteWorkflows(keys.get('workflows'), note);
-  return Array.from(places, ([difference, [first, ...others]]) => {
+  const lines = Array.from(places, ([difference, [first, ...others]]) => {
     const also = others.map((where) => where.slice(fileName.length + 1)).join(', ');
     return `${first}: ${difference}${also && ` Also at ${also}.`}`;
   });
+  return lines.toSorted(new Intl.Collator('en', { numeric: true }).compare);
 }

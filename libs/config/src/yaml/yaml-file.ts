@@ -32,6 +32,7 @@ const SYNTAX_REMEDIES: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: 'Put quotes around a value that starts with `!`.',
 };
 const SAVE_AS_UTF8 = 'Save it as UTF-8.';
+const ODD_SPACE = 'This has a no-break or invisible space. Type a plain one in its place.';
 const STANDARD_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|merge)$/;
 
 /** For what an editor or a web page puts in, which would make another value than the one seen. */
@@ -39,9 +40,7 @@ function lookAlikeProblem({ value, type }: Scalar): string | null {
   const text = String(value);
   if (text.includes('\uFFFD')) return `This has a character that is not UTF-8. ${SAVE_AS_UTF8}`;
   if (type !== 'PLAIN') return null;
-  if (/^[\u00A0\u200B]|[\u00A0\u200B]$|:\u00A0/.test(text)) {
-    return 'This has a no-break or invisible space. Type a plain one in its place.';
-  }
+  if (/^[\u00A0\u200B]|[\u00A0\u200B]$|:\u00A0/.test(text)) return ODD_SPACE;
   return /^[‘“„].*[’”“]$/s.test(text) ? 'This has curly quotes. Type straight ones.' : null;
 }
 
@@ -67,7 +66,8 @@ export class YamlFile {
       problems.add(name, `The file is UTF-16, or is not text. ${SAVE_AS_UTF8}`);
       return;
     }
-    const document = parseDocument(text.replace(/^\uFEFF/, ''), {
+    const source = text.replace(/^\uFEFF/, '').replaceAll(/\r\n?/g, '\n');
+    const document = parseDocument(source, {
       schema: 'failsafe',
       lineCounter: this.lines,
       prettyErrors: false,
@@ -76,7 +76,11 @@ export class YamlFile {
     });
     // Later syntax errors are mostly echoes of the first.
     const [error] = document.errors;
-    if (error) {
+    const pasted = error && /^```|^ *\u00A0|:\u00A0/m.exec(source);
+    if (pasted) {
+      const problem = pasted[0] === '```' ? 'This is a Markdown fence. Remove it.' : ODD_SPACE;
+      problems.add(this.placeAt(pasted.index), problem);
+    } else if (error) {
       const remedy = SYNTAX_REMEDIES[error.code] ?? 'Check the indentation and the quotes.';
       problems.add(this.placeAt(error.pos[0]), `This is not valid YAML. ${remedy}`);
     } else if (this.linkAliases(document.contents)) {
