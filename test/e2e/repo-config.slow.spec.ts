@@ -91,7 +91,7 @@ describe("a repository's file", () => {
       ...declare('plan_requirements: [approved, mergeable, undiverged]'),
       ...app('zero'),
     });
-    await repo.protect('main', { contexts: ['ci', 'atlantis/plan'] });
+    await repo.protect('main', { contexts: ['ci'] });
     const start = await repo.head();
     await repo.push('main', { 'app/extra.tf': '# From the base\n' });
     await repo.forcePush('old', start);
@@ -99,7 +99,7 @@ describe("a repository's file", () => {
 
     const first = await planned(pull);
     expect(first).toContain('approved: someone who may approve');
-    expect(first).toContain('mergeable: the required check `ci` has not passed. See');
+    expect(first).toContain('mergeable: the forge reports it as `blocked`');
     expect(first).toContain('undiverged: on the base branch, `app/extra.tf` changed');
     await pull.approve();
     const second = await replanned(pull, () => pull.mergeBase());
@@ -115,7 +115,10 @@ describe("a repository's file", () => {
 
 describe('locks', () => {
   async function twoPulls(mode: string, more = '') {
-    const repo = await rig.createRepo({ ...declare(`repo_locks: { mode: ${mode} }`), ...app('zero') });
+    const repo = await rig.createRepo({
+      ...declare(`repo_locks: { mode: ${mode} }`),
+      ...app('zero'),
+    });
     const first = await repo.openPull({ files: app('one', more) });
     const second = await repo.openPull({ files: app('two') });
     for (const pull of [first, second]) expect(await planned(pull)).toMatch(/^## Plan for/);
@@ -139,9 +142,9 @@ describe('locks', () => {
     await first.comment('atlantis apply');
     await latch.reached();
     await replanned(second, () => second.comment('atlantis plan'));
-    await expect
-      .poll(() => refusal(second), { timeout: 60_000 })
-      .toEqual([starting(`**Not ready.** #${first.number} is applying this project.`)]);
+    expect(await refusal(second)).toEqual([
+      starting(`**Not ready.** #${first.number} is applying this project.`),
+    ]);
 
     expect(await replanned(second, async () => latch.release())).toContain('1 to destroy');
     expect(await botSays(first, APPLY_COMMENT)).toMatch(/^## Applied 1 of 1/);

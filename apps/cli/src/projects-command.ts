@@ -16,7 +16,9 @@ export function projectsCommand(): Command {
     .description("list a directory's projects, or those that some changed files would plan")
     .argument('[dir]', "the repository's root", '.')
     .option('--changed <files>', 'from the root, separated by commas or lines', addFiles)
-    .addOption(new Option('--format <format>', 'of the list').choices(['text', 'json']).default('text'));
+    .addOption(
+      new Option('--format <format>', 'of the list').choices(['text', 'json']).default('text'),
+    );
   return withServerOptions(command).action(listProjects);
 }
 
@@ -27,7 +29,9 @@ function addFiles(list: string, earlier: string[] = []): string[] {
 function fromRoot(root: string, file: string): string {
   const segments = relative(root, resolve(root, file)).split(sep);
   if (segments[0] === '..' || segments[0] === '') {
-    throw new UserError(`--changed names ${file}, which is no file in ${root}. Give its path from there.`);
+    throw new UserError(
+      `--changed names ${file}, which is no file in ${root}. Give its path from there.`,
+    );
   }
   return segments.join('/');
 }

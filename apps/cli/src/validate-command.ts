@@ -35,7 +35,9 @@ async function validate(path: string, options: ServerOptions): Promise<void> {
   for (const name of files) differences.push(...findDifferences(await readText(name), name));
   const verdicts = files.map((name) => `${name} is valid.`);
   if (file === null) {
-    verdicts.push(`${path} has no ${repo.configFile ?? 'atlantis.yaml'}, so its projects are left to discovery.`);
+    verdicts.push(
+      `${path} has no ${repo.configFile ?? 'atlantis.yaml'}, so its projects are left to discovery.`,
+    );
   }
   const sections = [
     titled('Warnings:', [...problems.warnings, ...warnings]),
@@ -66,13 +68,21 @@ async function checkFile(file: string, repo: RepoSettings, baseBranch: string): 
 }
 
 /** With the repository's files at hand, its `dir`s can be checked too. */
-async function checkDirectory(dir: string, repo: RepoSettings, baseBranch: string): Promise<Checked> {
+async function checkDirectory(
+  dir: string,
+  repo: RepoSettings,
+  baseBranch: string,
+): Promise<Checked> {
   const tree = await directoryTree(dir);
   const name = findRepoFile((path) => tree.entries.has(path), repo.configFile);
   if (name === undefined) return { file: null, warnings: [] };
   const file = join(dir, name);
   const problems = new Problems({ columns: true });
   const repoFile = parseRepoFile(await readText(file), file, repo.permissions, problems);
-  const index = await ProjectIndex.load(tree, { baseBranch, autoplanModules: true, repo }, repoFile);
+  const index = await ProjectIndex.load(
+    tree,
+    { baseBranch, autoplanModules: true, repo },
+    repoFile,
+  );
   return { file, warnings: [...index.warnings] };
 }

@@ -71,7 +71,11 @@ export class ProjectIndex {
   }
 
   /** `given` stands in for the tree's own `atlantis.yaml`. */
-  static async load(source: SourceTree, options: IndexOptions, given?: RepoFile): Promise<ProjectIndex> {
+  static async load(
+    source: SourceTree,
+    options: IndexOptions,
+    given?: RepoFile,
+  ): Promise<ProjectIndex> {
     const tree = await LinkedTree.load(source);
     const repo = options.repo ?? resolveRepo({ repos: [] }, '');
     const repoFile = given ?? (await readRepoFile(tree, repo));

@@ -4,16 +4,27 @@ import { resolveRepo } from '#config/resolve';
 import { sha256 } from '#core/digest';
 import { ProjectIndex } from './project-index.js';
 
-const FORGE = { 'gh-user': 'bot', 'gh-token': 't', 'gh-webhook-secret': 's', 'repo-allowlist': '*' };
+const FORGE = {
+  'gh-user': 'bot',
+  'gh-token': 't',
+  'gh-webhook-secret': 's',
+  'repo-allowlist': '*',
+};
 const declare = (...projects) => `version: 3\nprojects: [${projects.map((keys) => `{ ${keys} }`)}]`;
 const dirsOf = (found) => found.map(({ project }) => project.dir);
 
 /** `entry` is the repository's in `repos.yaml`. */
 async function load(files: Record<string, string>, entry = {}, flags = {}) {
   const repos = JSON.stringify({ repos: [{ id: '/.*/', ...entry }] });
-  const { settings } = await loadServerSettings({ ...FORGE, 'repo-config-json': repos, ...flags }, {});
+  const { settings } = await loadServerSettings(
+    { ...FORGE, 'repo-config-json': repos, ...flags },
+    {},
+  );
   const entries = new Map(
-    Object.entries(files).map(([path, text]) => [path, { blobId: sha256(text), kind: 'file' as const }]),
+    Object.entries(files).map(([path, text]) => [
+      path,
+      { blobId: sha256(text), kind: 'file' as const },
+    ]),
   );
   const read = async (paths) =>
     new Map<string, Buffer>(paths.map((path) => [path, Buffer.from(files[path])]));
@@ -112,7 +123,8 @@ describe('a `dir` that does not exist', () => {
 
 it("finds the base's requirements of a project that the pull renames or stops listing", async () => {
   const entry = { allowed_overrides: ['apply_requirements'] };
-  const at = (...projects) => load({ 'a/main.tf': '', 'atlantis.yaml': declare(...projects) }, entry);
+  const at = (...projects) =>
+    load({ 'a/main.tf': '', 'atlantis.yaml': declare(...projects) }, entry);
   const base = await at('dir: a, name: x', 'dir: a, name: y, apply_requirements: [mergeable]');
   for (const head of [await at('dir: a, name: z'), await at()]) {
     expect(head.overridesFor(head.select({ dir: 'a' }), base)?.base).toContainEqual({

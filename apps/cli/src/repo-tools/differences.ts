@@ -23,7 +23,10 @@ const holds = (value: YamlValue | undefined, word: string) =>
 
 function noteRequirements(keys: Keys, note: Note): void {
   if (holds(keys.get('plan_requirements'), 'approved')) {
-    note(keys.get('plan_requirements'), '`approved` takes a review of the very commit to be planned.');
+    note(
+      keys.get('plan_requirements'),
+      '`approved` takes a review of the very commit to be planned.',
+    );
   }
   if (holds(keys.get('apply_requirements'), 'approved')) {
     note(
@@ -97,7 +100,10 @@ function noteRepoEntry(entry: YamlValue, note: Note): void {
     );
   }
   if (!keys.has('branch')) {
-    note(entry, 'Unless a matching entry sets `branch`, only pull requests into the default branch can be applied.');
+    note(
+      entry,
+      'Unless a matching entry sets `branch`, only pull requests into the default branch can be applied.',
+    );
   }
   if (BOTH_SIDES.some((key) => holds(keys.get('allowed_overrides'), key))) {
     note(
