@@ -78,10 +78,14 @@ describe("a repository's file", () => {
   it('fails the pull for a forbidden override or a mistyped directory', async () => {
     const repo = await rig.createRepo({ ...declare(''), ...app('one') });
     const pull = await repo.openPull({ files: declare('', '  - { dir: b, repo_locking: no }') });
-    await botSays(pull, /atlantis.yaml:4: `projects\[1\].repo_locking` may not be set/);
+    expect(await botSays(pull, /./)).toContain(
+      'atlantis.yaml:4: `projects[1].repo_locking` may not be set',
+    );
     await statusBecomes(pull, 'atlantis/plan', 'failure');
 
-    await replyTo(pull, () => pull.push(declare('', '  - dir: apq')), /Did you mean `app`\?/);
+    expect(await replyTo(pull, () => pull.push(declare('', '  - dir: apq')))).toContain(
+      'Did you mean `app`?',
+    );
     await statusBecomes(pull, 'atlantis/plan', 'failure');
   });
 
