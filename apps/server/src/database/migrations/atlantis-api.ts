@@ -1,0 +1,18 @@
+import { TableColumn, type MigrationInterface, type QueryRunner } from 'typeorm';
+import { optional, text } from './schema-words.js';
+
+const COLUMNS = [
+  ['console_actions', 'seen'],
+  ['proposals', 'refusedHead'],
+] as const;
+
+export class AtlantisApi1798520000500 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    for (const [table, name] of COLUMNS)
+      await runner.addColumn(table, new TableColumn({ name, ...optional(text) }));
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    for (const [table, name] of COLUMNS) await runner.dropColumn(table, name);
+  }
+}

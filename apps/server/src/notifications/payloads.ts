@@ -1,0 +1,76 @@
+import { ATLANTIS_VCS_TYPES } from '#config/http-settings';
+import type { ForgeSettings } from '#config/settings';
+import type { ApplyNews } from '../outbox/news.js';
+
+const SLACK_DESCRIPTION_LENGTH = 1000;
+
+const repoNameOf = ({ repoId }: ApplyNews) => repoId.slice(repoId.indexOf('/') + 1);
+
+/** Atlantis's, with `Outcome` added and no token in `CloneURL`. */
+export function httpPayload(
+  news: ApplyNews,
+  forge: Pick<ForgeSettings, 'kind' | 'baseUrl'>,
+  description: string,
+) {
+  const { project, pull, outcome } = news;
+  const fullName = repoNameOf(news);
+  const [owner, name] = fullName.split('/');
+  const cloneUrl = `${forge.baseUrl}/${fullName}.git`;
+  const repo = {
+    FullName: fullName,
+    Owner: owner,
+    Name: name,
+    CloneURL: cloneUrl,
+    SanitizedCloneURL: cloneUrl,
+    VCSHost: { Hostname: new URL(forge.baseUrl).hostname, Type: ATLANTIS_VCS_TYPES[forge.kind].code },
+  };
+  return {
+    Workspace: project.workspace,
+    Directory: project.dir,
+    ProjectName: project.name ?? '',
+    Success: outcome === 'applied',
+    Outcome: outcome,
+    User: { Username: news.user, Teams: null },
+    Repo: repo,
+    Pull: {
+      Num: pull.number,
+      HeadCommit: pull.headSha,
+      URL: pull.url,
+      HeadBranch: pull.headBranch,
+      BaseBranch: pull.baseBranch,
+      HardenedNonPRRefCheckout: false,
+      Author: pull.author,
+      Body: description,
+      // Only an open pull is applied.
+      State: 0,
+      BaseRepo: repo,
+    },
+  };
+}
+
+/** Otherwise a pull's description could call `<!channel>`, or disguise a link. */
+function escapeForSlack(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+export function slackMessage(news: ApplyNews, channel: string, description: string) {
+  const { project, pull, outcome } = news;
+  const failure = outcome === 'unknown' ? 'has an unknown outcome' : 'failed';
+  const verdict = outcome === 'applied' ? 'succeeded' : failure;
+  const text = `Apply ${verdict} for <${escapeForSlack(pull.url)}|${repoNameOf(news)}>`;
+  const field = (title: string, value: string, short = true) => ({
+    title,
+    value: escapeForSlack(value),
+    short,
+  });
+  const excerpt = Array.from(description).slice(0, SLACK_DESCRIPTION_LENGTH).join('');
+  const fields = [
+    field('Workspace', project.workspace),
+    field('Branch', pull.headBranch),
+    field('User', news.user),
+    field('Directory', project.dir === '.' ? '/' : project.dir),
+    ...(excerpt === '' ? [] : [field('Description', excerpt, false)]),
+  ];
+  const color = outcome === 'applied' ? 'good' : 'danger';
+  return { channel, attachments: [{ color, fallback: text, text, fields }] };
+}

@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import type { Notice } from '#core/notice';
+import type { ProjectRef } from '#core/project';
+import { AuditLog } from '../audit/audit-log.js';
+import { pullSubject } from '../audit/subjects.js';
+import { proposalIdOf } from '../common/pull-address.js';
+import type { Transaction } from '../database/database.js';
+import { Outbox } from '../outbox/outbox.js';
+import { Proposal } from '../proposals/proposal.entity.js';
+import type { PullView } from '../proposals/pull-reader.js';
+import { Pushers } from '../proposals/pushers.js';
+import { TeamAccess } from './team-access.js';
+
+export interface AutoplanRefusal {
+  user: string;
+  notice: Notice;
+}
+
+/** An autoplan counts as a `plan` by whoever pushed the head, or else by the author. */
+@Injectable()
+export class AutoplanAccess {
+  constructor(
+    private readonly teams: TeamAccess,
+    private readonly pushers: Pushers,
+    private readonly audit: AuditLog,
+    private readonly outbox: Outbox,
+  ) {}
+
+  async findRefusal(
+    view: PullView,
+    baseSha: string,
+    projects: ProjectRef[],
+  ): Promise<AutoplanRefusal | null> {
+    if (projects.length === 0 || !this.teams.restricts(view)) return null;
+    const { repository, pull } = view;
+    const pushes = await this.pushers.list(repository, pull, baseSha);
+    const user = pushes.find(({ sha }) => sha === pull.headSha)?.user ?? pull.author;
+    const notice = await this.teams.findRefusal(view, {
+      user,
+      command: 'plan',
+      args: [],
+      projects: () => Promise.resolve(projects),
+    });
+    return notice && { user, notice };
+  }
+
+  /** Once for each head. */
+  async announce(tx: Transaction, view: PullView, { user, notice }: AutoplanRefusal) {
+    const [id, refusedHead] = [proposalIdOf(view), view.pull.headSha];
+    if (await tx.existsBy(Proposal, { id, refusedHead })) return;
+    await tx.update(Proposal, id, { refusedHead });
+    await this.outbox.notify(tx, view, notice);
+    await this.audit.record(tx, {
+      actor: user,
+      source: 'forge',
+      action: 'plan.request',
+      outcome: 'refused',
+      subject: pullSubject(view),
+      details: { causes: ['autoplan'], refusal: notice },
+    });
+  }
+}

@@ -1,0 +1,14 @@
+import type { TeamGrant } from '#config/http-settings';
+import type { CommandName } from '#core/command';
+
+/** Atlantis has neither `approve` nor `resolve`, so its lists and scripts know them as `apply`. */
+export function atlantisNameOf(command: CommandName): string {
+  return command === 'approve' || command === 'resolve' ? 'apply' : command;
+}
+
+/** The teams whose members may give a command. `*` among them means anyone. */
+export function teamsAllowed(grants: readonly TeamGrant[], command: CommandName): string[] {
+  const names = ['*', command, atlantisNameOf(command)];
+  const granting = grants.filter((grant) => names.includes(grant.command));
+  return [...new Set(granting.map(({ team }) => team))];
+}
