@@ -20,6 +20,11 @@ const OTHER_ROUTES = {
   'GET /metrics': ['metrics', 401],
   'GET /.well-known/openid-configuration': ['.well-known/openid-configuration', 200],
   'GET /.well-known/jwks.json': ['.well-known/jwks.json', 200],
+  'GET /status': ['status', 200],
+  'GET /lock': ['lock?id=any', 302],
+  'GET /jobs/:id': ['jobs/any', 302],
+  'POST /api/plan': ['api/plan', 401],
+  'POST /api/apply': ['api/apply', 401],
   'POST /events': ['events', 400],
   'GET /internal/state': ['internal/state', 401],
   'POST /internal/state': ['internal/state', 401],
@@ -46,6 +51,16 @@ const OTHER_ROUTES = {
   'GET /assets/:file': ['assets/unknown.js', 404],
   'GET /{*page}': ['plans', 200],
 } as const;
+
+/** Atlantis's routes that need a right, each with what it answers those who have it. */
+const GUARDED_ROUTES = {
+  'GET /api/locks': ['read', 200],
+  'DELETE /locks': ['admin', 400],
+  'POST /apply/lock': ['admin', 200],
+  'DELETE /apply/unlock': ['admin', 200],
+} as const;
+
+const WITH_API_SECRET = { metrics: 200, 'api/plan': 400, 'api/apply': 400 };
 
 const BODIES = {
   createToken: { name: 'walk', scopes: ['read'], expiresInDays: 1 },
@@ -163,6 +178,7 @@ const realIdFor = ({ path }) => ids[path.split('/')[0]];
 it('walks exactly the routes that the server registers', async () => {
   const walked = [
     ...Object.keys(OTHER_ROUTES),
+    ...Object.keys(GUARDED_ROUTES),
     ...operations.map(({ method, path }) => `${method.toUpperCase()} /api/v1/${path}`),
   ];
   expect((await listRegisteredRoutes(forgeFlags(rig))).toSorted()).toEqual(walked.toSorted());
@@ -224,12 +240,22 @@ describe.each(CALLERS)('$who', ({ who, may, sees, enter }) => {
     expect(body.nodes?.[0].host ?? null).toBe(seesHosts ? hostname() : null);
   });
 
+  it("reaches Atlantis's lock routes only with the right", async () => {
+    for (const [route, [permission, status]] of Object.entries(GUARDED_ROUTES)) {
+      const [method, path] = route.split(' ');
+      const reply = await client.send(method, `../..${path}`);
+      const refusal = may ? 403 : 401;
+      expect(reply.status, route).toBe(isAllowed({ permission }) ? status : refusal);
+      expect(NAMES.test(reply.text), route).toBe(sees && permission === 'read' && reply.status === 200);
+    }
+  });
+
   it('learns nothing from the open routes', async () => {
     for (const [route, [path, status]] of Object.entries(OTHER_ROUTES)) {
       const init = { method: route.split(' ')[0], headers: client.headers };
       const reply = await client.browser.fetch(`${site.url}/${path}`, init);
-      const isScraper = path === 'metrics' && who === 'the API secret';
-      expect(reply.status, route).toBe(isScraper ? 200 : status);
+      const withSecret = who === 'the API secret' ? WITH_API_SECRET[path] : undefined;
+      expect(reply.status, route).toBe(withSecret ?? status);
       expect(await reply.text(), route).not.toMatch(NAMES);
     }
     for (const reply of [await client.get('session'), await client.delete('session')]) {

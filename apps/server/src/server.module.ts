@@ -5,6 +5,7 @@ import { KeyRing } from '#seal/key-ring';
 import { ApiModule } from './api/api.module.js';
 import { AuditApiModule } from './audit-api/audit-api.module.js';
 import { RunLogsModule } from './api/run-logs.module.js';
+import { AtlantisApiModule } from './atlantis-api/atlantis-api.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { AuthModule } from './auth/auth.module.js';
 import { CommandsModule } from './commands/commands.module.js';
@@ -27,6 +28,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
 @Module({
   imports: [
     ApiModule,
+    AtlantisApiModule,
     AuditApiModule,
     AuditModule,
     AuthModule,

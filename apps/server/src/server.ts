@@ -8,6 +8,7 @@ import type { RunGateway } from '#core/run-gateway';
 import type { RunQueue } from '#queue/run-queue';
 import { SYSTEM } from './audit/audit-event.js';
 import { AuditLog } from './audit/audit-log.js';
+import { followCertificate, readCertificate } from './common/certificate.js';
 import { serverLogger } from './common/log-context.js';
 import { nestLogger } from './common/nest-logger.js';
 import type { Runtime } from './common/runtime.js';
@@ -55,15 +56,18 @@ export class Server {
       const storage = await openStorage(runtime.settings.storage, 'server', runtime.now());
       const markerId = await markStore(storage.database, storage.store);
       await checkStore(storage.store, markerId);
+      const { tls } = runtime.settings.http;
       const app = await NestFactory.create<NestExpressApplication>(
         ServerModule.with(runtime, storage, queue, markerId),
         {
           bodyParser: false,
+          httpsOptions: tls ? await readCertificate(tls) : undefined,
           abortOnError: false,
           forceCloseConnections: true,
           logger: nestLogger(runtime.logger),
         },
       );
+      if (tls) followCertificate(app.getHttpServer(), tls, runtime.logger);
       prepareHttp(app, runtime);
       const workerRequests = new WorkerRequests();
       app.use('/internal', workerRequests.track);
@@ -95,7 +99,8 @@ export class Server {
     await app.get(Housekeeper).recoverOwnRuns();
     await app.get(Dispatcher).start();
     app.get(Reconciler).start();
-    return Number(new URL(await app.getUrl()).port);
+    // A URL leaves out its scheme's usual port.
+    return Number(new URL(await app.getUrl()).port) || runtime.settings.port;
   }
 
   /** Fails `/readyz` from now on, while it goes on answering. */

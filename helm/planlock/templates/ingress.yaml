@@ -6,6 +6,7 @@
 {{- /* An Ingress cannot deny a path, so this lists all but /internal, /metrics and /readyz. */}}
 {{- $prefixes := list
   ".well-known" "api" "assets" "auth" "events" "healthz"
+  "apply" "jobs" "lock" "status"
   "account" "audit" "locks" "plans" "projects" "pulls" "runs" "workers" }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress

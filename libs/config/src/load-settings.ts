@@ -10,6 +10,7 @@ import { readForges } from './flags/forge-settings.js';
 import { readIdentityIssuer } from './flags/identity-settings.js';
 import { switchPolicies } from './flags/policy-settings.js';
 import { readConversation } from './flags/read-conversation.js';
+import { readHttp } from './flags/read-http.js';
 import { readRepoFlags } from './flags/read-repo-flags.js';
 import { readSignIn } from './flags/read-sign-in.js';
 import { readStorage } from './flags/storage-settings.js';
@@ -93,6 +94,7 @@ export async function loadServerSettings(
     ...readWorkerAccess(values),
     forges,
     signIn: readSignIn(values, forges),
+    http: await readHttp(values, forges, repoConfig),
     repoAllowlist: readAllowlist(values),
     repoConfig,
     executableName: readExecutableName(values),

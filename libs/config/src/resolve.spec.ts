@@ -134,7 +134,7 @@ describe('a repos.yaml with problems', () => {
     ['repos: [{ branch: /a/ }]', '`repos[0].id` is missing'],
     ['repos: [{ id: host/acme/* }]', 'takes no `*`'],
     ['repos: [{ id: "host:3000/a/b" }]', 'must not have a port'],
-    ['metrics: { statsd: a }', '`metrics` is not supported yet'],
+    ['metrics: { statsd: a }', '`metrics.statsd` is not supported yet'],
     [repo('branch: main'), 'between slashes'],
     [repo('branch: /(?=a)/'), 'not a valid RE2'],
     [repo('workflow: nope'), 'names `nope`, which does not exist'],

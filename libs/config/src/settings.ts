@@ -6,6 +6,7 @@ import type { RunLimits } from '#core/run-limits';
 import type { Credentials, EngineName, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
 import type { ConversationSettings } from './conversation-settings.js';
 import type { Glob } from './glob.js';
+import type { HttpSettings } from './http-settings.js';
 import type { OverridableSettings } from './overridable.js';
 import type { RepoFileKeys, RepoFlags, RepoReading } from './repos/repo-keys.js';
 import type { SignInSettings } from './sign-in-settings.js';
@@ -61,6 +62,7 @@ export interface ServerSettings {
   logLevel: LogLevel;
   apiSecret: string | null;
   signIn: SignInSettings;
+  http: HttpSettings;
   storage: StorageSettings;
   execution: ExecutionSettings;
   /** Null means a queue in the process. */
@@ -116,6 +118,10 @@ export interface ServerRepoConfig {
   flags?: RepoFlags;
   /** Absent while policy checks are off. */
   policies?: ServerPolicies;
+  /** A line for the shell that says who may give which command. */
+  teamAuthz?: string;
+  /** A further path for `/metrics`. */
+  metricsPath?: string;
 }
 
 export type ServerPolicies = Pick<Policies, 'sets' | 'defaultRule' | 'conftestVersion'>;

@@ -11,6 +11,7 @@ export interface PullRef {
 export interface Pull extends PullRef {
   url: string;
   title: string;
+  description: string;
   author: string;
   state: 'open' | 'closed' | 'merged';
   draft: boolean;
@@ -165,6 +166,8 @@ export interface Forge {
   canWrite(repo: string, user: string): Promise<boolean | null>;
   /** `team` belongs to the repository's owner. Throws if the bot cannot see the team. */
   isTeamMember(repo: string, team: string, user: string): Promise<boolean>;
+  /** The user's teams in the repository's organisation, of those that the bot can see. */
+  listTeamsOf(repo: string, user: string): Promise<string[]>;
 
   /** Returns the new comment's id. */
   createComment(pull: PullRef, body: string): Promise<number>;

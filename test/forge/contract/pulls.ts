@@ -17,6 +17,7 @@ export function describePulls(the: Subject) {
         ...pull.ref,
         url: expect.stringContaining(`/${the.repo.name}/pull`),
         title: 'A change',
+        description: '',
         author: 'alice',
         state: 'open',
         draft: false,

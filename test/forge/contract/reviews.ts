@@ -85,6 +85,8 @@ export function describeReviews(the: Subject) {
 
       expect(await isMember('platform', 'bob')).toBe(true);
       expect(await isMember('platform', 'carol')).toBe(false);
+      expect(await the.forge.listTeamsOf(the.repo.name, 'bob')).toContain('platform');
+      expect(await the.forge.listTeamsOf(the.repo.name, 'carol')).not.toContain('platform');
       await expect(isMember('security', 'bob')).rejects.toThrow(ForgeRefusedError);
       await expect(isMember('security', 'bob')).rejects.toThrow(
         'cannot see the team acme/security',

@@ -50,5 +50,6 @@ import { WorkersController } from './workers.controller.js';
     WorkersController,
   ],
   providers: [ActionDesk, GateReader, InboxReader, PlanReader],
+  exports: [ActionDesk],
 })
 export class ApiModule {}

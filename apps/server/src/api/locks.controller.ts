@@ -4,8 +4,10 @@ import type { Input, Output } from '#api/endpoints';
 import { refOf, type ProjectRef } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
+import { requireFreezing } from '../freeze/freeze-switch.js';
 import { Freeze } from '../freeze/freeze.js';
 import { ProjectLock } from '../locks/lock.entities.js';
 import { Locks } from '../locks/locks.js';
@@ -25,6 +27,7 @@ export class LocksController {
     private readonly locks: Locks,
     private readonly freeze: Freeze,
     private readonly desk: ActionDesk,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   @Route('listLocks')
@@ -84,6 +87,7 @@ export class LocksController {
 
   @Route('setFreeze')
   async setFreeze(@Caller() caller: Principal, @Given() input: Input<'setFreeze'>) {
+    if (input.frozen) requireFreezing(this.runtime.settings);
     await this.database.transaction((tx) => this.freeze.set(tx, originOf(caller), input));
     return this.getFreeze();
   }

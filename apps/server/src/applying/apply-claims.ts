@@ -5,6 +5,7 @@ import { refOf } from '#core/project';
 import type { ApplyRunSpec } from '#core/run-gateway';
 import { Approvals } from '../approvals/approvals.js';
 import { AuditLog } from '../audit/audit-log.js';
+import { isApiSecret } from '../auth/api-origin.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
@@ -108,6 +109,7 @@ export class ApplyClaims {
         evidence: await this.gate.gather(view, plan, plan),
         // Write access was shown when the apply was asked for; this catches its loss since.
         actorCanWrite:
+          isApiSecret(batch.origin.actor) ||
           (await repository.forge.canWrite(repository.name, batch.origin.actor)) !== false,
       };
       // All that can take seconds, in which someone may push or withdraw a review.

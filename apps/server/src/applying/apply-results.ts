@@ -5,6 +5,7 @@ import { mayHaveWritten, type ApplySummary } from '#core/states';
 import { SYSTEM, WORKER, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import type { Transaction } from '../database/database.js';
+import { Announcer } from '../notifications/announcer.js';
 import { Outbox } from '../outbox/outbox.js';
 import { bundleOf, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
@@ -38,6 +39,7 @@ export class ApplyResults {
     private readonly vault: Vault,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
+    private readonly announcer: Announcer,
   ) {}
 
   async finish(tx: Transaction, run: Run, result: ApplyResult): Promise<void> {
@@ -98,6 +100,7 @@ export class ApplyResults {
     });
     await this.audit.checkpoint(tx);
     await this.runs.end(tx, run, lost ? 'lost' : outcome);
+    await this.announcer.applyEnded(tx, run, plan, outcome);
     await this.announceStateChange(tx, plan.repoId, plan.projectKey);
   }
 }

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { FreezeModule } from '../freeze/freeze.module.js';
 import { LocksModule } from '../locks/locks.module.js';
+import { NotificationsModule } from '../notifications/notifications.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
 import { PoliciesModule } from '../policies/policies.module.js';
@@ -20,6 +21,7 @@ import { GateKeeper } from './gate-keeper.js';
     ApprovalsModule,
     FreezeModule,
     LocksModule,
+    NotificationsModule,
     PlanningModule,
     PlansModule,
     PoliciesModule,

@@ -47,6 +47,14 @@ export class Callers {
     return signedIn ?? (basic && this.sharedLogin.user ? this.byPassword(request, basic) : null);
   }
 
+  /** For the routes that take nothing else. */
+  async requireApiSecret(request: Request): Promise<void> {
+    const given = request.header('x-atlantis-token');
+    if (given === undefined && this.runtime.settings.apiSecret !== null)
+      throw new UnauthorizedException('Send the value of --api-secret as X-Atlantis-Token.');
+    await this.byApiSecret(request, given ?? '');
+  }
+
   async bySession(request: Request, response: Response): Promise<IdentifiedCaller | null> {
     await this.cookies.load(request, response);
     const { signedIn } = request.session;

@@ -13,7 +13,7 @@ const NEEDS: Record<Needed, string> = {
 /** Null if the caller has the permission. */
 export function findRefusal({ permissions, via }: Principal, needed: Needed): string | null {
   if (permissions.includes(needed)) return null;
-  if (via === 'api-secret') return 'The API secret can only read.';
+  if (via === 'api-secret') return 'Here the API secret can only read. Use a personal token.';
   if (via === 'shared-login') return 'The shared login can only read plans. Sign in as yourself.';
   if (via === 'token' && needed !== 'account') {
     return `This needs a token with the ${needed} scope, whose owner has that right.`;

@@ -12,10 +12,12 @@ import { ReportsModule } from '../reports/reports.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
+import { TeamsModule } from '../teams/teams.module.js';
 import { ApplyCommand } from './apply-command.js';
 import { ApproveCommand } from './approve-command.js';
 import { ApprovePoliciesCommand } from './approve-policies-command.js';
 import { CancelCommand } from './cancel-command.js';
+import { CommandTeams } from './command-teams.js';
 import { Commands } from './commands.js';
 import { CommentRunner } from './comment-runner.js';
 import { ConsoleActions } from './console-actions.js';
@@ -41,10 +43,12 @@ import { VersionCommand } from './version-command.js';
     RepositoriesModule,
     RunsModule,
     StateModule,
+    TeamsModule,
   ],
   providers: [
     PullSync,
     Commands,
+    CommandTeams,
     CommentRunner,
     ConsoleActions,
     PlanCommand,

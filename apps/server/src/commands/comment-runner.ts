@@ -8,6 +8,7 @@ import { proposalIdOf } from '../common/pull-address.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import type { Surveyed } from '../planning/surveyor.js';
+import { CommandTeams } from './command-teams.js';
 import { Commands, type Order } from './commands.js';
 import { HandledComment } from './handled-comment.entity.js';
 import type { PendingComment } from './pending-comments.js';
@@ -18,6 +19,7 @@ export class CommentRunner {
   constructor(
     private readonly database: Database,
     private readonly commands: Commands,
+    private readonly teams: CommandTeams,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
   ) {}
@@ -37,7 +39,10 @@ export class CommentRunner {
       const admit: Order['admit'] = async () => {
         const { forge, name } = view.repository;
         const canWrite = comment.authorCanWrite ?? (await forge.canWrite(name, user));
-        if (canWrite) return { commentId: comment.id, batchId: randomUUID() };
+        if (canWrite) {
+          const refusal = await this.teams.findRefusal(view, user, command);
+          return refusal ?? { commentId: comment.id, batchId: randomUUID() };
+        }
         return {
           kind: canWrite === null ? 'write-access-unknown' : 'no-write-access',
           user,

@@ -10,13 +10,16 @@ import { Plans } from '../plans/plans.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Run } from '../runs/run.entity.js';
+import { CommandTeams } from './command-teams.js';
 import { Commands, type Order } from './commands.js';
 import { ConsoleAction } from './console-action.entity.js';
+import { findHeadMismatch } from './named-head.js';
 
 /** Nobody expects an apply to start hours after a click that seemed to do nothing. */
-const APPLY_CLICK_LIFETIME_MS = 5 * 60_000;
+export const CLICK_LIFETIME_MS = 5 * 60_000;
 
-export type NewAction = Pick<ConsoleAction, 'origin' | 'command' | 'planId' | 'lockKey' | 'reason'>;
+export type NewAction = Pick<ConsoleAction, 'origin' | 'command' | 'planId' | 'lockKey' | 'reason'> &
+  Partial<Pick<ConsoleAction, 'seen'>>;
 
 /** Clicks. They join the pull's lane, so they meet the same fresh facts and the same gate as comments. */
 @Injectable()
@@ -27,6 +30,7 @@ export class ConsoleActions {
     private readonly proposals: Proposals,
     private readonly plans: Plans,
     private readonly projects: ProjectRecords,
+    private readonly teams: CommandTeams,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -65,7 +69,12 @@ export class ConsoleActions {
         reply,
       });
     };
-    const admit = () => this.database.transaction((tx) => this.admit(tx, action));
+    const admit: Order['admit'] = async () => {
+      const admitted = await this.database.transaction((tx) => this.admit(tx, view, action));
+      // An admin's release and the API secret have their right from the server's own settings.
+      if ('kind' in admitted || action.lockKey !== null || action.seen) return admitted;
+      return (await this.teams.findRefusal(view, origin.actor, command)) ?? admitted;
+    };
     const details = { action: id, reason: reason ?? undefined };
     return this.commands.run(
       view,
@@ -74,14 +83,20 @@ export class ConsoleActions {
     );
   }
 
-  private async admit(tx: Transaction, action: ConsoleAction): ReturnType<Order['admit']> {
-    const { id: batchId, planId, lockKey } = action;
-    if (
-      action.command.name === 'apply' &&
-      this.runtime.now() - action.createdAt > APPLY_CLICK_LIFETIME_MS
-    ) {
+  private async admit(tx: Transaction, view: Surveyed, action: ConsoleAction): ReturnType<Order['admit']> {
+    const { id: batchId, planId, lockKey, seen } = action;
+    const command = action.command.name;
+    const isOld = this.runtime.now() - action.createdAt > CLICK_LIFETIME_MS;
+    if (seen) {
+      const message = isOld
+        ? 'That call waited too long for the forge or an apply. Call again if you still want to.'
+        : findHeadMismatch(view.pull, seen);
+      if (message !== null) return { kind: 'command-failed', command, message };
+      return { batchId, commentId: seen.commentId };
+    }
+    if (command === 'apply' && isOld) {
       const message = 'That click waited too long for the forge. Apply again if you still want to.';
-      return { kind: 'command-failed', command: 'apply', message };
+      return { kind: 'command-failed', command, message };
     }
     if (planId === null) return { batchId, commentId: 0, lockKey: lockKey ?? undefined };
     if (!(await this.stillMeans(tx, action, planId))) return { kind: 'plan-replaced' };

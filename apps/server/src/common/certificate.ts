@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import type { Server } from 'node:https';
-import { createSecureContext } from 'node:tls';
+import type { Server } from 'node:net';
+import { createSecureContext, Server as TlsServer } from 'node:tls';
 import type { Logger } from 'pino';
 import type { HttpSettings } from '#config/http-settings';
 import { codeOf } from '#core/errors';
@@ -20,7 +20,8 @@ export function followCertificate(
   logger: Pick<Logger, 'warn'>,
   everyMs = LOOK_EVERY_MS,
 ): void {
-  let served = '';
+  if (!(server instanceof TlsServer)) throw new Error('The server does not speak TLS.');
+  let served: string | null = null;
   const look = async () => {
     const pair = await readCertificate(files);
     if (pair.cert === served) return;

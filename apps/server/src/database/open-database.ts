@@ -1,6 +1,7 @@
 import type Sqlite from 'better-sqlite3';
 import { DataSource, MigrationExecutor, type DataSourceOptions } from 'typeorm';
 import { UserError } from '#core/errors';
+import { AtlantisApi1798520000500 } from './migrations/atlantis-api.js';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { Conversation1798520000800 } from './migrations/conversation.js';
@@ -24,6 +25,7 @@ const MIGRATIONS = [
   SeveralServers1798250000200,
   LiveLogs1798250000300,
   Conversation1798520000800,
+  AtlantisApi1798520000500,
   RepoOverrides1798520000000,
   IdentityAndKeys1798520000600,
 ];

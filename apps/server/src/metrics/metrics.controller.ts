@@ -14,7 +14,7 @@ import { Throttle } from '../auth/throttle.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Scraper } from './scraper.js';
 
-/** Only for the API secret, which can be checked while the database is down. */
+/** Only for the metrics or API secret, which can be checked while the database is down. */
 @Controller()
 export class MetricsController {
   constructor(
@@ -32,18 +32,19 @@ export class MetricsController {
   }
 
   private async admit(request: Request): Promise<void> {
-    const { apiSecret } = this.runtime.settings;
-    if (apiSecret === null)
-      throw new ServiceUnavailableException('/metrics is off. Start the server with --api-secret.');
+    const { apiSecret, http } = this.runtime.settings;
+    const secrets = [http.metricsSecret, apiSecret].filter((secret) => secret !== null);
+    if (secrets.length === 0)
+      throw new ServiceUnavailableException('/metrics is off. Start the server with --metrics-secret or --api-secret.');
     const given =
       request.header('x-atlantis-token') ??
       /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '')?.[1];
     const isRight =
       given !== undefined &&
-      (await this.throttle.guess(request, 'api-secret', isSameSecret(given, apiSecret)));
+      (await this.throttle.guess(request, 'api-secret', secrets.some((secret) => isSameSecret(given, secret))));
     if (isRight) return;
     throw new UnauthorizedException(
-      'Send the value of --api-secret as Authorization: Bearer, or as X-Atlantis-Token.',
+      'Send the value of --metrics-secret or --api-secret as Authorization: Bearer, or as X-Atlantis-Token.',
     );
   }
 }

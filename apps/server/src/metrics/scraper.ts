@@ -52,7 +52,9 @@ export class Scraper {
       { name: 'leader', value: Number(this.fleet.isLeader) },
       ...this.readQuotas(),
     ]);
-    return Registry.merge([gauges, this.runs.registry, processRegistry()]).metrics();
+    const text = await Registry.merge([gauges, this.runs.registry, processRegistry()]).metrics();
+    const { metricsPrefix } = this.runtime.settings.http;
+    return text.replaceAll(/^(# (?:HELP|TYPE) )?planlock_/gm, `$1${metricsPrefix}_`);
   }
 
   private readQuotas(): Reading[] {

@@ -1,6 +1,7 @@
 import type { Notice } from '#core/notice';
 import type { CommitStatus } from '#forge/forge';
 import type { PullAddress } from '../common/pull-address.js';
+import type { NewsDelivery } from './news.js';
 
 /** Payloads are stored, so a later release must still be able to read them. */
 export interface Messages {
@@ -14,6 +15,9 @@ export interface Messages {
   /** The last statuses of a commit that the pull has moved on from. */
   'statuses.leave': PullAddress & { sha: string; statuses: CommitStatus[] };
   'artifact.remove': { id: string };
+  /** One attempt to tell a receiver in `webhooks`. */
+  'news.send': NewsDelivery;
+  'news.send-later': NewsDelivery;
   'comment.react': PullAddress & { commentId: number };
   'comments.fold': PullAddress;
   /** Automerge after the applies of this batch. `tries` counts those that the forge has held up. */
@@ -43,6 +47,8 @@ export const TOPICS: Record<Topic, TopicRules> = {
   'statuses.refresh': { stream: 'speech', coalesce: true },
   'statuses.leave': { stream: 'speech', coalesce: false },
   'artifact.remove': { stream: 'work', coalesce: false },
+  'news.send': { stream: 'speech', coalesce: false },
+  'news.send-later': { stream: 'speech', coalesce: false },
   'comment.react': { stream: 'speech', coalesce: false },
   'comments.fold': { stream: 'speech', coalesce: true },
   'pull.merge': { stream: 'speech', coalesce: false },

@@ -60,6 +60,15 @@ export class Outbox {
     return this.add(tx, 'pull.merge', lane, merge, delayMs);
   }
 
+  /** A receiver that hangs holds up only its own lane. */
+  sendNews(tx: Transaction, delivery: Messages['news.send']): Promise<void> {
+    return this.add(tx, 'news.send', `news:${delivery.receiver}`, delivery);
+  }
+
+  sendNewsLater(tx: Transaction, delivery: Messages['news.send'], delayMs: number): Promise<void> {
+    return this.add(tx, 'news.send-later', `later:${delivery.id}`, delivery, delayMs);
+  }
+
   removeArtifact(tx: Transaction, id: string): Promise<void> {
     return this.add(tx, 'artifact.remove', `artifact:${id}`, { id });
   }

@@ -9,6 +9,7 @@ import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunTokensModule } from '../run-tokens/run-tokens.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
+import { TeamsModule } from '../teams/teams.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { PlanRuns } from './plan-runs.js';
 import { Planner } from './planner.js';
@@ -32,6 +33,7 @@ import { Surveyor } from './surveyor.js';
     RunTokensModule,
     RunsModule,
     StateModule,
+    TeamsModule,
     VaultModule,
   ],
   providers: [

@@ -10,6 +10,7 @@ import { Outbox } from '../outbox/outbox.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Runs } from '../runs/runs.js';
+import { AutoplanAccess, type AutoplanRefusal } from '../teams/autoplan-access.js';
 import { Planner, type PlanOrder } from './planner.js';
 import { whyReplan } from './project-moves.js';
 import { PullLifecycle } from './pull-lifecycle.js';
@@ -34,6 +35,7 @@ export class PullFollower {
     private readonly projects: ProjectRecords,
     private readonly runs: Runs,
     private readonly locks: Locks,
+    private readonly teams: AutoplanAccess,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -57,6 +59,8 @@ export class PullFollower {
     const needsWriter =
       transition !== null && view.pull.state === 'open' && view.pull.origin !== 'branch';
     const lastComment = needsWriter ? await lastCommentId(view) : 0;
+    const targets = [...(candidates?.values() ?? [])].map(({ target }) => target.project);
+    const refusal = survey && (await this.teams.findRefusal(view, survey.found.baseSha, targets, transition !== null));
 
     return this.database.transaction(async (tx) => {
       // First, so that a review given just before a push is tied to the plan that it was for.
@@ -70,7 +74,7 @@ export class PullFollower {
       await this.lifecycle.noteProblem(tx, view);
       if (survey && candidates) {
         const orders = [...(await this.roster.update(tx, view, survey, candidates)).values()];
-        await this.planWhatIsDue(tx, view, survey, orders);
+        await this.planWhatIsDue(tx, view, survey, orders, refusal);
         if (needsWriter && orders.length > 0) {
           await this.outbox.notify(tx, view, { kind: 'needs-writer', headSha: view.pull.headSha });
         }
@@ -85,6 +89,7 @@ export class PullFollower {
     view: Surveyed,
     survey: Survey,
     orders: PlanOrder[],
+    refusal: AutoplanRefusal | null,
   ) {
     const waitsForLocks = (await this.locks.waitOf(tx, view)) !== null;
     const due: PlanOrder[] = [];
@@ -92,6 +97,10 @@ export class PullFollower {
     for (const order of orders) {
       const cause = await this.causeToPlan(tx, view, order, waitsForLocks);
       if (!cause) continue;
+      if (cause === 'autoplan' && refusal) {
+        await this.teams.announce(tx, view, refusal);
+        continue;
+      }
       due.push(order);
       causes.add(cause);
     }

@@ -21,5 +21,7 @@ export class Proposal implements PullAddress {
   @TextColumn() interruptionId!: string;
   /** For a head that no writer pushed: comments up to this id may have been about an earlier one. */
   @BigIntegerColumn() lastCommentBeforeHead!: number;
+  /** The last head whose autoplan the team allow-list refused. */
+  @TextColumn({ nullable: true }) refusedHead!: string | null;
   @JsonColumn({ nullable: true }) problem!: PullProblem | null;
 }

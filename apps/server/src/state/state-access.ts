@@ -9,6 +9,7 @@ import type { Plan } from '../plans/plan.entity.js';
 import { projectKeyOf } from '../projects/project-key.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import type { Run } from '../runs/run.entity.js';
+import { LoopbackListener } from './loopback-listener.js';
 
 /** Never by name, so that renaming a project, or declaring a second, does not lose its state. */
 export function stateKeyOf(plan: Plan): string {
@@ -20,6 +21,7 @@ export class StateAccess {
   constructor(
     private readonly runTokens: RunTokens,
     private readonly host: HttpAdapterHost,
+    private readonly loopback: LoopbackListener,
   ) {}
 
   async grant(tx: Transaction, run: Run, plan: Plan): Promise<ManagedStateAccess> {
@@ -30,7 +32,7 @@ export class StateAccess {
 
   /** A remote worker puts its own `--server-url` in its place. */
   private localOrigin(): string {
-    const server: Server = this.host.httpAdapter.getHttpServer();
+    const server: Server = this.loopback.server ?? this.host.httpAdapter.getHttpServer();
     const bound = server.address();
     if (bound === null || typeof bound === 'string')
       throw new Error('The server is not listening.');

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { PlansModule } from '../plans/plans.module.js';
 import { RunTokensModule } from '../run-tokens/run-tokens.module.js';
 import { VaultModule } from '../vault/vault.module.js';
+import { LoopbackListener } from './loopback-listener.js';
 import { ManagedStates } from './managed-states.js';
 import { StateAccess } from './state-access.js';
 import { StateController } from './state.controller.js';
@@ -9,7 +10,7 @@ import { StateController } from './state.controller.js';
 @Module({
   imports: [PlansModule, RunTokensModule, VaultModule],
   controllers: [StateController],
-  providers: [ManagedStates, StateAccess],
+  providers: [LoopbackListener, ManagedStates, StateAccess],
   exports: [ManagedStates, StateAccess],
 })
 export class StateModule {}

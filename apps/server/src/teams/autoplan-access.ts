@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Notice } from '#core/notice';
-import type { ProjectRef } from '#core/project';
+import { matchesSelector, refOf, type ProjectRef } from '#core/project';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
 import { proposalIdOf } from '../common/pull-address.js';
-import type { Transaction } from '../database/database.js';
+import { Database, type Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Proposal } from '../proposals/proposal.entity.js';
+import { Proposals } from '../proposals/proposals.js';
 import type { PullView } from '../proposals/pull-reader.js';
 import { Pushers } from '../proposals/pushers.js';
 import { TeamAccess } from './team-access.js';
@@ -20,26 +21,37 @@ export interface AutoplanRefusal {
 @Injectable()
 export class AutoplanAccess {
   constructor(
+    private readonly database: Database,
+    private readonly proposals: Proposals,
     private readonly teams: TeamAccess,
     private readonly pushers: Pushers,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
   ) {}
 
+  /** `afresh` says that the pull is about to lose its plans. */
   async findRefusal(
     view: PullView,
     baseSha: string,
-    projects: ProjectRef[],
+    candidates: ProjectRef[],
+    afresh: boolean,
   ): Promise<AutoplanRefusal | null> {
-    if (projects.length === 0 || !this.teams.restricts(view)) return null;
     const { repository, pull } = view;
+    if (!this.teams.restricts(view) || pull.origin !== 'branch') return null;
+    const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
+    const unplanned = candidates.flatMap((exactly) => {
+      const member = members.find(({ project }) => matchesSelector(project, { exactly }));
+      return member?.plan && !afresh ? [] : refOf(exactly);
+    });
+    // Most syncs end here, without a question to the forge.
+    if (unplanned.length === 0) return null;
     const pushes = await this.pushers.list(repository, pull, baseSha);
     const user = pushes.find(({ sha }) => sha === pull.headSha)?.user ?? pull.author;
     const notice = await this.teams.findRefusal(view, {
       user,
       command: 'plan',
       args: [],
-      projects: () => Promise.resolve(projects),
+      projects: () => Promise.resolve(unplanned),
     });
     return notice && { user, notice };
   }

@@ -53,7 +53,7 @@ export function parseFlagArguments(
       given.set(name, flag.list && given.has(name) ? `${given.get(name)},${value}` : value);
     } else if (unimplemented === undefined) {
       problems.add(COMMAND_LINE, unknownFlagMessage(name, flags));
-    } else if (isTolerated(unimplemented, value ?? 'true')) {
+    } else if (value === '' || isTolerated(unimplemented, value ?? 'true')) {
       given.set(name, value ?? true);
     } else {
       const found = { where: COMMAND_LINE, name: `\`--${name}\``, value: value ?? 'true' };

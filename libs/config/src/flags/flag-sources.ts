@@ -12,6 +12,8 @@ export interface GivenValue {
   value: string;
   /** The command line, a variable's name, or `file:line`. */
   where: string;
+  /** For a list or map in the `--config` file. */
+  yaml?: YamlValue;
 }
 
 export type FlagSource = Map<string, GivenValue>;
@@ -75,6 +77,8 @@ export function fromConfigFile(text: string, path: string, problems: Problems): 
     let value: string | undefined;
     if (name === 'config') entry.refuse('cannot name another file. Remove it');
     else if (UNIMPLEMENTED_FLAGS.has(name)) value = entry.summary();
+    else if (flag?.yaml && ['list', 'map'].includes(entry.shape))
+      source.set(name, { value: entry.shape, where: entry.where, yaml: entry });
     else if (flag?.list && entry.shape === 'list')
       value = entry.list((item) => item.text())?.join();
     else if (flag) value = entry.text();

@@ -1,5 +1,6 @@
 import { COMMENT_FLAGS } from './comment-flags.js';
 import { CONVERSATION_FLAGS } from './conversation-flags.js';
+import { HTTP_FLAGS } from './http-flags.js';
 import { REPO_FLAGS } from './repo-flags.js';
 import { LIMIT_FLAGS } from './limit-flags.js';
 import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
@@ -12,6 +13,8 @@ export interface Flag {
   boolean?: boolean;
   /** Takes values separated by commas, and may be repeated. */
   list?: boolean;
+  /** Takes YAML or JSON, which `--config` may hold in place. */
+  yaml?: boolean;
   /** The default, as `--help` shows it. */
   defaultText?: string;
   /** `defaultText` describes what happens without the flag, and is not a value for it. */
@@ -51,7 +54,7 @@ const TABLE = [
     defaultIsProse: true,
   },
   { name: 'log-level', description: 'debug, info, warn or error', defaultText: 'info' },
-  { name: 'api-secret', description: 'value of the X-Atlantis-Token header that may read /api/v1' },
+  { name: 'api-secret', description: 'X-Atlantis-Token that may read, plan and apply what is approved' },
   { name: 'gh-user', description: 'GitHub login of the bot' },
   { name: 'gh-token', description: "the GitHub bot's token" },
   { name: 'gh-token-file', description: "file that holds the GitHub bot's token" },
@@ -160,6 +163,7 @@ const TABLE = [
     defaultText: '60s',
   },
   ...LIMIT_FLAGS,
+  ...HTTP_FLAGS,
   ...STORE_FLAGS,
   ...SCALE_FLAGS,
   ...REPO_FLAGS,

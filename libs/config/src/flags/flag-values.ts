@@ -6,7 +6,7 @@ import { codeOf } from '#core/errors';
 import { didYouMean } from '#core/suggest';
 import type { Problems } from '../problems.js';
 import { reportUnimplemented } from '../unimplemented.js';
-import { parseBoolean } from '../yaml/yaml-value.js';
+import { parseBoolean, YamlValue } from '../yaml/yaml-value.js';
 import { COMMAND_LINE } from './flag-arguments.js';
 import {
   ENV_PREFIXES,
@@ -19,6 +19,11 @@ import {
 } from './flag-sources.js';
 import { ALL_FLAGS, type Flag, type FlagName } from './flag-table.js';
 import { UNIMPLEMENTED_FLAGS } from './unimplemented-flags.js';
+
+function defaultOf(name: FlagName): string {
+  const flag = ALL_FLAGS.find((candidate) => candidate.name === name);
+  return flag?.defaultIsProse ? '' : (flag?.defaultText ?? '');
+}
 
 /**
  * The flags' values from all sources. A reader that meets a wrong value records a problem and
@@ -76,13 +81,17 @@ export class FlagValues {
 
   /** Empty if the flag has neither a value nor a default. */
   text(name: FlagName): string {
-    const flag = ALL_FLAGS.find((candidate) => candidate.name === name);
-    return this.find(name)?.value ?? (flag?.defaultIsProse ? '' : (flag?.defaultText ?? ''));
+    return this.find(name)?.value ?? defaultOf(name);
   }
 
   list(name: FlagName): string[] {
     const items = this.text(name).split(/,(?![^{}]*\})/);
     return items.map((item) => item.trim()).filter((item) => item !== '');
+  }
+
+  yaml(name: FlagName): YamlValue | undefined {
+    const given = this.find(name);
+    return given && (given.yaml ?? YamlValue.parse(given.value, `--${name}`, this.problems));
   }
 
   boolean(name: FlagName): boolean {
@@ -91,8 +100,10 @@ export class FlagValues {
     return value ?? false;
   }
 
+  /** As in Atlantis, 0 means the default where it can mean nothing else. */
   integer(name: FlagName, min: number, max: number): number {
-    const value = /^\d+$/.test(this.text(name)) ? Number(this.text(name)) : NaN;
+    const text = min > 0 && this.text(name) === '0' ? defaultOf(name) : this.text(name);
+    const value = /^\d+$/.test(text) ? Number(text) : NaN;
     if (value >= min && value <= max) return value;
     this.refuse(name, `must be a whole number from ${min} to ${max}.`);
     return min;
@@ -144,7 +155,7 @@ export class FlagValues {
       return { path, text: await readFile(path, 'utf8') };
     } catch (error) {
       // A token given in place of its file must not reach the log.
-      const shown = name === 'gh-token-file' ? 'a file that' : `${path}, which`;
+      const shown = ['gh-token-file', 'ssl-key-file'].includes(name) ? 'a file that' : `${path}, which`;
       this.refuse(name, `names ${shown} cannot be read (${codeOf(error)}). Check the path.`);
       return null;
     }

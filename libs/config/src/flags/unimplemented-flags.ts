@@ -2,9 +2,10 @@ import { unimplementedTable } from '../unimplemented.js';
 
 export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   [
-    'gh-app-id gh-app-key gh-app-key-file gh-app-slug gh-app-installation-id gh-org',
+    'gh-app-key gh-app-key-file gh-app-slug gh-org',
     { remedy: 'Use `--gh-user` and `--gh-token`.' },
   ],
+  ['gh-app-id gh-app-installation-id', { harmless: ['0'], remedy: 'Use `--gh-user` and `--gh-token`.' }],
   [
     `gitlab-hostname gitlab-user gitlab-token gitlab-webhook-secret gitlab-group-allowlist
      bitbucket-user bitbucket-api-user bitbucket-token bitbucket-webhook-secret bitbucket-base-url
@@ -12,12 +13,10 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
      azuredevops-hostname`,
     { remedy: 'Planlock works with GitHub, Gitea and Forgejo.' },
   ],
-  ['ssl-cert-file ssl-key-file', { remedy: 'End TLS at a reverse proxy.' }],
   ['default-tf-version tf-download-url', { remedy: 'Put the version that you want on PATH.' }],
   ['tf-distribution', { remedy: 'Use `--default-tf-distribution`.' }],
   ['tfe-token tfe-hostname', { remedy: 'Set `TF_TOKEN_<host>` in a credentials rule.' }],
-  ['gh-team-allowlist slack-token webhook-http-headers webhooks stats-namespace', {}],
-  ['disable-global-apply-lock websocket-check-origin', { harmless: ['false'] }],
+  ['websocket-check-origin', { meaningless: 'there is no WebSocket' }],
   ['markdown-template-overrides-dir', { meaningless: 'comments have no templates' }],
   ['language language-config-file', { meaningless: 'comments are in English' }],
   ['write-git-creds tfe-local-execution-mode tf-download', { harmless: ['false'] }],

@@ -13,10 +13,10 @@ import { YamlValue } from '../yaml/yaml-value.js';
 import { readPolicies } from './policies.js';
 import { parseConfigFilePath } from './repo-keys.js';
 import { readRule } from './rules.js';
+import { readMetricsPath, readTeamAuthz } from './server-keys.js';
 import { readWorkflows } from './workflows.js';
 
 const LATER_TOP_KEYS = unimplementedTable([
-  ['metrics team_authz', {}],
   ['external_stores', { meaningless: 'plans are sealed and kept in `--artifact-store`' }],
 ]);
 
@@ -88,7 +88,7 @@ export function readRepoConfig(
   const root = YamlValue.parse(text, fileName, problems);
   if (root === undefined) return { repos: [] };
   if (root.shape === 'absent') root.refuse('is empty. Add `repos:`, or do not pass the file');
-  const field = root.fields(['repos', 'workflows', 'policies'], LATER_TOP_KEYS);
+  const field = root.fields(['repos', 'workflows', 'policies', 'metrics', 'team_authz'], LATER_TOP_KEYS);
   const workflows = readWorkflows(field('workflows'));
   const patterns = new PatternCompiler();
   return {
@@ -96,5 +96,7 @@ export function readRepoConfig(
     defaultWorkflow: workflows.get('default'),
     workflows,
     policies: readPolicies(field('policies')),
+    teamAuthz: readTeamAuthz(field('team_authz')),
+    metricsPath: readMetricsPath(field('metrics')),
   };
 }

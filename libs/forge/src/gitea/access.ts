@@ -66,6 +66,15 @@ export async function isTeamMember(
   return member;
 }
 
+export async function listTeamsOf(client: GiteaClient, repo: string, user: string): Promise<string[]> {
+  const path = pathOf('orgs', splitRepo(repo).owner, 'teams');
+  const names: string[] = [];
+  for (const team of await client.getPages(path, listOf(teamReply))) {
+    if (await isMember(client, team, user)) names.push(team.name);
+  }
+  return names;
+}
+
 /** Null if the bot cannot see into the team. */
 async function isMember(
   client: GiteaClient,

@@ -20,6 +20,7 @@ export function toPull(reply: PullReply): Pull {
     number: reply.number,
     url: reply.html_url,
     title: reply.title,
+    description: reply.body ?? '',
     author: reply.user,
     state: reply.merged ? 'merged' : reply.state,
     draft: reply.draft,

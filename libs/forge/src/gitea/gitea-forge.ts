@@ -3,7 +3,7 @@ import { checkSha, remoteOf } from '../common/names.js';
 import { commentReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
 import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forge.js';
-import { canWrite, isTeamMember } from './access.js';
+import { canWrite, isTeamMember, listTeamsOf } from './access.js';
 import { GiteaClient, listOf, repoPath } from './client.js';
 import { toHistory, toPull, toReviews } from './convert.js';
 import { GiteaActions } from './gitea-actions.js';
@@ -90,6 +90,10 @@ export class GiteaForge implements Forge {
 
   canWrite(repo: string, user: string) {
     return canWrite(this.client, repo, user);
+  }
+
+  listTeamsOf(repo: string, user: string) {
+    return listTeamsOf(this.client, repo, user);
   }
 
   isTeamMember(repo: string, team: string, user: string) {

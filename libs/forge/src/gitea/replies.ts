@@ -10,6 +10,7 @@ export const pullReply = z.object({
   state: z.enum(['open', 'closed']),
   merged: z.boolean(),
   title: z.string(),
+  body: z.string().nullish(),
   draft: z.boolean(),
   labels: labelNames,
   updated_at: timestamp,

@@ -27,6 +27,7 @@ export function toPull(reply: PullReply): Pull {
     number: reply.number,
     url: reply.html_url,
     title: reply.title,
+    description: reply.body ?? '',
     author: reply.user,
     state: reply.merged_at === null ? reply.state : 'merged',
     draft: reply.draft,

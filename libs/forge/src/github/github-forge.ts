@@ -8,6 +8,7 @@ import { GithubClient } from './client.js';
 import { givesVerdict, toHistory, toObstacles, toPull, toReviews } from './convert.js';
 import { GithubActions } from './github-actions.js';
 import * as replies from './replies.js';
+import { listTeamsOf } from './teams.js';
 import { readWebhook } from './webhook.js';
 
 const DESCRIPTION_LIMIT = 140;
@@ -97,6 +98,10 @@ export class GithubForge implements Forge {
       .catch(whenRefused([404], null));
     // The maintain role reads as `write` here, and triage as `read`.
     return reply?.permission === 'write' || reply?.permission === 'admin';
+  }
+
+  async listTeamsOf(repo: string, user: string) {
+    return listTeamsOf(this.client, { org: splitRepo(repo).owner, user });
   }
 
   async isTeamMember(repo: string, team: string, user: string) {

@@ -11,6 +11,7 @@ export const pullReply = z.object({
   state: z.enum(['open', 'closed']),
   merged_at: z.string().nullable(),
   title: z.string(),
+  body: z.string().nullish(),
   draft: z.boolean().default(false),
   labels: labelNames,
   updated_at: timestamp,

@@ -57,6 +57,7 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     return { id: call.site.nextId() };
   },
   'POST /api/graphql': ({ site, input }) => {
+    if (input.query.includes('userLogins')) return teamsPage(site, input.variables);
     const id = Number(input.variables.id.replace('IC_', ''));
     const comment = [...site.repos.values()].map((repo) => commentOf(repo, id)).find(Boolean);
     if (!comment || !input.query.includes('minimizeComment'))
@@ -93,6 +94,15 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   'GET /orgs/:org/teams/:team/memberships/:user': ({ site, params }) =>
     site.teams.get(params.team)?.includes(params.user) ? { state: 'active' } : notFound(),
 };
+
+/** One team to a page, so that paging is always needed. */
+function teamsPage(site: Site, { user, after = '0' }: Record<string, string>) {
+  const slugs = [...site.teams].filter(([, users]) => users.includes(user)).map(([slug]) => slug);
+  const end = Number(after) + 1;
+  const nodes = slugs.slice(end - 1, end).map((slug) => ({ slug }));
+  const pageInfo = { hasNextPage: end < slugs.length, endCursor: String(end) };
+  return { data: { organization: { teams: { nodes, pageInfo } } } };
+}
 
 function repoOf({ site, params, user }: Call) {
   const repo = site.repos.get(`${params.owner}/${params.repo}`.toLowerCase());

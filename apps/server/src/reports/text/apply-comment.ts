@@ -3,6 +3,7 @@ import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/s
 import { isClick, type ChainHead, type Origin } from '../../audit/audit-event.js';
 import type { Refusal } from '../../runs/batch.entity.js';
 import { blockerText, completedText, unresolvedAdvice } from './blocker-text.js';
+import { clickedBy } from './clicked-by.js';
 import { outputBlock } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
 import { bullets, code, folded, link, paragraphs, projectTitle, type Say } from './markdown.js';
@@ -57,7 +58,7 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
     : 'merge this pull. It holds its locks until then.';
   const closing = paragraphs(
     `---${report.complete ? `\n**Next:** ${next}` : ''}`,
-    `Asked for by ${code(report.origin.actor)}${isClick(report.origin) ? ' in the console' : ''}. Audit chain head: event ${seq}, ${code(hash)}`,
+    `Asked for by ${(isClick(report.origin) ? clickedBy : code)(report.origin.actor)}. Audit chain head: event ${seq}, ${code(hash)}`,
   );
   return fitComment({ opening: `## ${heading}`, sections, closing }, limit);
 }

@@ -2,6 +2,7 @@ import type { CommandName } from '#core/command';
 import type { ApprovalAnswer, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
 import { blockerText, DISCOUNTS, problemText } from './blocker-text.js';
+import { clickedBy } from './clicked-by.js';
 import {
   bullets,
   code,
@@ -123,7 +124,7 @@ export function noticeText(notice: Notice, say: Say): string {
     case 'from-console':
       return paragraphs(
         noticeText(notice.reply, say),
-        `Asked for by ${code(notice.user)} in the console${notice.reason === null ? '.' : `: ${code(notice.reason)}`}`,
+        `Asked for by ${clickedBy(notice.user)}${notice.reason === null ? '.' : `: ${code(notice.reason)}`}`,
       );
     case 'deadlock':
       return `**This pull and #${notice.withPull} are waiting for each other's locks.** Each has applied a project that the other needs, so neither can go on. Comment ${say('unlock')} on one of them, and plan it again once the other is merged.`;

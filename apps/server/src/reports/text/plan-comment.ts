@@ -13,6 +13,7 @@ import type { Wait } from '../../locks/lock-rules.js';
 import type { Plan } from '../../plans/plan.entity.js';
 import { blockerText } from './blocker-text.js';
 import { planCaveats } from './caveats.js';
+import { clickedBy } from './clicked-by.js';
 import { asDiff, cutPlan, outputBlock, wholeOutputHint } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
 import { frozenCaveats } from './frozen-text.js';
@@ -91,7 +92,7 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
   const opening = paragraphs(
     `## ${kind} for ${counted(entries.length, 'project')} at ${shortSha(report.headSha)}`,
     causes.length > 0 && `Planned again because ${causes.join(', and ')}.`,
-    report.clickedBy !== undefined && `Asked for by ${code(report.clickedBy)} in the console.`,
+    report.clickedBy !== undefined && `Asked for by ${clickedBy(report.clickedBy)}.`,
     wait && waitText(wait),
     bullets(report.configWarnings.slice(0, MOST_CONFIG_WARNINGS)),
     unshown > 0 && `The configuration has ${counted(unshown, 'more warning')}.`,
