@@ -11,7 +11,7 @@ import { scratchDir } from '../support/scratch-dir.js';
 
 it('serves HTTPS, with managed state, and metrics where and as repos.yaml and the flags say', async () => {
   const rig = await startGithubRig();
-  const { certFile, keyFile } = makeCertificate(await scratchDir());
+  const { certFile, keyFile } = makeCertificate(scratchDir());
   const server = new PlanlockProcess(rig, {
     repos: `${MANAGED_STATE}    apply_requirements: []\nmetrics: { prometheus: { endpoint: /stats } }`,
     flags: {

@@ -78,7 +78,7 @@ it("holds autoplans, comments and clicks to the allow-list, but not an admin's r
 });
 
 it("asks the operator's command about the user, and then about each project", async () => {
-  const dir = await scratchDir();
+  const dir = scratchDir();
   const script = `echo "$*|$USER_NAME|$PULL_NUM|$REPO_REL_PATH" >> ${dir}/asked
     [ "$USER_NAME" = bob ] && [ "$REPO_REL_PATH" != prod ] && echo PASS || echo no`;
   writeFileSync(join(dir, 'authz'), script);

@@ -15,7 +15,7 @@ const hook = (more) => ({
 const repos = (text) => ({ 'repo-config-json': text });
 
 it("reads Atlantis's webhooks from the config file", async () => {
-  const config = join(await scratchDir(), 'config.yaml');
+  const config = join(scratchDir(), 'config.yaml');
   writeFileSync(
     config,
     `slack-token: xoxb-1
@@ -68,7 +68,7 @@ it.each([
 });
 
 it('hides the TLS key from runs, and refuses a certificate that is not its own', async () => {
-  const [one, two] = [makeCertificate(await scratchDir()), makeCertificate(await scratchDir())];
+  const [one, two] = [makeCertificate(scratchDir()), makeCertificate(scratchDir())];
   const flags = { 'ssl-cert-file': one.certFile, 'ssl-key-file': one.keyFile };
 
   expect((await load(flags)).settings.execution.hiddenPaths).toContain(one.keyFile);

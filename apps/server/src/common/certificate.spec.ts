@@ -9,7 +9,7 @@ import { scratchDir } from '../../../../test/support/scratch-dir.js';
 import { followCertificate, readCertificate } from './certificate.js';
 
 it('keeps its certificate while the files are broken, and takes up a renewed one', async () => {
-  const dir = await scratchDir();
+  const dir = scratchDir();
   const files = makeCertificate(dir, 'old');
   const server = createServer(await readCertificate(files));
   const port = Number((await listenForTest(server as any)).split(':')[1]);

@@ -33,7 +33,7 @@ it.each([
 it("passes others' words as they are, and none of the server's variables", async () => {
   vi.stubEnv('PLANLOCK_GH_TOKEN', 's3cret');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const dir = await scratchDir();
+  const dir = scratchDir();
   const word = `a b'; $(touch ${dir}/ran) "`;
 
   await askAuthzCommand(`exec > ${dir}/out; env; printf '<%s>'`, {
