@@ -30,7 +30,12 @@ beforeAll(async () => {
     if (path === '/flaky' && receiver.at(path).length === 1) response.statusCode = 503;
     response.end('{"ok":true}');
   });
-  const http = (path, more = {}) => ({ event: 'apply', kind: 'http', url: receiver.url + path, ...more });
+  const http = (path, more = {}) => ({
+    event: 'apply',
+    kind: 'http',
+    url: receiver.url + path,
+    ...more,
+  });
   const webhooks = [
     http('/hangs'),
     http('/flaky', { 'workspace-regex': 'def', 'branch-regex': '^main$' }),
@@ -43,7 +48,6 @@ beforeAll(async () => {
     'webhook-signing-secret': `whsec_${KEY.toString('base64')}`,
     'slack-token': 'xoxb-of-the-tests',
     'slack-api-url': `${receiver.url}/slack`,
-    'allow-fork-prs': 'true',
   };
   server = await new PlanlockProcess(rig, { flags }).start();
 });
@@ -145,7 +149,12 @@ it('plans, refuses until someone approves, applies that plan once, and tells the
   expect(await send('apply', about(pull, ['app', 'bad']))).toMatchObject({
     status: 500,
     ProjectResults: [
-      { RepoRelDir: 'app', Error: null, ApplySuccess: '', Failure: expect.stringMatching(/applied/) },
+      {
+        RepoRelDir: 'app',
+        Error: null,
+        ApplySuccess: '',
+        Failure: expect.stringMatching(/applied/),
+      },
       { RepoRelDir: 'bad', Error: {}, Failure: expect.stringContaining('It came out wrong.') },
     ],
   });
@@ -163,7 +172,9 @@ it('refuses what does not name an open pull at its head, and reports a failed pl
   const pull = await repo.openPull({ files: { 'app/main.tf': valueProject('one') } });
   await planned(pull);
   const oldHead = await pull.head();
-  await replanned(pull, () => pull.push({ 'app/main.tf': valueProject('two', 'output "x" { value = var.no }') }));
+  await replanned(pull, () =>
+    pull.push({ 'app/main.tf': valueProject('two', 'output "x" { value = var.no }') }),
+  );
 
   for (const [more, status, text] of [
     [{ ref: oldHead }, 400, 'must be the head'],
@@ -186,13 +197,20 @@ it('refuses what does not name an open pull at its head, and reports a failed pl
   expect(await send('plan', about(pull, ['app', 'missing']))).toMatchObject({
     status: 500,
     ProjectResults: [
-      { Error: {}, PlanSuccess: null, Failure: expect.stringContaining('undeclared input variable') },
+      {
+        Error: {},
+        PlanSuccess: null,
+        Failure: expect.stringContaining('undeclared input variable'),
+      },
       { RepoRelDir: 'missing', Failure: expect.stringContaining('Not run') },
     ],
   });
 
   // The head moves after the call is checked, and before its command runs.
-  const sync = rig.api.stall({ method: 'GET', path: new RegExp(`/${repo.name}/issues/1/comments`) });
+  const sync = rig.api.stall({
+    method: 'GET',
+    path: new RegExp(`/${repo.name}/issues/1/comments`),
+  });
   const late = send('plan', about(pull, ['app'], { ref: await pull.head() }));
   await sync.reached;
   await pull.push({ 'app/main.tf': valueProject('three') });

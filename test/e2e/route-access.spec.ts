@@ -246,7 +246,9 @@ describe.each(CALLERS)('$who', ({ who, may, sees, enter }) => {
       const reply = await client.send(method, `../..${path}`);
       const refusal = may ? 403 : 401;
       expect(reply.status, route).toBe(isAllowed({ permission }) ? status : refusal);
-      expect(NAMES.test(reply.text), route).toBe(sees && permission === 'read' && reply.status === 200);
+      expect(NAMES.test(reply.text), route).toBe(
+        sees && permission === 'read' && reply.status === 200,
+      );
     }
   });
 

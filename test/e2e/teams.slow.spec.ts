@@ -86,11 +86,17 @@ it("asks the operator's command about the user, and then about each project", as
     repos: `${MANAGED_STATE}team_authz: { command: sh, args: [${dir}/authz, own] }`,
     flags: { 'disable-global-apply-lock': 'true', 'web-admins': 'carol' },
   });
-  const repo = await rig.createRepo({ 'prod/main.tf': valueProject('old') });
+  const repo = await rig.createRepo({
+    'prod/main.tf': valueProject('old'),
+    'atlantis.yaml': 'version: 3\nprojects: [{ dir: app }, { dir: prod }]',
+  });
   const pull = await repo.openPull({ files: { 'app/main.tf': valueProject('one') } });
 
   await botSays(pull, /does not let `alice` `plan`/);
-  expect(await ask(pull, 'atlantis plan -d prod', 'bob')).toContain('`plan` `prod/default`');
+  for (const selector of ['prod', '"*"'])
+    expect(await ask(pull, `atlantis plan -d ${selector}`, 'bob')).toContain(
+      '`plan` `prod/default`.',
+    );
   await replanned(pull, () => pull.comment('atlantis plan', 'bob'));
   expect(readFileSync(join(dir, 'asked'), 'utf8').split('\n')).toEqual(
     expect.arrayContaining([

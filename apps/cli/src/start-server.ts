@@ -29,7 +29,9 @@ export async function startServer(settings: ServerSettings, logger: Logger): Pro
       : null;
     const port = await server.start();
     const worker = await prepared?.start(server.gateway, queue);
-    const address = settings.publicUrl ?? `${settings.http.tls ? 'https' : 'http'}://${settings.host ?? 'localhost'}:${port}`;
+    const address =
+      settings.publicUrl ??
+      `${settings.http.tls ? 'https' : 'http'}://${settings.host ?? 'localhost'}:${port}`;
     return {
       ready: { port, message: `Ready. Send webhooks to ${address}/events` },
       async stop() {

@@ -7,7 +7,12 @@ import { parseFlagArguments } from './flags/flag-arguments.js';
 import { SERVER_FLAGS } from './flags/flag-table.js';
 import { loadServerSettings } from './load-settings.js';
 
-const REQUIRED = { 'gh-user': 'bot', 'gh-token': 't', 'gh-webhook-secret': 's', 'repo-allowlist': '*' };
+const REQUIRED = {
+  'gh-user': 'bot',
+  'gh-token': 't',
+  'gh-webhook-secret': 's',
+  'repo-allowlist': '*',
+};
 const load = (flags, env = {}) => loadServerSettings({ ...REQUIRED, ...flags }, env);
 const hook = (more) => ({
   webhooks: JSON.stringify([{ event: 'apply', kind: 'http', url: 'http://127.0.0.1/x', ...more }]),
@@ -83,5 +88,9 @@ it('takes empty values, zeros and service links for the default, as Atlantis doe
 
   const { settings } = await load(parseFlagArguments(line, SERVER_FLAGS), env);
 
-  expect(settings).toMatchObject({ port: 4141, statusName: 'atlantis', execution: { poolSize: 15 } });
+  expect(settings).toMatchObject({
+    port: 4141,
+    statusName: 'atlantis',
+    execution: { poolSize: 15 },
+  });
 });

@@ -36,7 +36,8 @@ export class ApiCommands {
     const results: ProjectResult[] = [];
     for (const id of ids) results.push(...(await this.wait('plan', id, left)));
     // Where a name and a path mean one project, its second plan has replaced its first.
-    const projectOf = (one: ProjectResult) => `${one.RepoRelDir}\n${one.Workspace}\n${one.ProjectName}`;
+    const projectOf = (one: ProjectResult) =>
+      `${one.RepoRelDir}\n${one.Workspace}\n${one.ProjectName}`;
     const planned = new Set(results.filter((one) => one.PlanSuccess).map(projectOf));
     return results.filter(
       (one) => one.PlanSuccess ?? one.PolicyCheckResults ?? !planned.has(projectOf(one)),

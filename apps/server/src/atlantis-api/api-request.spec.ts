@@ -30,7 +30,8 @@ it.each([
 
 it('takes only a commit as the head of a pull that anyone may push to', () => {
   const pull: any = { number: 1, headSha: 'abc', headBranch: 'b', baseBranch: 'main' };
-  const mismatch = (origin, ref) => findHeadMismatch({ ...pull, origin }, { ref, baseBranch: null });
+  const mismatch = (origin, ref) =>
+    findHeadMismatch({ ...pull, origin }, { ref, baseBranch: null });
 
   expect([mismatch('branch', 'refs/heads/b'), mismatch('fork', 'abc')]).toEqual([null, null]);
   expect(mismatch('fork', 'b')).toContain('must be the full id');

@@ -1,7 +1,12 @@
 import { z } from 'zod';
 import { UserError } from '#core/errors';
 import { DEFAULT_WORKSPACE, type ProjectSelector } from '#core/project';
-import { dirProblem, normaliseDir, projectNameProblem, workspaceProblem } from '#core/project-names';
+import {
+  dirProblem,
+  normaliseDir,
+  projectNameProblem,
+  workspaceProblem,
+} from '#core/project-names';
 import type { NamedHead } from '../commands/named-head.js';
 
 const MOST_SELECTORS = 100;
@@ -60,13 +65,17 @@ const body = looseObject({
 export function parseApiRequest(json: unknown): ApiRequest {
   const { data, error } = body.safeParse(json);
   if (!data) {
-    const faults = error.issues.map(({ path, message }) => `${path.join('.') || 'The body'}: ${message}.`);
+    const faults = error.issues.map(
+      ({ path, message }) => `${path.join('.') || 'The body'}: ${message}.`,
+    );
     throw new UserError(faults.slice(0, MOST_SELECTORS).join(' '));
   }
   const given: ProjectSelector[] = [
     ...data.Projects.map((name) => ({ name })),
     ...data.Paths.map(({ Directory, Workspace, project_name }) =>
-      project_name ? { name: project_name } : { dir: normaliseDir(Directory), workspace: Workspace },
+      project_name
+        ? { name: project_name }
+        : { dir: normaliseDir(Directory), workspace: Workspace },
     ),
   ];
   const selectors = [...new Map(given.map((one) => [JSON.stringify(one), one])).values()];

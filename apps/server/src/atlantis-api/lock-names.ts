@@ -14,7 +14,8 @@ export function locksNamed<Lock extends { repoId: string; plan: ProjectRef }>(
 ): Lock[] {
   const exact = locks.filter(({ repoId, plan }) => lockNameOf(repoId, plan) === id);
   if (exact.length > 0) return exact;
-  return locks.filter(({ repoId, plan: { dir, workspace } }) =>
-    lockNameOf(repoId, { dir, workspace, name: null }) === `${id}/`,
+  return locks.filter(
+    ({ repoId, plan: { dir, workspace } }) =>
+      lockNameOf(repoId, { dir, workspace, name: null }) === `${id}/`,
   );
 }

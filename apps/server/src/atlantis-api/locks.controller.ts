@@ -63,9 +63,13 @@ export class AtlantisLocksController {
       throw new BadRequestException('Give one id: the Name of a lock in /api/locks.');
     const held = await this.held.list(caller);
     // Atlantis's own pages encode the id twice.
-    const [found, other] = [id, unescape(id)].map((name) => locksNamed(held, name)).find((locks) => locks.length > 0) ?? [];
-    if (!found) throw new NotFoundException('There is no such lock, or you may not read its repository.');
-    if (other) throw new ConflictException('Several locks have that id. Release one in the console.');
+    const [found, other] =
+      [id, unescape(id)].map((name) => locksNamed(held, name)).find((locks) => locks.length > 0) ??
+      [];
+    if (!found)
+      throw new NotFoundException('There is no such lock, or you may not read its repository.');
+    if (other)
+      throw new ConflictException('Several locks have that id. Release one in the console.');
     const { status, messages } = await this.desk.submit(found.lock, {
       origin: originOf(caller),
       command: { name: 'unlock', selector: { exactly: refOf(found.plan) } },
@@ -76,7 +80,10 @@ export class AtlantisLocksController {
     if (status === 'refused') throw new ConflictException(messages.join(' '));
     const [code, text] =
       status === 'pending'
-        ? [HttpStatus.ACCEPTED, 'The lock will be released once the forge answers and no apply runs.']
+        ? [
+            HttpStatus.ACCEPTED,
+            'The lock will be released once the forge answers and no apply runs.',
+          ]
         : [HttpStatus.OK, `Deleted lock id ${JSON.stringify(id)}`];
     response.status(code).type('text').send(`${text}\n`);
   }

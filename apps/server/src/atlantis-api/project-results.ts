@@ -98,7 +98,8 @@ export function refusedResult(project: ProjectRef, blockers: Blocker[], wording:
 }
 
 export function appliedResult(project: ProjectRef, outcome: ApplyOutcome, output: string) {
-  if (outcome === 'applied') return resultOf('apply', project, { ApplySuccess: output || 'Applied.' });
+  if (outcome === 'applied')
+    return resultOf('apply', project, { ApplySuccess: output || 'Applied.' });
   const Failure = `The apply did not succeed (${outcome}). The pull request says what to do next.\n${output}`;
   return resultOf('apply', project, { Error: {}, Failure: Failure.trim() });
 }

@@ -36,7 +36,9 @@ export class PullFinder {
     if (mismatch !== null) throw new BadRequestException(mismatch);
     // Records and locks go by the forge's own spelling.
     const repoId = this.repositoryOf({ ...request, repo: pull.repo }).id;
-    if (resolveRepo(this.runtime.settings.repoConfig, repoId).branch?.test(pull.baseBranch) === false)
+    if (
+      resolveRepo(this.runtime.settings.repoConfig, repoId).branch?.test(pull.baseBranch) === false
+    )
       throw new ForbiddenException(`The \`branch\` in repos.yaml leaves out ${pull.baseBranch}.`);
     return { repoId, number };
   }

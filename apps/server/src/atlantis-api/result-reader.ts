@@ -47,7 +47,11 @@ export class ResultReader {
 
   private async readPlans(tx: Transaction, batchId: string) {
     // Until its comment is posted, a plan can be neither approved nor applied.
-    const unpublished = { voidedBy: IsNull(), commentId: IsNull(), status: Not('cancelled' as const) };
+    const unpublished = {
+      voidedBy: IsNull(),
+      commentId: IsNull(),
+      status: Not('cancelled' as const),
+    };
     if (await tx.existsBy(Plan, { batchId, ...unpublished })) return null;
     const plans = await this.plans.listInFull(tx, batchId);
     return plans.flatMap((plan) => planResults(plan, this.runtime.settings));

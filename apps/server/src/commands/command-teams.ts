@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import type { Command } from '#core/command';
+import type { Command, CommandName } from '#core/command';
 import type { Notice } from '#core/notice';
-import { matchesSelector, refOf, selectsAll, type ProjectRef } from '#core/project';
+import { matchesSelector, refOf, type ProjectRef } from '#core/project';
 import { Database } from '../database/database.js';
 import type { Surveyed } from '../planning/surveyor.js';
 import { Proposals } from '../proposals/proposals.js';
 import { TeamAccess } from '../teams/team-access.js';
+import { Selection } from './selection.js';
+
+const REACH_BEYOND_THE_PULL: CommandName[] = ['plan', 'import', 'state', 'version'];
 
 /** Puts a comment's or a click's command to the team allow-list. */
 @Injectable()
@@ -13,6 +16,7 @@ export class CommandTeams {
   constructor(
     private readonly database: Database,
     private readonly proposals: Proposals,
+    private readonly selection: Selection,
     private readonly teams: TeamAccess,
   ) {}
 
@@ -25,17 +29,13 @@ export class CommandTeams {
     });
   }
 
-  private async projectsOf(view: Surveyed, { name, selector }: Command): Promise<ProjectRef[]> {
+  private async projectsOf(view: Surveyed, command: Command): Promise<ProjectRef[]> {
+    const selector = await this.selection.readPatterns(view, command.selector);
+    if (view.survey && REACH_BEYOND_THE_PULL.includes(command.name))
+      return (await this.selection.projects(view, view.survey, selector)).map(refOf);
     const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
-    const projects: ProjectRef[] = members
-      .map(({ project }) => project)
+    return members
+      .map(({ project }) => refOf(project))
       .filter((project) => matchesSelector(project, selector));
-    // These may bring a project into the pull.
-    if (view.survey && name === 'plan') {
-      const { changed, checkout } = view.survey.found;
-      if (selectsAll(selector)) projects.push(...changed.map(({ project }) => project));
-      else projects.push(checkout.select(selector));
-    }
-    return [...new Map(projects.map(refOf).map((ref) => [JSON.stringify(ref), ref])).values()];
   }
 }

@@ -18,7 +18,10 @@ import { findHeadMismatch } from './named-head.js';
 /** Nobody expects an apply to start hours after a click that seemed to do nothing. */
 export const CLICK_LIFETIME_MS = 5 * 60_000;
 
-export type NewAction = Pick<ConsoleAction, 'origin' | 'command' | 'planId' | 'lockKey' | 'reason'> &
+export type NewAction = Pick<
+  ConsoleAction,
+  'origin' | 'command' | 'planId' | 'lockKey' | 'reason'
+> &
   Partial<Pick<ConsoleAction, 'seen'>>;
 
 /** Clicks. They join the pull's lane, so they meet the same fresh facts and the same gate as comments. */
@@ -83,7 +86,11 @@ export class ConsoleActions {
     );
   }
 
-  private async admit(tx: Transaction, view: Surveyed, action: ConsoleAction): ReturnType<Order['admit']> {
+  private async admit(
+    tx: Transaction,
+    view: Surveyed,
+    action: ConsoleAction,
+  ): ReturnType<Order['admit']> {
     const { id: batchId, planId, lockKey, seen } = action;
     const command = action.command.name;
     const isOld = this.runtime.now() - action.createdAt > CLICK_LIFETIME_MS;

@@ -31,7 +31,9 @@ export function followCertificate(
     served = pair.cert;
   };
   const warn = (error: unknown) =>
-    logger.warn(`Keeping the old certificate, as ${files.certFile} and its key cannot be used (${codeOf(error)}).`);
+    logger.warn(
+      `Keeping the old certificate, as ${files.certFile} and its key cannot be used (${codeOf(error)}).`,
+    );
   const timer = setInterval(() => void look().catch(warn), everyMs).unref();
   server.once('close', () => clearInterval(timer));
 }

@@ -35,13 +35,19 @@ export class MetricsController {
     const { apiSecret, http } = this.runtime.settings;
     const secrets = [http.metricsSecret, apiSecret].filter((secret) => secret !== null);
     if (secrets.length === 0)
-      throw new ServiceUnavailableException('/metrics is off. Start the server with --metrics-secret or --api-secret.');
+      throw new ServiceUnavailableException(
+        '/metrics is off. Start the server with --metrics-secret or --api-secret.',
+      );
     const given =
       request.header('x-atlantis-token') ??
       /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '')?.[1];
     const isRight =
       given !== undefined &&
-      (await this.throttle.guess(request, 'api-secret', secrets.some((secret) => isSameSecret(given, secret))));
+      (await this.throttle.guess(
+        request,
+        'api-secret',
+        secrets.some((secret) => isSameSecret(given, secret)),
+      ));
     if (isRight) return;
     throw new UnauthorizedException(
       'Send the value of --metrics-secret or --api-secret as Authorization: Bearer, or as X-Atlantis-Token.',

@@ -1,4 +1,11 @@
-import { In, IsNull, Not, type EntityTarget, type FindOptionsWhere, type ObjectLiteral } from 'typeorm';
+import {
+  In,
+  IsNull,
+  Not,
+  type EntityTarget,
+  type FindOptionsWhere,
+  type ObjectLiteral,
+} from 'typeorm';
 import type { Transaction } from '../database/database.js';
 import { isLive, type Moment } from '../fleet/fleet-rules.js';
 import { FleetNode } from '../fleet/node.entity.js';
@@ -30,7 +37,9 @@ export async function readRecords(tx: Transaction, moment: Moment): Promise<Read
   const embedded = servers.filter(({ poolSize }) => poolSize > 0).length;
   const locks = await tally(ProjectLock, 'takenAt');
   // That topic is late on purpose.
-  const outbox = await tally(OutboxMessage, 'createdAt', { topic: Not(In(['pull.sync-later', 'news.send-later'] as const)) });
+  const outbox = await tally(OutboxMessage, 'createdAt', {
+    topic: Not(In(['pull.sync-later', 'news.send-later'] as const)),
+  });
   const unresolved = await tx.countBy(ProjectRecord, { unresolved: Not(IsNull()) });
   const readings: Reading[] = [
     { name: 'servers', value: servers.length },

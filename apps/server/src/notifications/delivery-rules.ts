@@ -43,7 +43,8 @@ export function standardHeaders(
 ): [string, string][] {
   const timestamp = String(Math.floor(nowMs / 1000));
   const signatures = keys.map(
-    (key) => `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`,
+    (key) =>
+      `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`,
   );
   const headers: [string, string][] = [
     ['webhook-id', id],

@@ -22,7 +22,10 @@ export function httpPayload(
     Name: name,
     CloneURL: cloneUrl,
     SanitizedCloneURL: cloneUrl,
-    VCSHost: { Hostname: new URL(forge.baseUrl).hostname, Type: ATLANTIS_VCS_TYPES[forge.kind].code },
+    VCSHost: {
+      Hostname: new URL(forge.baseUrl).hostname,
+      Type: ATLANTIS_VCS_TYPES[forge.kind].code,
+    },
   };
   return {
     Workspace: project.workspace,

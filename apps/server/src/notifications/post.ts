@@ -55,7 +55,9 @@ export function postToSlack(
     JSON.stringify(message),
     async (response) => {
       const { ok, error } = slackReply.parse(await response.json());
-      return ok ? null : { reason: `Slack said ${error}`, final: !PASSING_SLACK_ERRORS.test(error) };
+      return ok
+        ? null
+        : { reason: `Slack said ${error}`, final: !PASSING_SLACK_ERRORS.test(error) };
     },
   );
 }

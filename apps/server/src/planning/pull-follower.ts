@@ -60,7 +60,9 @@ export class PullFollower {
       transition !== null && view.pull.state === 'open' && view.pull.origin !== 'branch';
     const lastComment = needsWriter ? await lastCommentId(view) : 0;
     const targets = [...(candidates?.values() ?? [])].map(({ target }) => target.project);
-    const refusal = survey && (await this.teams.findRefusal(view, survey.found.baseSha, targets, transition !== null));
+    const refusal =
+      survey &&
+      (await this.teams.findRefusal(view, survey.found.baseSha, targets, transition !== null));
 
     return this.database.transaction(async (tx) => {
       // First, so that a review given just before a push is tied to the plan that it was for.

@@ -43,7 +43,10 @@ export function askAuthzCommand(
     child.on('close', (code, signal) => {
       clearTimeout(timer);
       if (code !== 0) resolve({ failure: `it ended with ${signal ?? `exit code ${code}`}` });
-      else resolve(output.trim().split('\n').at(-1)?.trim().toLowerCase() === 'pass' ? 'pass' : 'deny');
+      else
+        resolve(
+          output.trim().split('\n').at(-1)?.trim().toLowerCase() === 'pass' ? 'pass' : 'deny',
+        );
     });
   });
 }

@@ -54,7 +54,10 @@ const TABLE = [
     defaultIsProse: true,
   },
   { name: 'log-level', description: 'debug, info, warn or error', defaultText: 'info' },
-  { name: 'api-secret', description: 'X-Atlantis-Token that may read, plan and apply what is approved' },
+  {
+    name: 'api-secret',
+    description: 'X-Atlantis-Token that may read, plan and apply what is approved',
+  },
   { name: 'gh-user', description: 'GitHub login of the bot' },
   { name: 'gh-token', description: "the GitHub bot's token" },
   { name: 'gh-token-file', description: "file that holds the GitHub bot's token" },

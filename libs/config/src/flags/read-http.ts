@@ -27,7 +27,10 @@ async function readTls(values: FlagValues): Promise<HttpSettings['tls']> {
 function readMetricsPrefix(values: FlagValues): string {
   const prefix = values.text('stats-namespace').replaceAll(/[.-]/g, '_');
   if (!/^[a-z_]\w*$/i.test(prefix)) {
-    values.refuse('stats-namespace', 'must start with a letter, and hold only those, digits and `_.-`.');
+    values.refuse(
+      'stats-namespace',
+      'must start with a letter, and hold only those, digits and `_.-`.',
+    );
   }
   return prefix;
 }

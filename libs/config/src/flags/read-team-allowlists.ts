@@ -11,7 +11,7 @@ const FLAGS = [
   ['gitea', 'gitea-team-allowlist', 'gitea-user'],
 ] as const;
 
-const COMMANDS = [...new Set<string>([...COMMAND_NAMES, 'import', 'state', 'version', '*'])];
+const COMMANDS = [...COMMAND_NAMES, '*'];
 
 function readGrant(values: FlagValues, flag: FlagName, entry: string): TeamGrant[] {
   const [, team, command] = /^([^:\s/]+)\s*:\s*([^:\s]+)$/.exec(entry.toLowerCase()) ?? [];

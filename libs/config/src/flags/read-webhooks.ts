@@ -6,7 +6,15 @@ import type { Pattern } from '../settings.js';
 import type { YamlValue } from '../yaml/yaml-value.js';
 import type { FlagValues } from './flag-values.js';
 
-const KEYS = ['event', 'kind', 'url', 'secret', 'channel', 'workspace-regex', 'branch-regex'] as const;
+const KEYS = [
+  'event',
+  'kind',
+  'url',
+  'secret',
+  'channel',
+  'workspace-regex',
+  'branch-regex',
+] as const;
 const OWN_HEADERS =
   /^(content-(type|length)|host|connection|transfer-encoding|webhook-(id|timestamp|signature))$/i;
 const SHORTEST_KEY = 24;
@@ -92,7 +100,8 @@ export function readWebhooks(values: FlagValues): OutgoingWebhook[] {
     const event = field('event').required('event: apply').oneOf(['apply', 'drift']);
     const kind = field('kind').required('kind: http').oneOf(['http', 'slack']);
     const to =
-      kind && (kind === 'http' ? readHttpReceiver(field, shared) : readSlackReceiver(field, values));
+      kind &&
+      (kind === 'http' ? readHttpReceiver(field, shared) : readSlackReceiver(field, values));
     const workspace = field('workspace-regex').parsed(parsePattern);
     const branch = field('branch-regex').parsed(parsePattern);
     if (event === 'drift') field('event').warn('has no effect: drift is not detected yet.');

@@ -5,7 +5,10 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
     'gh-app-key gh-app-key-file gh-app-slug gh-org',
     { remedy: 'Use `--gh-user` and `--gh-token`.' },
   ],
-  ['gh-app-id gh-app-installation-id', { harmless: ['0'], remedy: 'Use `--gh-user` and `--gh-token`.' }],
+  [
+    'gh-app-id gh-app-installation-id',
+    { harmless: ['0'], remedy: 'Use `--gh-user` and `--gh-token`.' },
+  ],
   [
     `gitlab-hostname gitlab-user gitlab-token gitlab-webhook-secret gitlab-group-allowlist
      bitbucket-user bitbucket-api-user bitbucket-token bitbucket-webhook-secret bitbucket-base-url

@@ -88,7 +88,10 @@ export function readRepoConfig(
   const root = YamlValue.parse(text, fileName, problems);
   if (root === undefined) return { repos: [] };
   if (root.shape === 'absent') root.refuse('is empty. Add `repos:`, or do not pass the file');
-  const field = root.fields(['repos', 'workflows', 'policies', 'metrics', 'team_authz'], LATER_TOP_KEYS);
+  const field = root.fields(
+    ['repos', 'workflows', 'policies', 'metrics', 'team_authz'],
+    LATER_TOP_KEYS,
+  );
   const workflows = readWorkflows(field('workflows'));
   const patterns = new PatternCompiler();
   return {

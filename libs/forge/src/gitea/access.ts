@@ -66,7 +66,11 @@ export async function isTeamMember(
   return member;
 }
 
-export async function listTeamsOf(client: GiteaClient, repo: string, user: string): Promise<string[]> {
+export async function listTeamsOf(
+  client: GiteaClient,
+  repo: string,
+  user: string,
+): Promise<string[]> {
   const path = pathOf('orgs', splitRepo(repo).owner, 'teams');
   const names: string[] = [];
   for (const team of await client.getPages(path, listOf(teamReply))) {
