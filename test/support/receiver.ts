@@ -6,10 +6,12 @@ import { text } from 'node:stream/consumers';
 /** Records what is posted to it on loopback. `answer` may also leave a request hanging. */
 export async function startReceiver(answer) {
   const received: any[] = [];
-  const server = createServer(async (request, response) => {
-    const seen = { path: request.url, headers: request.headers, body: await text(request) };
-    received.push(seen);
-    answer(seen, response);
+  const server = createServer((request, response) => {
+    void text(request).then((body) => {
+      const seen = { path: request.url, headers: request.headers, body };
+      received.push(seen);
+      answer(seen, response);
+    });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
