@@ -58,6 +58,20 @@ it('opens the state endpoint under `none`, and nothing else of its server', asyn
   expect(result.output).toContain('failed with exit code 7');
 });
 
+it('holds policy checks to the rule too', async () => {
+  const [rig, other] = await Promise.all([startRig(), startSite()]);
+  const steps = [sh(`curl -sS ${other.http}; curl -s --noproxy '*' ${other.http}; true`)];
+  const policies = { steps, custom: true, conftestVersion: null, sets: [] };
+
+  const { refusals } = await rig.plan(
+    { 'app/backend.tf': '', 'app/main.tf': ONE_RESOURCE },
+    { policies, ...allowing() },
+  );
+
+  expect(refusals.listed).toEqual([{ destination: other.http, reason: 'not-listed', count: 1 }]);
+  expect(other.wasReached()).toBe(false);
+});
+
 it('refuses a network rule when there is no sandbox', async () => {
   const rig = await startRig({ execution: { sandbox: 'none' } });
 
