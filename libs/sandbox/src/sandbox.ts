@@ -1,5 +1,5 @@
+import type { RunLimits } from '#core/run-limits';
 import type { Egress } from './egress/egress.js';
-import type { Watchdog } from './limits/watchdog.js';
 
 /** The directories of one run, either on the host or as the run sees them. */
 export interface RunPaths {
@@ -25,7 +25,24 @@ export interface SandboxRequest {
 export interface Confinement {
   /** Null leaves the run in the host's network. */
   egress: Egress | null;
-  watchdog: Watchdog | null;
+  watchdog: CommandGuard | null;
+}
+
+/** Where a command works. */
+export interface Place {
+  host: RunPaths;
+  /** Put before a program, lets it read directories that a run has closed to their owner. */
+  readAll: string[];
+}
+
+export interface CommandGuard {
+  readonly limits: RunLimits;
+  /** Calls `run` once, and stops the command if it goes past a limit. */
+  guard(
+    command: SandboxCommand,
+    place: Place,
+    run: (command: SandboxCommand) => Promise<CommandResult>,
+  ): Promise<CommandResult>;
 }
 
 /** For Planlock's own probes, never for a repository's code. */

@@ -9,7 +9,7 @@ import {
 } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import type { Server, Socket } from 'node:net';
-import { addAbortSignal, pipeline, type Duplex } from 'node:stream';
+import { addAbortSignal, type Duplex } from 'node:stream';
 import { codeOf, messageOf } from '#core/errors';
 import { splitAuthority } from '#core/network';
 import type { Destination } from './address-rules.js';
@@ -143,7 +143,7 @@ function exchange(request: IncomingMessage, outgoing: ClientRequest, response: S
   outgoing.on('response', (answer) => {
     try {
       response.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers));
-      pipeline(answer, response, ignore);
+      answer.on('error', () => response.destroy()).pipe(response);
     } catch {
       // A status or header that Node will read but not write.
       response.destroy();

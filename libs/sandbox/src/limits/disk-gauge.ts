@@ -1,18 +1,11 @@
 import { execFile } from 'node:child_process';
 import { statfs } from 'node:fs/promises';
 import type { RunLimits } from '#core/run-limits';
-import type { RunPaths } from '../sandbox.js';
+import type { Place } from '../sandbox.js';
 import { unnamedBytesOf } from './process-usage.js';
 
 const WALK_AT_LEAST_EVERY_MS = 10_000;
 const REST_PER_WALK = 10;
-
-/** Where a command works. */
-export interface Place {
-  host: RunPaths;
-  /** Put before a program, lets it read directories that a run has closed to their owner. */
-  readAll: string[];
-}
 
 /**
  * How much a run has on disk. Walking its directories is costly, so that waits until the file

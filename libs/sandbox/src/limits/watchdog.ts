@@ -1,8 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import { describeExcess, LimitError, type LimitName, type RunLimits } from '#core/run-limits';
 import type { Phase } from '#core/workflow';
-import type { CommandResult, SandboxCommand, StartedCommand } from '../sandbox.js';
-import { DiskGauge, type Place } from './disk-gauge.js';
+import type {
+  CommandGuard,
+  CommandResult,
+  Place,
+  SandboxCommand,
+  StartedCommand,
+} from '../sandbox.js';
+import { DiskGauge } from './disk-gauge.js';
 import { OutputCutter } from './output-cutter.js';
 import { memoryOf, processesUnder } from './process-usage.js';
 
@@ -16,7 +22,7 @@ const PATIENCE_MS: Record<Phase, number> = { plan: 1000, apply: 15_000 };
 type Judge = (name: LimitName, used: number) => void;
 
 /** Holds one run to its limits, over all its commands. */
-export class Watchdog {
+export class Watchdog implements CommandGuard {
   private readonly breach = new AbortController();
   private readonly disk: DiskGauge;
   private printed = 0;
