@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
-import { BIN } from '../support/cluster/node-process.js';
+import { BIN, NO_DOWNLOADS } from '../support/cluster/node-process.js';
 import { eventually } from '../support/e2e/eventually.js';
 import { tools } from '../support/tools.js';
 import { imageVariables } from './image.js';
@@ -31,7 +31,12 @@ export async function startContainer({ args, env, places, probe }: Container) {
     relocate(value, places),
   ]);
   const child = spawn(process.execPath, [BIN, ...args.map((arg) => relocate(arg, places))], {
-    env: { ...Object.fromEntries(variables), PATH: tools.path, PLANLOCK_HOST: '127.0.0.1' },
+    env: {
+      ...NO_DOWNLOADS,
+      ...Object.fromEntries(variables),
+      PATH: tools.path,
+      PLANLOCK_HOST: '127.0.0.1',
+    },
   });
   const closed = once(child, 'close');
   onTestFinished(async () => {

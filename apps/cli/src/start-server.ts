@@ -13,9 +13,9 @@ import type { Service } from './run-service.js';
 
 /** The server and any embedded workers, joined by the gateway and the queue and nothing else. */
 export async function startServer(settings: ServerSettings, logger: Logger): Promise<Service> {
-  const { embeddedWorkers, execution } = settings;
+  const { embeddedWorkers, execution, downloads } = settings;
   const [engines] = await Promise.all([
-    embeddedWorkers ? requireEngines(settings.defaultEngine) : [],
+    embeddedWorkers ? requireEngines(settings) : [],
     assertGitVersion(),
   ]);
   const queue = await openQueue(settings.redisUrl, logger);
@@ -25,7 +25,7 @@ export async function startServer(settings: ServerSettings, logger: Logger): Pro
   try {
     const workDir = join(settings.storage.dataDir, 'work');
     const prepared = embeddedWorkers
-      ? await prepareWorker({ execution, workDir, engines, env: process.env, logger })
+      ? await prepareWorker({ execution, workDir, engines, downloads, env: process.env, logger })
       : null;
     const port = await server.start();
     const worker = await prepared?.start(server.gateway, queue);

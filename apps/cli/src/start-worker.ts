@@ -12,7 +12,7 @@ import { HttpGateway } from '#worker/remote/http-gateway';
 import { Presence } from '#worker/remote/presence';
 import { ServerClient } from '#worker/remote/server-client';
 import { prepareWorker } from '#worker/worker';
-import { requireEngines } from './installed-engines.js';
+import { requireWorkerEngines } from './installed-engines.js';
 import { MANIFEST } from './manifest.js';
 import { openRedisQueue } from './open-redis-queue.js';
 import type { Service } from './run-service.js';
@@ -20,13 +20,17 @@ import type { Service } from './run-service.js';
 /** A worker of one role, which knows only the queue and the servers' address. */
 export async function startWorker(settings: WorkerSettings, logger: Logger): Promise<Service> {
   const { role, execution, dataDir, host, healthPort } = settings;
-  const [engines] = await Promise.all([requireEngines(null), assertGitVersion()]);
+  const [engines] = await Promise.all([
+    requireWorkerEngines(settings.downloads),
+    assertGitVersion(),
+  ]);
   const lock = await lockDataDir(dataDir);
   const workDir = join(dataDir, 'work');
   const prepared = await prepareWorker({
     execution,
     workDir,
     engines,
+    downloads: settings.downloads,
     env: process.env,
     logger,
     phases: [role],

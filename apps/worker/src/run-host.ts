@@ -3,6 +3,7 @@ import type { ExecutionSettings } from '#config/settings';
 import type { Phase } from '#core/workflow';
 import type { InstalledEngine } from '#engine/find-engines';
 import type { Sandbox } from '#sandbox/sandbox';
+import type { Stores } from './sources/stores.js';
 import type { Workspaces } from './workspace/workspaces.js';
 
 /** What this machine has for runs. */
@@ -16,5 +17,6 @@ export class RunHost {
     readonly workspaces: Workspaces,
     readonly graceMs: Record<Phase, number>,
     readonly logger: Logger,
+    readonly stores: Stores,
   ) {}
 }

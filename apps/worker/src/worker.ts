@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
 import type { Logger } from 'pino';
+import type { DownloadSettings } from '#config/engine-settings';
 import type { ExecutionSettings } from '#config/settings';
 import type { RunGateway } from '#core/run-gateway';
 import type { Phase } from '#core/workflow';
@@ -8,6 +9,7 @@ import type { InstalledEngine } from '#engine/find-engines';
 import type { RunQueue } from '#queue/run-queue';
 import { openSandbox } from '#sandbox/open-sandbox';
 import { RunHost } from './run-host.js';
+import { openStores } from './sources/stores.js';
 import { WorkerModule } from './worker.module.js';
 import { Workspaces } from './workspace/workspaces.js';
 
@@ -19,6 +21,8 @@ export interface WorkerOptions {
   /** This worker's alone: it is emptied at start. */
   workDir: string;
   engines: InstalledEngine[];
+  /** Without it the worker downloads nothing. */
+  downloads?: DownloadSettings;
   env: NodeJS.ProcessEnv;
   logger: Logger;
   /** Both, if left out. */
@@ -47,15 +51,26 @@ export async function prepareWorker(options: WorkerOptions): Promise<PreparedWor
     phases = ['plan', 'apply'],
   } = options;
   const workspaces = await Workspaces.emptied(options.workDir);
+  const stores = await openStores(options.downloads, execution.providerMirror);
   const sandbox = await openSandbox({
     kind: execution.sandbox,
     mounts: execution.sandboxMounts,
-    providerMirror: execution.providerMirror,
+    providerMirror: stores.providers?.mirror ?? execution.providerMirror,
     hiddenPaths: [...execution.hiddenPaths, workspaces.dir],
     searchPath: env['PATH'] ?? '',
     scratchDir: workspaces.dir,
   });
-  const host = new RunHost(phases, execution, engines, env, sandbox, workspaces, graceMs, logger);
+  const host = new RunHost(
+    phases,
+    execution,
+    engines,
+    env,
+    sandbox,
+    workspaces,
+    graceMs,
+    logger,
+    stores,
+  );
   return {
     async start(gateway, queue) {
       const app = await NestFactory.createApplicationContext(

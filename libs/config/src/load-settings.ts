@@ -1,7 +1,7 @@
 import { inlineCode } from '#core/comment/inline-code';
-import type { EngineName } from '#core/workflow';
 import { readAllowedCommands } from './flags/allowed-commands.js';
 import { readCommentRules } from './flags/read-comment-rules.js';
+import { readEngineSettings } from './flags/read-engines.js';
 import { readExecution } from './flags/execution-settings.js';
 import { type Environment, warnOfUnknownVariables } from './flags/flag-sources.js';
 import { SERVER_FLAGS } from './flags/flag-table.js';
@@ -108,9 +108,7 @@ export async function loadServerSettings(
     autoplan: !values.boolean('disable-autoplan'),
     autoplanModules: values.boolean('autoplan-modules'),
     checkoutStrategy: values.oneOf('checkout-strategy', ['merge', 'branch']),
-    defaultEngine: values.isGiven('default-tf-distribution')
-      ? values.oneOf<EngineName>('default-tf-distribution', ['terraform', 'opentofu'])
-      : null,
+    ...(await readEngineSettings(values, storage.dataDir, forges)),
     ...readTimes(values),
   };
   const reservedEnv = credentialReferences(repoConfig).variables;

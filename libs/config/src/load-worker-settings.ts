@@ -1,3 +1,4 @@
+import { readDownloads } from './flags/read-engines.js';
 import { readExecution } from './flags/execution-settings.js';
 import { warnOfUnknownVariables, type Environment } from './flags/flag-sources.js';
 import { WORKER_FLAGS } from './flags/flag-table.js';
@@ -28,6 +29,7 @@ export async function loadWorkerSettings(
     host: values.text('host') || null,
     healthPort: values.isGiven('health-port') ? values.integer('health-port', 0, 65_535) : null,
     logLevel: values.oneOf('log-level', LOG_LEVELS),
+    downloads: await readDownloads(values, dataDir),
     execution: await readExecution(values, { dataDir, encryptionKeyFile: null }, { repos: [] }),
   };
   values.warnOfAllBut(WORKER_FLAGS, 'is for servers. A worker needs none of their secrets');

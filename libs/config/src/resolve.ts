@@ -17,6 +17,7 @@ import {
 } from './overrides.js';
 import { mergeCredentials } from './repos/credentials.js';
 import { DEFAULT_REPO_FLAGS } from './repos/repo-keys.js';
+import { mergeSources } from './repos/sources.js';
 import type {
   ApprovalRule,
   ProjectSettings,
@@ -167,6 +168,7 @@ export function resolveProject(
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),
     network: lastSet(rules, 'network'),
+    ...mergeSources(rules),
     unverifiedApply: lastSet(rules, 'unverifiedApply') ?? false,
   };
 }

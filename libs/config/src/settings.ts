@@ -3,8 +3,10 @@ import type { Severities } from '#core/hazard';
 import type { NetworkRule } from '#core/network';
 import type { Policies } from '#core/policy';
 import type { RunLimits } from '#core/run-limits';
-import type { Credentials, EngineName, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
+import type { SourceRules } from '#core/sources';
+import type { Credentials, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
 import type { ConversationSettings } from './conversation-settings.js';
+import type { DownloadSettings, EngineSettings } from './engine-settings.js';
 import type { Glob } from './glob.js';
 import type { HttpSettings } from './http-settings.js';
 import type { OverridableSettings } from './overridable.js';
@@ -50,7 +52,7 @@ export interface ExecutionSettings {
   limits: RunLimits;
 }
 
-export interface ServerSettings {
+export interface ServerSettings extends EngineSettings {
   /** Null means all interfaces. */
   host: string | null;
   /** Zero picks a free port. */
@@ -84,8 +86,6 @@ export interface ServerSettings {
   autoplan: boolean;
   autoplanModules: boolean;
   checkoutStrategy: 'merge' | 'branch';
-  /** Null means whichever is installed, Terraform if both are. */
-  defaultEngine: EngineName | null;
   planTtlMs: number;
   runTimeoutMs: Record<Phase, number | null>;
   leaseTimeoutMs: number;
@@ -105,6 +105,7 @@ export interface WorkerSettings {
   host: string | null;
   /** Null means that the worker does not listen. */
   healthPort: number | null;
+  downloads: DownloadSettings;
   logLevel: LogLevel;
   execution: ExecutionSettings;
 }
@@ -157,6 +158,7 @@ export interface Rule {
   hazards: Severities;
   network?: NetworkRule;
   unverifiedApply?: boolean;
+  sources?: SourceRules;
 }
 
 export interface RepoSettings extends RepoReading {
@@ -185,4 +187,5 @@ export interface ProjectSettings extends OverridableSettings {
   requireMergeable: boolean;
   managedState: boolean;
   unverifiedApply: boolean;
+  sources?: SourceRules;
 }

@@ -6,6 +6,7 @@ import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
 import type { ProjectRef } from './project.js';
 import type { SourceChanges } from './source-changes.js';
+import type { InitAccess, SourceRules } from './sources.js';
 import type { Credentials, EngineVersion, Phase, Workflow } from './workflow.js';
 
 /** Proof of a claim. It never enters a sandbox. */
@@ -48,11 +49,12 @@ interface RunSpecBase {
   commitSha: string;
   /** Equal for a plan and its apply, and safe as a directory name. */
   workspaceId: string;
-  /** The run fails if the worker's engine is not exactly this. */
+  /** The run fails if the worker cannot get exactly this. */
   engine: EngineVersion;
   workflow: Workflow;
   /** Lets a custom workflow apply without the saved plan. */
   unverifiedApply: boolean;
+  sources?: SourceRules;
   /** This phase's credentials only. */
   credentials: Credentials;
   /** The first tokens for `credentials.identities`. */
@@ -74,6 +76,7 @@ export interface PlanRunSpec extends RunSpecBase {
   sourceChanges: SourceChanges | null;
   /** Absent if the project has no policies. */
   policies?: PolicyCheckSpec;
+  initAccess?: InitAccess;
 }
 
 export interface ApplyRunSpec extends RunSpecBase {

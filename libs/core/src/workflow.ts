@@ -7,6 +7,8 @@ export type EngineName = 'terraform' | 'opentofu';
 export interface EngineVersion {
   name: EngineName;
   version: string;
+  /** The constraint, if this was the newest release to meet it. */
+  newestOf?: string;
 }
 
 /** A program and its arguments, which the command follows. Absent means `/bin/sh -c`. */

@@ -1,16 +1,32 @@
 import { execFile } from 'node:child_process';
+import { readdir } from 'node:fs/promises';
+import { delimiter } from 'node:path';
 import { promisify } from 'node:util';
+import pLimit from 'p-limit';
 import type { EngineVersion } from '#core/workflow';
 import { findProgram } from '#sandbox/paths';
 
 export type InstalledEngine = EngineVersion & { binary: string };
 
-/** The first `terraform` and `tofu` on `path`, leaving out one that cannot tell its version. */
+const VERSIONED_NAME = /^(?:terraform|tofu)\d+\.\d+\.\d+(?:-[\w.]+)?$/;
+const AT_ONCE = 4;
+
+/**
+ * The first `terraform` and `tofu` on `path`, then those named like `tofu1.9.0`, newest first.
+ * Leaves out one that cannot tell its version.
+ */
 export async function findEngines(path: string): Promise<InstalledEngine[]> {
-  const binaries = await Promise.all(['terraform', 'tofu'].map((name) => findProgram(name, path)));
+  const names = ['terraform', 'tofu', ...(await versionedNames(path))];
+  const binaries = await Promise.all(names.map((name) => findProgram(name, path)));
   const distinct = [...new Set(binaries)].filter((binary) => binary !== null);
-  const engines = await Promise.all(distinct.map((binary) => identify(binary, path)));
+  const engines = await pLimit(AT_ONCE).map(distinct, (binary) => identify(binary, path));
   return engines.filter((engine) => engine !== null);
+}
+
+async function versionedNames(path: string): Promise<string[]> {
+  const listings = path.split(delimiter).map((dir) => readdir(dir).catch(() => []));
+  const names = (await Promise.all(listings)).flat().filter((name) => VERSIONED_NAME.test(name));
+  return names.toSorted((a, b) => b.localeCompare(a, 'en', { numeric: true }));
 }
 
 /** By what it says, because `terraform` is often a link to OpenTofu. */

@@ -4,6 +4,7 @@ import type { RepoFlags } from '#config/repos/repo-keys';
 import { inlineCode } from '#core/comment/inline-code';
 import { conventionalDir, triggersPlan } from './discovery.js';
 import type { Layout } from './layout.js';
+import { versionFileUsers } from './needs/engine-needs.js';
 import { append, parentOf, PathSet, ROOT } from './paths.js';
 import { DEFAULT_WHEN_MODIFIED, matchFiles } from './when-modified.js';
 
@@ -60,6 +61,9 @@ export class ChangeSet {
     this.links = new PathSet(this.linkCauses.keys());
     for (const link of this.links) {
       setOnce(this.indirect, layout.ownerOf(link), this.linkReason(link));
+    }
+    for (const [dir, file] of versionFileUsers(layout, this.files)) {
+      setOnce(this.indirect, dir, changed(file));
     }
     if (moduleUsers) {
       const dirs = new Set(Array.from(matchAll(moduleUsers, layout.tree.files), parentOf));

@@ -17,6 +17,7 @@ import { digestInputs } from './inputs.js';
 import { Layout } from './layout.js';
 import { LinkedTree } from './linked-tree.js';
 import { ModuleGraph } from './module-graph.js';
+import { type EngineNeeds, findEngineNeeds } from './needs/engine-needs.js';
 import { append } from './paths.js';
 import { type Project, toProject, withDefaults } from './project.js';
 import { readRepoFile } from './read-repo-file.js';
@@ -250,6 +251,10 @@ export class ProjectIndex {
   /** Of a directory's own files and its modules. */
   filesDigest(dir: string): string {
     return digestInputs(this.layout, { dir, whenModified: [], extraFiles: [] });
+  }
+
+  engineNeeds({ dir }: ProjectRef): Promise<EngineNeeds> {
+    return findEngineNeeds(this.layout, dir);
   }
 
   private get discovers(): boolean {

@@ -8,6 +8,12 @@ import { tools } from '../tools.js';
 
 export const BIN = fileURLToPath(new URL('../../../bin/planlock.js', import.meta.url));
 
+/** No test may reach a real release site or registry. Flags override these. */
+export const NO_DOWNLOADS = {
+  PLANLOCK_TF_DOWNLOAD: 'false',
+  PLANLOCK_USE_TF_PLUGIN_CACHE: 'false',
+};
+
 /** Null leaves a flag out. */
 export type Flags = Record<string, string | null>;
 
@@ -52,7 +58,13 @@ export class NodeProcess {
 
   async start(): Promise<this> {
     const args = argsOf({ host: '127.0.0.1', 'data-dir': this.dataDir, ...this.launch.flags });
-    const env = { PATH: tools.path, HOME: this.dir, TMPDIR: this.tempDir, ...this.launch.env };
+    const env = {
+      PATH: tools.path,
+      HOME: this.dir,
+      TMPDIR: this.tempDir,
+      ...NO_DOWNLOADS,
+      ...this.launch.env,
+    };
     const child = spawn(process.execPath, [BIN, this.command, ...args], { env });
     this.child = child;
     const from = this.log.length;

@@ -67,6 +67,7 @@ export async function setScene(
     'repo-allowlist': `127.0.0.1/${cast.repo}`,
     'repo-config': REPO_CONFIG,
     'default-tf-distribution': 'opentofu',
+    'tf-download': 'false',
     'provider-mirror': tools.providerMirror,
     sandbox,
   });

@@ -18,6 +18,7 @@ import { stateKeyOf } from '../state/state-access.js';
 import { Installation } from '../vault/installation.js';
 import { Vault } from '../vault/vault.js';
 import { fingerprintParts } from './fingerprint.js';
+import { initAccessFor } from './module-access.js';
 import { Planner } from './planner.js';
 import { ProjectConfig } from './project-config.js';
 import { RunSpecs } from './run-specs.js';
@@ -25,7 +26,7 @@ import { SourceReview } from './source-review.js';
 
 const MOST_LOSSES = 3;
 
-export type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'policies'>;
+export type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'initAccess' | 'policies'>;
 
 /** A plan run from its claim to its end. */
 @Injectable()
@@ -49,6 +50,7 @@ export class PlanRuns {
   async prepare(plan: Plan): Promise<Prepared> {
     const { policies } = this.config.settingsOf(plan.repoId, plan);
     return {
+      ...initAccessFor(this.runtime.settings),
       sourceChanges: await this.sourceReview.of(plan),
       ...(policies && { policies: await readPolicySets(policies) }),
     };

@@ -3,9 +3,10 @@ import { choosesAnything } from '#config/overrides';
 import { resolveProject } from '#config/resolve';
 import type { ProjectSettings } from '#config/settings';
 import type { ProjectRef } from '#core/project';
-import type { EngineName, EngineVersion } from '#core/workflow';
+import type { EngineNeeds } from '#projects/needs/engine-needs';
+import type { Project } from '#projects/project-index';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import { Fleet } from '../fleet/fleet.js';
+import { EngineResolver, pinOf, type EnginePin } from '../fleet/engine-resolver.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Installation } from '../vault/installation.js';
 
@@ -14,7 +15,7 @@ import { Installation } from '../vault/installation.js';
 export class ProjectConfig {
   constructor(
     private readonly installation: Installation,
-    private readonly fleet: Fleet,
+    private readonly engines: EngineResolver,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -23,19 +24,14 @@ export class ProjectConfig {
     return resolveProject(this.runtime.settings.repoConfig, repoId, project);
   }
 
-  /** Null if the engine that is asked for is not installed. */
-  engineFor(asked: EngineName | null): EngineVersion | null {
-    const name = asked ?? this.runtime.settings.defaultEngine;
-    const engine = (name ? [name] : ['terraform', 'opentofu'])
-      .map((candidate) => this.fleet.engines().find((installed) => installed.name === candidate))
-      .find((installed) => installed !== undefined);
-    return engine ? { name: engine.name, version: engine.version } : null;
+  engineFor({ engine: name, terraformVersion: version }: Project, needs: EngineNeeds) {
+    return this.engines.resolve({ declared: { name, version }, needs });
   }
 
   /** Changes with anything here that a plan and its apply have to agree on. */
   digest(
     settings: ProjectSettings,
-    run: Pick<Plan, 'projectKey' | 'engine' | 'managedState' | 'overrides'>,
+    run: Pick<Plan, 'projectKey' | 'managedState' | 'overrides'> & { engine: EnginePin | null },
   ): string {
     const { workflow, credentials, unverifiedApply, policies } = settings;
     const { sandbox, passEnv, providerMirror } = this.runtime.settings.execution;
@@ -54,8 +50,13 @@ export class ProjectConfig {
         },
       }),
       ...(settings.network && { network: settings.network }),
+      ...(settings.sources && { sources: settings.sources }),
       execution: { sandbox, passEnv, providerMirror },
-      run: { projectKey: run.projectKey, engine: run.engine, managedState: run.managedState },
+      run: {
+        projectKey: run.projectKey,
+        engine: pinOf(run.engine),
+        managedState: run.managedState,
+      },
     });
   }
 }

@@ -46,6 +46,7 @@ export class RunSpecs {
       workspaceId: digestOf([plan.proposalId, refOf(plan)]).slice(0, 24),
       engine: plan.engine,
       workflow: settings.workflow,
+      sources: settings.sources,
       unverifiedApply: settings.unverifiedApply,
       credentials: settings.credentials[run.phase],
       identity: await this.issuer.issue(tx, who, settings.credentials),

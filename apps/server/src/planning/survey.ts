@@ -13,6 +13,8 @@ export interface Target {
   projectKey: string;
   args: string[];
   engine: EngineVersion | null;
+  /** Why there is no engine. */
+  engineProblem: string | null;
   overrides: RepoOverrides | null;
   managedState: boolean;
   configDigest: string;
@@ -60,12 +62,17 @@ export class Survey {
       [...workflowVarFiles(settings, project), ...args],
       project.dir,
     ).inside;
-    const facts = await checkout.inspect(project, varFiles);
-    const mergedFacts = merged === checkout ? facts : await merged.inspect(project, varFiles);
+    const chosen = await this.config.engineFor(project, await checkout.engineNeeds(project));
+    const inspect = async (index: ProjectIndex) => {
+      const { file } = (await index.engineNeeds(project))[chosen.name];
+      return index.inspect(project, file ? [...varFiles, file.path] : varFiles);
+    };
+    const facts = await inspect(checkout);
+    const mergedFacts = merged === checkout ? facts : await inspect(merged);
     const run = {
       overrides,
       projectKey: this.keyOf(project),
-      engine: this.config.engineFor(project.engine),
+      engine: chosen.engine,
       managedState:
         settings.managedState && !facts.declaresBackend && project.workspace === DEFAULT_WORKSPACE,
     };
@@ -73,7 +80,8 @@ export class Survey {
       ...run,
       project,
       args,
-      configDigest: this.config.digest(settings, run),
+      configDigest: this.config.digest(settings, { ...run, engine: chosen.pin }),
+      engineProblem: chosen.problem,
       inputsDigest: facts.inputsDigest,
       mergedInputsDigest: mergedFacts.inputsDigest,
       dependencies: project.dependsOn.flatMap((name) => {

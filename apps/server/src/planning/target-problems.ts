@@ -2,7 +2,7 @@ import { inlineCode } from '#core/comment/inline-code';
 import type { Target } from './survey.js';
 
 export function explainTargetProblem(
-  { problem, project }: Target,
+  { problem, engineProblem, project }: Target,
   wasApplied: boolean,
 ): string | null {
   const dir = inlineCode(project.dir);
@@ -14,7 +14,7 @@ export function explainTargetProblem(
     case 'symlink':
       return `${dir} is, or passes through, a symbolic link. Credentials and locks go by the real directory, so name that instead.`;
     case 'no-engine':
-      return `${dir} needs ${project.engine ?? 'an engine'}, which is not on the server's PATH. Install it there, or change terraform_distribution.`;
+      return `${dir} ${engineProblem}`;
     case null:
       return null;
   }

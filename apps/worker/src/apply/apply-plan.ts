@@ -14,6 +14,7 @@ import { pullState } from '../run/query-engine.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput } from '../run/stage.js';
 import { download, outlastOutage } from '../run/transfers.js';
+import { restoreProviders } from '../sources/cached-providers.js';
 import { applyOutcome } from './apply-outcome.js';
 import { ApplyRules, readsStateAfterwards } from './apply-rules.js';
 import { readErroredState, removeErroredStates } from './errored-state.js';
@@ -38,6 +39,7 @@ export async function applyPlan(
     );
   }
   redactor.learn(manifest.secrets);
+  await restoreProviders(run);
   await removeErroredStates(run);
   await outlastOutage(run, () => gateway.begin(spec.lease));
 

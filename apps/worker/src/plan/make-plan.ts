@@ -24,7 +24,6 @@ import { contentDigestOf } from './content-digest.js';
 import { findState } from './find-state.js';
 import { frozenSecretsOf, secretsForApply } from './frozen-secrets.js';
 import { PlanRules } from './plan-rules.js';
-import { refuseForeignProviders } from './provider-links.js';
 import { learnSecretsOfFailure, showPlan } from './show-plan.js';
 
 interface Frozen {
@@ -51,10 +50,12 @@ export async function makePlan(
   const stage = await runStage(run, rules);
   if (stage.failure) return reportFailure(run, stage, stage.failure.output);
 
-  const { files, planFile, plan, json } = await freeze(run, before, stage).catch(async (error) => {
-    await learnSecretsOfFailure(run, stage);
-    throw error;
-  });
+  const { files, planFile, plan, json } = await freeze(run, rules, before, stage).catch(
+    async (error) => {
+      await learnSecretsOfFailure(run, stage);
+      throw error;
+    },
+  );
   const verified = appliesSavedPlan && planFile !== null;
   const state = await findState(run, stage.variables, planFile);
   // Nothing tells what an unverified apply will do, so no two such plans are the same.
@@ -96,7 +97,12 @@ async function prepareProjectDir(run: Run): Promise<void> {
   await writeFile(override, BACKEND_OVERRIDE, { flag: 'wx' });
 }
 
-async function freeze(run: Run, before: Snapshot, stage: StageResult): Promise<Frozen> {
+async function freeze(
+  run: Run,
+  rules: PlanRules,
+  before: Snapshot,
+  stage: StageResult,
+): Promise<Frozen> {
   run.confinement.watchdog.breached.throwIfAborted();
   const planFile = await readPlainFile(run.planFileOnHost);
   if (planFile === null && !run.spec.unverifiedApply) {
@@ -105,8 +111,7 @@ async function freeze(run: Run, before: Snapshot, stage: StageResult): Promise<F
         `"terraform plan -out $PLANFILE". ${UNVERIFIED_REMEDY}`,
     );
   }
-  const { providerMirror } = run.view;
-  if (providerMirror !== null) await refuseForeignProviders(run.workspace.data, providerMirror);
+  await rules.sources.afterStage();
   const files = await freezeFiles(run.workspace, before, run.host.settings.limits);
   const { plan, json } = planFile
     ? await showPlan(run, stage.variables, run.stop)

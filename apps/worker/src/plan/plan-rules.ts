@@ -1,20 +1,30 @@
 import { UserError } from '#core/errors';
 import type { PlanRunSpec } from '#core/run-gateway';
+import type { Step } from '#core/workflow';
 import { initArgs, planArgs } from '#engine/commands';
 import { findVariableOptions } from '#engine/variables';
+import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
 import type { EngineStep, StageRules } from '../run/stage.js';
+import { PlanSources } from '../sources/plan-sources.js';
 import { isPlainFile } from '../workspace/plain-files.js';
 
 export class PlanRules implements StageRules {
   readonly foreknowledge = 'none';
   /** What the last built-in `plan` step was given beside Planlock's own arguments. */
   planOptions: string[] = [];
+  readonly sources: PlanSources;
 
   constructor(
     private readonly run: Run,
     private readonly spec: PlanRunSpec,
-  ) {}
+  ) {
+    this.sources = new PlanSources(run, spec);
+  }
+
+  beforeCommand(step: Step, env: Env): Promise<Env> {
+    return this.sources.beforeCommand(step, env);
+  }
 
   async engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[]> {
     if (step.kind === 'init') return initArgs(extraArgs);

@@ -6,13 +6,30 @@ import { listTree, type TreeItem } from '../workspace/walk-tree.js';
 
 /** `host/namespace/type/version/platform` */
 const PACKAGE_DEPTH = 5;
+const ADDRESS_DEPTH = 3;
 
-/** From an unpacked mirror `init` only makes links. Anything else would run with the apply's credentials. */
-export async function refuseForeignProviders(dataDir: string, mirror: string): Promise<void> {
+/** The addresses of the providers that `init` has put in `dir`. */
+export async function installedProviders(dir: string): Promise<string[]> {
+  const depthOf = (path: string) => path.split('/').length;
+  const items = await listTree(dir, (path) => depthOf(path) > ADDRESS_DEPTH);
+  return items.map(({ path }) => path).filter((path) => depthOf(path) === ADDRESS_DEPTH);
+}
+
+/**
+ * From an unpacked mirror `init` only makes links. Anything else would run with the apply's
+ * credentials. `only` names the providers that came from the mirror, if others need not have.
+ */
+export async function refuseForeignProviders(
+  dataDir: string,
+  mirror: string,
+  only?: string[],
+): Promise<void> {
+  const isOther = (path: string) =>
+    only?.every((address) => !isWithin(address, path) && !isWithin(path, address)) ?? false;
   const dir = join(dataDir, 'providers');
   const top = await lstat(dir).catch(() => null);
   if (top && !top.isDirectory()) throw foreign('');
-  for (const item of await listTree(dir)) {
+  for (const item of await listTree(dir, isOther)) {
     if (!(await isAsInitLeavesIt(item, mirror))) throw foreign(item.path);
   }
 }

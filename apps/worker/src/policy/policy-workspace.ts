@@ -6,7 +6,7 @@ import { checkoutPack } from '#git/checkout';
 import { findProgram } from '#sandbox/paths';
 import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
 import { baseEnvironment, customStepVariables, type Env } from '../run/environment.js';
-import { chooseEngine, programDirsOf } from '../run/equip.js';
+import { engineBinaryOf, programDirsOf } from '../run/equip.js';
 import type { Run } from '../run/run.js';
 import { download } from '../run/transfers.js';
 import type { Workspace } from '../workspace/workspaces.js';
@@ -39,7 +39,7 @@ export class PolicyWorkspace {
     const searchPath = [...programDirs, host.env['PATH'] ?? ''].join(delimiter);
     const conftest = await findProgram('conftest', searchPath);
     // A sandbox shows one program from anywhere on the host, and here that is conftest.
-    const engineBinary = conftest ?? chooseEngine(host.engines, spec.engine).binary;
+    const engineBinary = conftest ?? (await engineBinaryOf(host, spec.engine, run.stop));
     const name = `${basename(run.workspace.root)}-policy`;
     const workspace = await host.workspaces.take(name, run.stop);
     const hiddenPaths = spec.withheld.files;

@@ -1,29 +1,59 @@
 import { mkdir, stat, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UserError } from '#core/errors';
+import type { RunSpec } from '#core/run-gateway';
 import type { EngineVersion } from '#core/workflow';
-import { cliConfig } from '#engine/cli-config';
+import { cliConfig, type ProviderSources } from '#engine/cli-config';
 import { namesOnPath, programOf } from '#engine/commands';
-import type { InstalledEngine } from '#engine/find-engines';
-import type { RunView } from '#sandbox/sandbox';
+import type { RunPaths, RunView } from '#sandbox/sandbox';
+import type { RunHost } from '../run-host.js';
+import { unlessStopped } from '../sources/stores.js';
 import { CLI_CONFIG_FILE } from './environment.js';
 
-export function chooseEngine(installed: InstalledEngine[], wanted: EngineVersion): InstalledEngine {
-  const engine = installed.find(
-    (one) => one.name === wanted.name && one.version === wanted.version,
-  );
-  if (engine) return engine;
+interface Run {
+  host: RunHost;
+  spec: RunSpec;
+  view: RunView;
+  workspace: RunPaths;
+}
+
+/** The installed program of exactly that version, else a download of it. */
+export async function engineBinaryOf(
+  { engines, stores }: RunHost,
+  wanted: EngineVersion,
+  stop: AbortSignal,
+): Promise<string> {
+  const binary =
+    engines.find((one) => one.name === wanted.name && one.version === wanted.version)?.binary ??
+    (await unlessStopped(stop, async () => stores.engines?.ensure(wanted)));
+  if (binary) return binary;
   const describe = (one: EngineVersion) => `${programOf(one)} ${one.version}`;
   throw new UserError(
     `This run needs ${describe(wanted)}, and the worker has ` +
-      `${installed.map(describe).join(' and ') || 'no engine'}. Install that version, or plan again.`,
+      `${engines.map(describe).join(' and ') || 'no engine'}. Install that version, or plan again.`,
   );
 }
 
-export async function writeTools(dir: string, engine: EngineVersion, view: RunView): Promise<void> {
-  await writeFile(join(dir, CLI_CONFIG_FILE), cliConfig(view.providerMirror));
-  await mkdir(join(dir, 'bin'));
-  for (const name of namesOnPath(engine)) await symlink(view.engineBinary, join(dir, 'bin', name));
+/** `cached` counts only where the worker has a provider cache. */
+export function writeCliConfig(
+  { host, spec, view, workspace }: Run,
+  cached: ProviderSources['cached'] = { all: [], exclusive: [] },
+): Promise<void> {
+  const config = cliConfig({
+    mirror: view.providerMirror,
+    cached: host.stores.providers ? cached : undefined,
+    allowed: spec.sources?.providers,
+  });
+  return writeFile(join(workspace.tools, CLI_CONFIG_FILE), config);
+}
+
+export async function writeTools(run: Run): Promise<void> {
+  const bin = join(run.workspace.tools, 'bin');
+  await writeCliConfig(run);
+  await mkdir(bin);
+  for (const name of namesOnPath(run.spec.engine)) {
+    await symlink(run.view.engineBinary, join(bin, name));
+  }
 }
 
 /** A mount's `bin` directory, else the mount itself; for a single file, the directory it is in. */

@@ -13,7 +13,7 @@ import type { Workspace } from '../workspace/workspaces.js';
 import { confine, withRefusals, type RunConfinement } from './confinement.js';
 import { resolveCredentials, secretsAmong } from './credentials.js';
 import { baseEnvironment, passedVariables, planFileName, type Env } from './environment.js';
-import { chooseEngine, programDirsOf, writeTools } from './equip.js';
+import { engineBinaryOf, programDirsOf, writeTools } from './equip.js';
 import type { LiveLog } from './live-log.js';
 import { RunIdentity } from './run-identity.js';
 import { HIDDEN_OUTPUT } from './step-exposure.js';
@@ -46,7 +46,7 @@ export class Run {
   }
 
   static async open(host: RunHost, spec: RunSpec, stop: AbortSignal, live: LiveLog): Promise<Run> {
-    const engineBinary = chooseEngine(host.engines, spec.engine).binary;
+    const engineBinary = await engineBinaryOf(host, spec.engine, stop);
     const confinement = confine(host, spec);
     // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
     const name = host.sandbox.confines ? randomUUID() : spec.workspaceId;
@@ -63,9 +63,9 @@ export class Run {
 
   /** Reads the credentials and checks the source out. */
   async prepare(gateway: RunGateway): Promise<void> {
-    const { spec, view, workspace } = this;
+    const { spec, workspace } = this;
     await this.buildEnvironment(gateway);
-    await writeTools(workspace.tools, spec.engine, view);
+    await writeTools(this);
     const pack = await download(this, () => gateway.readSource(spec.lease));
     await checkoutPack(pack, spec.commitSha, workspace.repo);
 

@@ -1,6 +1,7 @@
 import { COMMENT_FLAGS } from './comment-flags.js';
 import { CONVERSATION_FLAGS } from './conversation-flags.js';
 import { HTTP_FLAGS } from './http-flags.js';
+import { DOWNLOAD_FLAGS, ENGINE_FLAGS } from './engine-flags.js';
 import { REPO_FLAGS } from './repo-flags.js';
 import { LIMIT_FLAGS } from './limit-flags.js';
 import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
@@ -140,6 +141,7 @@ const TABLE = [
     defaultIsProse: true,
   },
   ...CONVERSATION_FLAGS,
+  ...ENGINE_FLAGS,
   { name: 'parallel-pool-size', description: 'number of runs at once', defaultText: '15' },
   {
     name: 'provider-mirror',
@@ -196,6 +198,7 @@ export const WORKER_FLAGS: Flag[] = [
   ...LIMIT_FLAGS,
   { name: 'redis-url', description: "the servers' --redis-url (required)" },
   { name: 'data-dir', description: "directory for runs' workspaces", defaultText: '~/.planlock' },
+  ...DOWNLOAD_FLAGS,
   ...flagsNamed('config', 'host', 'log-level', 'parallel-pool-size', 'provider-mirror'),
   ...flagsNamed('sandbox', 'sandbox-mount', 'pass-env'),
 ];

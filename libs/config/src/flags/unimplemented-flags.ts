@@ -16,13 +16,10 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
      azuredevops-hostname`,
     { remedy: 'Planlock works with GitHub, Gitea and Forgejo.' },
   ],
-  ['default-tf-version tf-download-url', { remedy: 'Put the version that you want on PATH.' }],
-  ['tf-distribution', { remedy: 'Use `--default-tf-distribution`.' }],
-  ['tfe-token tfe-hostname', { remedy: 'Set `TF_TOKEN_<host>` in a credentials rule.' }],
   ['websocket-check-origin', { meaningless: 'there is no WebSocket' }],
   ['markdown-template-overrides-dir', { meaningless: 'comments have no templates' }],
   ['language language-config-file', { meaningless: 'comments are in English' }],
-  ['write-git-creds tfe-local-execution-mode tf-download', { harmless: ['false'] }],
+  ['tfe-local-execution-mode', { meaningless: 'the engine always runs on a worker' }],
   ['disable-markdown-folding', { meaningless: 'long output is always folded' }],
   ['silence-allowlist-errors', { meaningless: 'other repositories never get a comment' }],
   ['pending-apply-status', { meaningless: 'the apply status is always pending until applied' }],
@@ -42,7 +39,6 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['enable-diff-markdown-format', { meaningless: 'plans are always shown as a diff' }],
   ['fail-on-pre-workflow-hook-error', { harmless: ['false'] }],
   ['gitea-page-size', { meaningless: 'every page is read' }],
-  ['use-tf-plugin-cache', { meaningless: 'runs share no writable cache' }],
   ['share-plan-dir', { meaningless: 'plans are sealed in the data dir' }],
   [
     `locking-db-type redis-host redis-port redis-db redis-username redis-password

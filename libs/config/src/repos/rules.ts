@@ -6,6 +6,7 @@ import { unimplementedTable } from '../unimplemented.js';
 import type { YamlValue } from '../yaml/yaml-value.js';
 import { readCredentials } from './credentials.js';
 import { readNetwork } from './network.js';
+import { readSources } from './sources.js';
 
 const LATER_KEYS = unimplementedTable([
   ['drift', {}],
@@ -43,7 +44,16 @@ function readHazards(value: YamlValue): Severities {
 
 export function readRule(value: YamlValue): Rule | undefined {
   const field = value.fields(
-    ['dir', 'workspace', 'credentials', 'approvals', 'hazards', 'unverified_apply', 'network'],
+    [
+      'dir',
+      'workspace',
+      'credentials',
+      'approvals',
+      'hazards',
+      'unverified_apply',
+      'network',
+      'sources',
+    ],
     LATER_KEYS,
   );
   const dir = field('dir').required('dir: "**"').parsed(parseRuleGlob);
@@ -53,6 +63,7 @@ export function readRule(value: YamlValue): Rule | undefined {
     approvals: readApprovals(field('approvals')),
     hazards: readHazards(field('hazards')),
     network: readNetwork(field('network')),
+    sources: readSources(field('sources')),
     unverifiedApply: field('unverified_apply').boolean(),
   };
   return dir && { dir, ...rest };
