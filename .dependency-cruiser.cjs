@@ -33,6 +33,7 @@ const SERVER_LAYERS = {
     'teams',
     'notifications',
     'policies',
+    'hooks',
   ],
   ground: ['auth', 'audit', 'inbox', 'outbox', 'database', 'vault', 'health', 'fleet', 'common'],
 };

@@ -6,6 +6,7 @@ import { Account, ApiToken, StoredSession } from './auth/auth.entities.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
 import { FleetNode } from './fleet/node.entity.js';
 import { FreezeRecord } from './freeze/freeze.entity.js';
+import { HookRun } from './hooks/hook-run.entity.js';
 import { SigningKey } from './identity/signing-key.entity.js';
 import { InboxEntry } from './inbox/inbox-entry.entity.js';
 import { LockWaiter, ProjectLock } from './locks/lock.entities.js';
@@ -42,6 +43,7 @@ export const ENTITIES = [
   FleetNode,
   FreezeRecord,
   HandledComment,
+  HookRun,
   IdentityGrant,
   InboxEntry,
   InstallationRecord,

@@ -4,6 +4,7 @@ import { LeaseLostError, RunGateway, type RunReport, type RunSpec } from '#core/
 import type { Phase } from '#core/workflow';
 import { applyPlan, notStarted } from './apply/apply-plan.js';
 import { deliverReport } from './deliver-report.js';
+import { runHooks } from './hooks/run-hooks.js';
 import { makePlan } from './plan/make-plan.js';
 import { RunHost } from './run-host.js';
 import { explainFault } from './run/faults.js';
@@ -51,7 +52,7 @@ export class RunExecutor {
     try {
       run = await Run.open(host, spec, stop, live);
       if (spec.phase === 'plan') {
-        const result = await makePlan(run, spec, gateway);
+        const result = spec.hooks ? await runHooks(run, spec.hooks, gateway) : await makePlan(run, spec, gateway);
         // A last step may end well in spite of a breach.
         if (!('output' in result)) run.confinement.watchdog.breached.throwIfAborted();
         return { phase: 'plan', result, ...run.logs() };

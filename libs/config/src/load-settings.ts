@@ -104,6 +104,7 @@ export async function loadServerSettings(
     quietPolicyChecks: values.boolean('quiet-policy-checks'),
     conversation: readConversation(values),
     allowForkPulls: values.boolean('allow-fork-prs'),
+    failOnPreHookError: values.boolean('fail-on-pre-workflow-hook-error'),
     allowDraftPulls: values.boolean('allow-draft-prs'),
     autoplan: !values.boolean('disable-autoplan'),
     autoplanModules: values.boolean('autoplan-modules'),

@@ -142,7 +142,7 @@ describe('a repos.yaml with problems', () => {
     [repo('apply_requirements: [aproved]'), 'Did you mean `approved`?'],
     [repo('apply_requirements: [null]'), 'is empty'],
     [repo('allowed_overrides: [worklow]'), 'Did you mean `workflow`?'],
-    [repo('pre_workflow_hooks: [{ run: a }]'), 'not supported yet'],
+    [repo('pre_workflow_hooks: [{ description: a }]'), 'run` is missing'],
     [repo('rules: [{ approvals: { count: 0 } }]'), 'dir` is missing'],
     [repo('rules: [{ dir: "!dev" }]'), 'must be a glob'],
     [repo('rules: [{ dir: a, hazards: { destroy: blok } }]'), 'Did you mean `block`?'],

@@ -33,7 +33,7 @@ function lastSet<Item, Key extends keyof Item>(items: Item[], key: Key): Item[Ke
 }
 
 /** Forges ignore case in names, so an exact id does too. */
-function entriesFor(config: ServerRepoConfig, repoId: string): RepoEntry[] {
+export function entriesFor(config: ServerRepoConfig, repoId: string): RepoEntry[] {
   return config.repos.filter(({ id }) =>
     typeof id === 'string' ? id.toLowerCase() === repoId.toLowerCase() : id.test(repoId),
   );

@@ -10,6 +10,7 @@ import type { DownloadSettings, EngineSettings } from './engine-settings.js';
 import type { Glob } from './glob.js';
 import type { HttpSettings } from './http-settings.js';
 import type { OverridableSettings } from './overridable.js';
+import type { DeclaredHooks } from './repos/hooks.js';
 import type { RepoFileKeys, RepoFlags, RepoReading } from './repos/repo-keys.js';
 import type { SignInSettings } from './sign-in-settings.js';
 
@@ -83,6 +84,7 @@ export interface ServerSettings extends EngineSettings {
   conversation: ConversationSettings;
   allowForkPulls: boolean;
   allowDraftPulls: boolean;
+  failOnPreHookError: boolean;
   autoplan: boolean;
   autoplanModules: boolean;
   checkoutStrategy: 'merge' | 'branch';
@@ -147,6 +149,7 @@ export interface RepoEntry extends RepoFileKeys {
   branch?: Pattern;
   workflow?: Stages;
   managedState?: boolean;
+  hooks?: DeclaredHooks;
   rules: Rule[];
 }
 

@@ -34,6 +34,7 @@ export type PolicyAnswer = { project: ProjectRef } & (
 export type Notice =
   | { kind: 'text'; markdown: string }
   | { kind: 'problem'; problem: PullProblem }
+  | { kind: 'apply-hook-failed'; hook: string; output: string }
   | { kind: 'needs-writer'; headSha: string }
   | { kind: 'head-moved'; headSha: string }
   | { kind: 'no-write-access' | 'write-access-unknown'; user: string; command: CommandName }

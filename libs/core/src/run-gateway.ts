@@ -1,6 +1,8 @@
 import type { Readable } from 'node:stream';
 import { UserError } from './errors.js';
 import type { NetworkRefusals, NetworkRule } from './network.js';
+import type { GeneratedFile } from './generated-files.js';
+import type { HookOrder, HooksResult } from './hooks.js';
 import type { IdentityTokens, IssuedIdentity } from './identity.js';
 import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
@@ -47,6 +49,10 @@ interface RunSpecBase {
   actor: string;
   /** The commit that `readSource` delivers; an apply gets the one that was planned. */
   commitSha: string;
+  /** What pre hooks did to that commit's files. Null if the server has lost it. */
+  generated?: GeneratedFile[] | null;
+  /** What the forge says of the pull, for custom steps. */
+  standing?: { approved: boolean; mergeable: boolean };
   /** Equal for a plan and its apply, and safe as a directory name. */
   workspaceId: string;
   /** The run fails if the worker cannot get exactly this. */
@@ -77,6 +83,8 @@ export interface PlanRunSpec extends RunSpecBase {
   /** Absent if the project has no policies. */
   policies?: PolicyCheckSpec;
   initAccess?: InitAccess;
+  /** These run in place of the workflow. */
+  hooks?: HookOrder;
 }
 
 export interface ApplyRunSpec extends RunSpecBase {
@@ -139,7 +147,7 @@ export interface RunLog {
 }
 
 export type RunReport = RunLog &
-  ({ phase: 'plan'; result: PlanResult } | { phase: 'apply'; result: ApplyResult });
+  ({ phase: 'plan'; result: PlanResult | HooksResult } | { phase: 'apply'; result: ApplyResult });
 
 /** The lease is no longer this worker's. */
 export class LeaseLostError extends Error {}

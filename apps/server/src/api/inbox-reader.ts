@@ -8,6 +8,7 @@ import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import type { Principal } from '../auth/principal.js';
 import type { PullAddress } from '../common/pull-address.js';
 import { Database, type Transaction } from '../database/database.js';
+import { isHookRun } from '../hooks/hook-rules.js';
 import { Locks } from '../locks/locks.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import { isOpenToApproval } from '../plans/plan-rules.js';
@@ -96,6 +97,7 @@ export class InboxReader {
       where,
       order: { phase: 'ASC', createdAt: 'ASC', id: 'ASC' },
     })) {
+      if (isHookRun(run)) continue;
       const plan = await this.plans.get(tx, run.planId);
       entries.push({
         kind: run.phase === 'plan' ? 'planning' : 'applying',

@@ -1,11 +1,12 @@
 import { Controller } from '@nestjs/common';
 import type { Input, Output } from '#api/endpoints';
 import { projectLabel } from '#core/project';
-import { In } from 'typeorm';
+import { In, Not } from 'typeorm';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
+import { NO_PLAN } from '../hooks/hook-rules.js';
 import { Plans } from '../plans/plans.js';
 import { blockerText } from '../reports/text/blocker-text.js';
 import { sayWith } from '../reports/text/markdown.js';
@@ -33,6 +34,7 @@ export class RunsController {
   ): Promise<Output<'listRuns'>> {
     const where = {
       repoId: In(await this.visibility.readableRepos(caller, input.repo)),
+      planId: Not(NO_PLAN),
       ...(input.phase && { phase: input.phase }),
       ...(input.project && ofProject(keyOf(input.project))),
     };
@@ -51,7 +53,7 @@ export class RunsController {
   ): Promise<Output<'getRun'>> {
     const run = await this.visibility.require(
       caller,
-      await this.database.read((tx) => tx.findOneBy(Run, { id })),
+      await this.database.read((tx) => tx.findOneBy(Run, { id, planId: Not(NO_PLAN) })),
     );
     return this.database.read((tx) => this.view(tx, run));
   }

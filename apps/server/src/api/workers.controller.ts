@@ -6,6 +6,7 @@ import { Caller, type Principal } from '../auth/principal.js';
 import { Route } from '../auth/route.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
+import { HOOKS_AS_PROJECT, isHookRun } from '../hooks/hook-rules.js';
 import { Plans } from '../plans/plans.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
@@ -51,7 +52,7 @@ export class WorkersController {
       id: run.id,
       phase: run.phase,
       pull: await viewPull(tx, run),
-      project: refOf(await this.plans.get(tx, run.planId)),
+      project: isHookRun(run) ? HOOKS_AS_PROJECT : refOf(await this.plans.get(tx, run.planId)),
       startedAt: isoOrNull(run.startedAt),
     };
   }

@@ -10,6 +10,8 @@ export type AuditAction =
   | 'pull.automerge'
   | 'pull.problem'
   | 'command'
+  | 'hooks.request'
+  | 'hooks.finish'
   | 'plan.request'
   | 'plan.finish'
   | 'plan.publish'

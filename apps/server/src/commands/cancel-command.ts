@@ -3,6 +3,8 @@ import type { Notice } from '#core/notice';
 import { matchesSelector, refOf, selectsAll, type ProjectRef } from '#core/project';
 import { AuditLog } from '../audit/audit-log.js';
 import type { Transaction } from '../database/database.js';
+import { HookRecords } from '../hooks/hook-records.js';
+import { HOOKS_AS_PROJECT, isHookRun } from '../hooks/hook-rules.js';
 import { Planner } from '../planning/planner.js';
 import { planSubject } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
@@ -13,6 +15,7 @@ import type { CommandRequest } from './command-handler.js';
 @Injectable()
 export class CancelCommand {
   constructor(
+    private readonly hooks: HookRecords,
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly planner: Planner,
@@ -26,6 +29,12 @@ export class CancelCommand {
       interrupted: [],
     };
     for (const run of await this.runs.listUnfinished(tx, view)) {
+      if (isHookRun(run)) {
+        if (!selectsAll(command.selector)) continue;
+        await this.hooks.break(tx, run.id, `Cancelled by ${origin.actor}.`, 'withdrawn');
+        cancelled.plans.push(HOOKS_AS_PROJECT);
+        continue;
+      }
       const plan = await this.plans.get(tx, run.planId);
       if (!matchesSelector(plan, command.selector)) continue;
       if (run.phase === 'plan') {

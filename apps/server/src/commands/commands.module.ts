@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { HooksModule } from '../hooks/hooks.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
@@ -21,6 +22,7 @@ import { CommandTeams } from './command-teams.js';
 import { Commands } from './commands.js';
 import { CommentRunner } from './comment-runner.js';
 import { ConsoleActions } from './console-actions.js';
+import { HookWait } from './hook-wait.js';
 import { PlanCommand } from './plan-command.js';
 import { PullSync } from './pull-sync.js';
 import { ResolveCommand } from './resolve-command.js';
@@ -32,6 +34,7 @@ import { VersionCommand } from './version-command.js';
   imports: [
     ApplyingModule,
     ApprovalsModule,
+    HooksModule,
     InboxModule,
     LocksModule,
     PlanningModule,
@@ -60,6 +63,7 @@ import { VersionCommand } from './version-command.js';
     ResolveCommand,
     VersionCommand,
     Selection,
+    HookWait,
   ],
   exports: [ConsoleActions],
 })

@@ -14,6 +14,7 @@ import { ApproveCommand } from './approve-command.js';
 import { ApprovePoliciesCommand } from './approve-policies-command.js';
 import { CancelCommand } from './cancel-command.js';
 import { isRefusal, reply, type CommandRequest, type Effect } from './command-handler.js';
+import { HookWait } from './hook-wait.js';
 import { PlanCommand } from './plan-command.js';
 import { ResolveCommand } from './resolve-command.js';
 import { Selection } from './selection.js';
@@ -37,6 +38,7 @@ export interface Order {
 @Injectable()
 export class Commands {
   constructor(
+    private readonly hooks: HookWait,
     private readonly database: Database,
     private readonly plan: PlanCommand,
     private readonly apply: ApplyCommand,
@@ -51,7 +53,7 @@ export class Commands {
     private readonly audit: AuditLog,
   ) {}
 
-  /** False if it has to wait for an apply. `followed` says that our records match `view`. */
+  /** False if it has to wait for an apply or for hooks. `followed` says that our records match `view`. */
   async run(view: Surveyed, order: Order, followed: boolean): Promise<boolean> {
     const { command, origin } = order;
     const { exactly } = command.selector;
@@ -59,6 +61,7 @@ export class Commands {
     const mayHaveToWait = command.name === 'plan' || command.name === 'unlock';
     if (mayHaveToWait && !followed) return false;
     const effect = await this.prepareIfAdmitted(view, order);
+    if (effect === 'wait') return false;
     return this.database.transaction(async (tx) => {
       if (mayHaveToWait && (await this.runs.isApplying(tx, view))) return false;
       const notice = await effect(tx);
@@ -78,11 +81,13 @@ export class Commands {
     });
   }
 
-  private async prepareIfAdmitted(view: Surveyed, order: Order): Promise<Effect> {
+  private async prepareIfAdmitted(view: Surveyed, order: Order): Promise<Effect | 'wait'> {
     const { command, origin } = order;
     try {
       const admitted = await order.admit();
       if ('kind' in admitted) return reply(admitted);
+      const held = await this.hooks.before({ ...admitted, view, command, origin }, order.details);
+      if (held) return held === 'wait' ? held : reply(held);
       const selector = await this.selection.readPatterns(view, command.selector);
       return await this.prepare({ ...admitted, view, command: { ...command, selector }, origin });
     } catch (error) {

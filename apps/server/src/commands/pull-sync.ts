@@ -5,6 +5,7 @@ import { Database } from '../database/database.js';
 import { Inbox } from '../inbox/inbox.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import { Outbox } from '../outbox/outbox.js';
+import { PreHooks } from '../planning/pre-hooks.js';
 import { PullFollower } from '../planning/pull-follower.js';
 import { Surveyor } from '../planning/surveyor.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -22,6 +23,7 @@ import { findPendingComments, WEBHOOK_GRACE_MS, type PendingComment } from './pe
 @Injectable()
 export class PullSync implements OnModuleInit {
   constructor(
+    private readonly preHooks: PreHooks,
     private readonly database: Database,
     private readonly dispatcher: Dispatcher,
     private readonly outbox: Outbox,
@@ -72,6 +74,8 @@ export class PullSync implements OnModuleInit {
     }
     // A click names its plan, so it means the same whatever runs before it.
     for (const action of clicks) await this.actions.run(view, action, followed);
+    // Last, since a `plan` among those commands has started them itself.
+    if (followed) await this.preHooks.startIfDue(view);
   }
 
   private async readPending(

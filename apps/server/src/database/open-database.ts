@@ -5,6 +5,7 @@ import { AtlantisApi1798520000500 } from './migrations/atlantis-api.js';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { Conversation1798520000800 } from './migrations/conversation.js';
+import { HookRuns1798520000100 } from './migrations/hook-runs.js';
 import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 import { LiveLogs1798250000300 } from './migrations/live-logs.js';
@@ -24,6 +25,7 @@ const MIGRATIONS = [
   PolicyApprovals1798250000100,
   SeveralServers1798250000200,
   LiveLogs1798250000300,
+  HookRuns1798520000100,
   Conversation1798520000800,
   AtlantisApi1798520000500,
   RepoOverrides1798520000000,

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { HooksModule } from '../hooks/hooks.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
@@ -12,6 +13,7 @@ import { VaultModule } from '../vault/vault.module.js';
 import { LocalGateway } from './local-gateway.js';
 import { PlanRequirements } from './plan-requirements.js';
 import { RefusalAudit } from './network-refusals.js';
+import { RunExtras } from './run-extras.js';
 import { RunSources } from './run-sources.js';
 import { WorkerTokens } from './worker-tokens.js';
 import { WorkersController } from './workers.controller.js';
@@ -20,6 +22,7 @@ import { WorkersController } from './workers.controller.js';
   imports: [
     ApplyingModule,
     ApprovalsModule,
+    HooksModule,
     IdentityModule,
     LogsModule,
     PlanningModule,
@@ -30,7 +33,7 @@ import { WorkersController } from './workers.controller.js';
     VaultModule,
   ],
   controllers: [WorkersController],
-  providers: [LocalGateway, PlanRequirements, RefusalAudit, RunSources, WorkerTokens],
+  providers: [LocalGateway, PlanRequirements, RefusalAudit, RunExtras, RunSources, WorkerTokens],
   exports: [LocalGateway],
 })
 export class GatewayModule {}

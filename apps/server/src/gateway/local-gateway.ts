@@ -1,11 +1,13 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { messageOf, UnavailableError } from '#core/errors';
+import type { HooksResult } from '#core/hooks';
 import type { IdentityTokens } from '#core/identity';
 import {
   LeaseLostError,
   RunGateway,
   type Lease,
+  type PlanResult,
   type PlanRunSpec,
   type RunReport,
   type RunSpec,
@@ -15,10 +17,13 @@ import type { Phase } from '#core/workflow';
 import { ApplyClaims } from '../applying/apply-claims.js';
 import { ApplyResults } from '../applying/apply-results.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import { Database } from '../database/database.js';
+import { Database, type Transaction } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
+import { hookFilesOf } from '../hooks/hook-files.js';
+import { isHookRun } from '../hooks/hook-rules.js';
 import { IdentityIssuer } from '../identity/identity-issuer.js';
 import { RunLogs } from '../logs/run-logs.js';
+import { HookRuns } from '../planning/hook-runs.js';
 import { PlanRuns, type Prepared } from '../planning/plan-runs.js';
 import { bundleOf } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
@@ -30,12 +35,15 @@ import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
 import { PlanRequirements } from './plan-requirements.js';
 import { RefusalAudit } from './network-refusals.js';
+import { RunExtras } from './run-extras.js';
 import { RunSources } from './run-sources.js';
 
 /** The server's side of the `RunGateway`, which embedded workers call directly and others by HTTP. */
 @Injectable()
 export class LocalGateway extends RunGateway {
   constructor(
+    private readonly hookRuns: HookRuns,
+    private readonly extras: RunExtras,
     private readonly database: Database,
     private readonly fleet: Fleet,
     private readonly sources: RunSources,
@@ -59,15 +67,17 @@ export class LocalGateway extends RunGateway {
   async claim(runId: string, phase: Phase, remote?: WorkerFacts): Promise<RunSpec | null> {
     const found = await this.database.transaction(async (tx) => {
       const run = await this.runs.findClaimable(tx, runId);
-      return run?.phase === phase ? { run, plan: await this.plans.get(tx, run.planId) } : null;
+      return run?.phase === phase ? { run, plan: await this.planFor(tx, run) } : null;
     });
     if (!found) return null;
     const { run, plan } = found;
     if (remote && plan.engine && this.fleet.isBetterLeft(remote, plan.engine)) return null;
     const nodeId = remote?.id ?? this.runtime.nodeId;
-    return phase === 'apply'
+    const extras = await this.extras.of(run, plan);
+    const spec = await (phase === 'apply'
       ? this.applyClaims.claim(run, nodeId)
-      : this.claimPlan(run, plan, nodeId);
+      : this.claimPlan(run, plan, nodeId));
+    return spec && { ...spec, ...extras };
   }
 
   heartbeat(lease: Lease): Promise<'continue' | 'stop'> {
@@ -106,7 +116,9 @@ export class LocalGateway extends RunGateway {
 
   async writeBundle(lease: Lease, sealed: Readable): Promise<void> {
     const stillHeld = () => this.planOf(lease, 'plan');
-    const { id } = bundleOf(await stillHeld());
+    const plan = await stillHeld();
+    // Only the stand-in for hooks has the id of its run.
+    const { id } = plan.id === lease.runId ? hookFilesOf(plan, plan.id) : bundleOf(plan);
     // A worker that was paused in mid-upload must not replace its successor's bundle.
     async function* fenced() {
       yield* sealed;
@@ -135,7 +147,7 @@ export class LocalGateway extends RunGateway {
       if (run?.phase !== report.phase) return;
       await this.logs.close(tx, run, hasFinalLog);
       if (report.refusals) await this.refusalAudit.record(tx, run, report.refusals);
-      if (report.phase === 'plan') await this.planRuns.finish(tx, run, report.result);
+      if (report.phase === 'plan') await this.finishPlan(tx, run, report.result);
       else await this.applyResults.finish(tx, run, report.result);
     });
   }
@@ -149,21 +161,37 @@ export class LocalGateway extends RunGateway {
 
   /** An outage leaves the run queued. Any other fault fails the plan: no check may be left out. */
   private async claimPlan(run: Run, plan: Plan, nodeId: string): Promise<PlanRunSpec | null> {
-    let prepared: Prepared;
+    let prepared: Prepared | undefined;
     try {
       await this.sources.fetch(plan);
-      await this.planRequirements.assertMet(plan);
-      prepared = await this.planRuns.prepare(plan);
+      if (!isHookRun(run)) {
+        await this.planRequirements.assertMet(plan);
+        prepared = await this.planRuns.prepare(plan);
+      }
     } catch (error) {
       if (error instanceof UnavailableError) throw error;
       const output = `The server could not prepare this plan: ${messageOf(error)}`;
       await this.database.transaction(async (tx) => {
         if (await this.runs.findClaimable(tx, run.id))
-          await this.planRuns.finish(tx, run, { outcome: 'failed', output });
+          await this.finishPlan(tx, run, { outcome: 'failed', output });
       });
       return null;
     }
-    return this.database.transaction((tx) => this.planRuns.claim(tx, run, nodeId, prepared));
+    return this.database.transaction((tx) =>
+      prepared
+        ? this.planRuns.claim(tx, run, nodeId, prepared)
+        : this.hookRuns.claim(tx, run, nodeId),
+    );
+  }
+
+  private async finishPlan(tx: Transaction, run: Run, result: PlanResult | HooksResult) {
+    if (isHookRun(run)) return this.hookRuns.finish(tx, run, result);
+    if (result.outcome === 'hooks-ran') throw new Error(`Run ${run.id} has no hooks.`);
+    return this.planRuns.finish(tx, run, result);
+  }
+
+  private planFor(tx: Transaction, run: Run): Promise<Plan> {
+    return isHookRun(run) ? this.hookRuns.asPlan(tx, run) : this.plans.get(tx, run.planId);
   }
 
   private planOf(lease: Lease, phase?: Phase) {
@@ -171,7 +199,7 @@ export class LocalGateway extends RunGateway {
       const run = await this.leases.findHeld(tx, lease);
       if (!run || run.phase !== (phase ?? run.phase))
         throw new LeaseLostError(`Run ${lease.runId} is not held.`);
-      return this.plans.get(tx, run.planId);
+      return this.planFor(tx, run);
     });
   }
 }

@@ -35,6 +35,11 @@ const planResult = z.union([
       .nullish(),
   }),
   z.object({ outcome: z.enum(['failed', 'timed-out', 'stopped']), output: z.string() }),
+  z.object({
+    outcome: z.literal('hooks-ran'),
+    ends: z.array(z.object({ succeeded: z.boolean(), text: z.string() })),
+    filesDigest: z.string().nullable(),
+  }),
 ]);
 
 const applyResult = z.object({

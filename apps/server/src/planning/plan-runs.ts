@@ -24,7 +24,7 @@ import { ProjectConfig } from './project-config.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
 
-const MOST_LOSSES = 3;
+export const MOST_LOSSES = 3;
 
 export type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'initAccess' | 'policies'>;
 

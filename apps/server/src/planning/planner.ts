@@ -128,6 +128,7 @@ export class Planner {
       createdAt: this.runtime.now(),
       commitSha: survey.found.commitSha,
       baseSha: survey.found.baseSha,
+      hookFilesId: survey.found.hookFilesId,
       basis: await this.basisOf(tx, view, target),
       dependencyKeys: target.dependencies.map(({ projectKey }) => projectKey),
       diffDigest: survey.found.diffDigest,

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { HooksModule } from '../hooks/hooks.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlansModule } from '../plans/plans.module.js';
@@ -11,8 +12,12 @@ import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
 import { TeamsModule } from '../teams/teams.module.js';
 import { VaultModule } from '../vault/vault.module.js';
+import { HookRuns } from './hook-runs.js';
+import { HookedTrees } from './hooked-trees.js';
 import { PlanRuns } from './plan-runs.js';
 import { Planner } from './planner.js';
+import { PostHooks } from './post-hooks.js';
+import { PreHooks } from './pre-hooks.js';
 import { ProjectConfig } from './project-config.js';
 import { PullFollower } from './pull-follower.js';
 import { PullLifecycle } from './pull-lifecycle.js';
@@ -24,6 +29,7 @@ import { Surveyor } from './surveyor.js';
 @Module({
   imports: [
     ApprovalsModule,
+    HooksModule,
     IdentityModule,
     LocksModule,
     PlansModule,
@@ -46,6 +52,10 @@ import { Surveyor } from './surveyor.js';
     RunSpecs,
     PlanRuns,
     SourceReview,
+    PreHooks,
+    PostHooks,
+    HookRuns,
+    HookedTrees,
   ],
   exports: [
     ProjectConfig,
@@ -56,6 +66,9 @@ import { Surveyor } from './surveyor.js';
     RunSpecs,
     PlanRuns,
     SourceReview,
+    PreHooks,
+    PostHooks,
+    HookRuns,
   ],
 })
 export class PlanningModule {}

@@ -7,6 +7,7 @@ import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
 import { proposalIdOf } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
+import { HookRecords } from '../hooks/hook-records.js';
 import { Locks } from '../locks/locks.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Plans } from '../plans/plans.js';
@@ -30,6 +31,7 @@ const AUDIT_ACTIONS: Record<Transition, AuditAction> = {
 @Injectable()
 export class PullLifecycle {
   constructor(
+    private readonly hooks: HookRecords,
     private readonly proposals: Proposals,
     private readonly plans: Plans,
     private readonly approvals: Approvals,
@@ -78,6 +80,7 @@ export class PullLifecycle {
       { proposalId: proposalIdOf(view) },
       { planId: null, requested: false },
     );
+    await this.hooks.retire(tx, view);
     if (transition !== 'pushed') {
       await this.approvals.endAll(tx, view, state === 'open' ? 'retarget' : 'close');
     }
@@ -90,7 +93,7 @@ export class PullLifecycle {
     const { problem } = view;
     if (canonicalJson(proposal.problem) === canonicalJson(problem)) return;
     await tx.update(Proposal, proposal.id, { problem });
-    if (!problem) return;
+    if (!problem || (problem.kind === 'hooks-pending' && !problem.needsWriter)) return;
     await this.outbox.notify(tx, view, { kind: 'problem', problem });
     const subject = { ...pullSubject(view), commit: proposal.headSha };
     await this.audit.record(tx, {

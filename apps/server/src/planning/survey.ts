@@ -30,6 +30,8 @@ export interface SurveyFindings {
   baseSha: string;
   /** The commit that runs check out. */
   commitSha: string;
+  /** What pre hooks wrote on top of it. `checkout` and `merged` include those files. */
+  hookFilesId: string | null;
   diffDigest: string;
   /** The base already has all that the pull changes. */
   isInBase: boolean;

@@ -4,10 +4,13 @@ import { resolveRepo } from '#config/resolve';
 import { digestOf } from '#core/digest';
 import { UserError } from '#core/errors';
 import type { PullProblem } from '#core/gate/blocker';
+import type { SourceTree } from '#core/source-tree';
 import { ProjectIndex } from '#projects/project-index';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { PullView } from '../proposals/pull-reader.js';
 import { Fleet } from '../fleet/fleet.js';
+import { HookedTrees } from './hooked-trees.js';
+import { PreHooks, type HookState } from './pre-hooks.js';
 import { ProjectConfig } from './project-config.js';
 import { Survey } from './survey.js';
 
@@ -15,6 +18,8 @@ import { Survey } from './survey.js';
 export interface Surveyed extends PullView {
   survey: Survey | null;
   problem: PullProblem | null;
+  /** Absent if there are no pre hooks, or nothing that they could run on. */
+  hooks?: HookState;
 }
 
 const MOST_CONFLICTS_NAMED = 20;
@@ -27,6 +32,8 @@ export class Surveyor {
   private readonly recent = new LRUCache<string, Survey | PullProblem>({ max: SURVEYS_KEPT });
 
   constructor(
+    private readonly preHooks: PreHooks,
+    private readonly hookedTrees: HookedTrees,
     private readonly config: ProjectConfig,
     private readonly fleet: Fleet,
     @InjectRuntime() private readonly runtime: Runtime,
@@ -34,10 +41,14 @@ export class Surveyor {
 
   async survey(view: PullView): Promise<Surveyed> {
     if (view.pull.state !== 'open') return { ...view, survey: null, problem: null };
-    const result = this.refusal(view) ?? (await this.surveyOpen(view));
-    return result instanceof Survey
-      ? { ...view, survey: result, problem: null }
-      : { ...view, survey: null, problem: result };
+    const refusal = this.refusal(view);
+    if (refusal) return { ...view, survey: null, problem: refusal };
+    const { forge, name } = view.repository;
+    const baseSha = await forge.getBranchHead(name, view.pull.baseBranch);
+    const hooks = await this.preHooks.stateOf(view, baseSha);
+    const result = await this.surveyOpen(view, baseSha, hooks);
+    if (result instanceof Survey) return { ...view, survey: result, problem: null, hooks };
+    return { ...view, survey: null, problem: result, ...(result.kind !== 'conflict' && { hooks }) };
   }
 
   ignores({ repoId, pull }: PullView): boolean {
@@ -52,16 +63,20 @@ export class Surveyor {
       : null;
   }
 
-  private async surveyOpen(view: PullView): Promise<Survey | PullProblem> {
+  private async surveyOpen(
+    view: PullView,
+    baseSha: string,
+    hooks?: HookState,
+  ): Promise<Survey | PullProblem> {
     await this.fleet.catchUp();
     const { forge, mirror, name } = view.repository;
     const { headSha, baseBranch } = view.pull;
-    const baseSha = await forge.getBranchHead(name, baseBranch);
-    const key = JSON.stringify([view.repoId, headSha, baseBranch, baseSha]);
+    const hookRuns = hooks && [view.number, hooks.latest?.id, hooks.runs.length > 0];
+    const key = JSON.stringify([view.repoId, headSha, baseBranch, baseSha, hookRuns]);
     let result = this.recent.get(key);
     if (!result) {
       await mirror.fetch(await forge.gitRemote(name), [baseSha, headSha]);
-      result = await this.examine(view, baseSha).catch((error: unknown): PullProblem => {
+      result = await this.examine(view, baseSha, hooks).catch((error: unknown): PullProblem => {
         if (error instanceof UserError) return { kind: 'bad-config', message: error.message };
         throw error;
       });
@@ -70,26 +85,33 @@ export class Surveyor {
     return result;
   }
 
-  private async examine(view: PullView, baseSha: string): Promise<Survey | PullProblem> {
+  private async examine(
+    view: PullView,
+    baseSha: string,
+    hooks?: HookState,
+  ): Promise<Survey | PullProblem> {
     const { mirror } = view.repository;
     const { headSha, baseBranch } = view.pull;
     const { checkoutStrategy, autoplanModules } = this.runtime.settings;
     const repo = resolveRepo(this.runtime.settings.repoConfig, view.repoId);
-    const indexAt = async (sha: string) =>
-      ProjectIndex.load(await mirror.tree(sha), { baseBranch, autoplanModules, repo });
+    const indexOf = async (tree: Promise<SourceTree>) =>
+      ProjectIndex.load(await tree, { baseBranch, autoplanModules, repo });
 
     const merge = await mirror.merge(baseSha, headSha);
     if ('conflicts' in merge)
       return { kind: 'conflict', files: merge.conflicts.slice(0, MOST_CONFLICTS_NAMED) };
-    const merged = await indexAt(merge.sha);
+    const trees = await this.hookedTrees.of(view, hooks);
+    if ('kind' in trees) return trees;
+    const merged = await indexOf(trees.at(merge.sha));
     const plansMerge = checkoutStrategy === 'merge';
     const commitSha = plansMerge ? merge.sha : headSha;
-    const checkout = plansMerge ? merged : await indexAt(headSha);
+    const checkout = plansMerge ? merged : await indexOf(trees.at(headSha));
     const diff = await mirror.diff(
       plansMerge ? baseSha : await mirror.mergeBase(baseSha, headSha),
       commitSha,
     );
-    const base = await indexAt(baseSha).catch((error: unknown) => {
+    // As committed, so that no hook can relax what the base requires.
+    const base = await indexOf(mirror.tree(baseSha)).catch((error: unknown) => {
       if (error instanceof UserError) return null;
       throw error;
     });
@@ -100,13 +122,19 @@ export class Surveyor {
       changed.length,
     );
     // Inspecting can refuse a project, which is better said now than met on every later look.
-    for (const { project } of changed) await checkout.inspect(project);
+    let hasProjects = false;
+    for (const { project } of changed) {
+      if ((await checkout.inspect(project)).problem !== 'missing') hasProjects = true;
+    }
+    // The hook may be what finds the projects, and a pull without any is green.
+    if (trees.overlooked && !hasProjects) return trees.overlooked;
     const diffDigest = digestOf(diff);
     return new Survey(
       {
         repoId: view.repoId,
         baseSha,
         commitSha,
+        hookFilesId: trees.filesId,
         diffDigest,
         isInBase: diff.length === 0,
         changed,

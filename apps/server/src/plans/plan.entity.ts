@@ -33,6 +33,8 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   @TextColumn() commitSha!: string;
   /** The tip of the base branch at the time. Null in a plan from before it was kept. */
   @TextColumn({ nullable: true }) baseSha!: string | null;
+  /** What pre hooks wrote on top of that commit. */
+  @TextColumn({ nullable: true }) hookFilesId!: string | null;
   @JsonColumn() basis!: PlanBasis;
   @JsonColumn() dependencyKeys!: string[];
   @TextColumn() diffDigest!: string;

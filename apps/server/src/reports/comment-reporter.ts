@@ -7,6 +7,7 @@ import { Database, type Transaction } from '../database/database.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Delivery, Messages } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
+import { PostHooks } from '../planning/post-hooks.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
@@ -29,6 +30,7 @@ export class CommentReporter implements OnModuleInit {
   private readonly linkTo: LinkTo;
 
   constructor(
+    private readonly postHooks: PostHooks,
     private readonly database: Database,
     private readonly dispatcher: Dispatcher,
     private readonly repositories: Repositories,
@@ -51,9 +53,10 @@ export class CommentReporter implements OnModuleInit {
     this.dispatcher.handle('notice.post', (message, delivery) =>
       this.postNotice(message, delivery),
     );
-    this.dispatcher.handle('batch.report', ({ batchId }, delivery) =>
-      this.reportBatch(batchId, delivery),
-    );
+    this.dispatcher.handle('batch.report', async ({ batchId }, delivery) => {
+      await this.reportBatch(batchId, delivery);
+      await this.postHooks.follow(batchId);
+    });
   }
 
   private async postNotice(

@@ -28,6 +28,7 @@ export interface StatusFacts {
     policies?: PolicyStanding[] | null;
   }[];
   checksPolicies?: boolean;
+  hooks?: CommitStatus[];
   /** The contexts already on this commit. Forges cannot remove a status, only overwrite it. */
   sentContexts: ReadonlySet<string>;
 }
@@ -42,7 +43,8 @@ const PLANNING = pending('Plan in progress...');
 const CHECKING = pending('Policy_check in progress...');
 const APPLYING = pending('Apply in progress...');
 
-const PROBLEMS: Record<PullProblem['kind'], string> = {
+const PROBLEMS: Record<Exclude<PullProblem['kind'], 'hooks-pending'>, string> = {
+  'hook-failed': 'Plan failed: a pre-workflow hook failed.',
   conflict: 'Plan failed: the pull conflicts with its base.',
   'bad-config': 'Plan failed: the configuration is invalid.',
   fork: 'Plan failed: pulls from forks are not allowed.',
@@ -53,7 +55,7 @@ const PROBLEMS: Record<PullProblem['kind'], string> = {
 export function desiredStatuses(facts: StatusFacts): CommitStatus[] {
   const { statusName, sentContexts, linkTo } = facts;
   const pullUrl = linkTo('pulls', facts.proposalId);
-  const perProject: CommitStatus[] = [];
+  const perProject: CommitStatus[] = [...(facts.hooks ?? [])];
   for (const { project, plan, policies, holds = [] } of facts.projects) {
     const label = projectLabel(project);
     const targetUrl = plan ? linkTo('plans', plan.id) : pullUrl;
@@ -130,6 +132,8 @@ function shareOf(verdicts: Verdict[], state: Verdict['state']): string {
 }
 
 function planSummary(facts: StatusFacts): Verdict {
+  if (facts.problem?.kind === 'hooks-pending')
+    return facts.problem.needsWriter ? planVerdict(null, facts) : PLANNING;
   if (facts.problem) return failure(PROBLEMS[facts.problem.kind]);
   const verdicts = facts.projects.map(({ plan }) => planVerdict(plan, facts));
   if (verdicts.includes(PLANNING)) return PLANNING;

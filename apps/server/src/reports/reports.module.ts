@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { FreezeModule } from '../freeze/freeze.module.js';
+import { HooksModule } from '../hooks/hooks.module.js';
 import { LocksModule } from '../locks/locks.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
@@ -22,6 +23,7 @@ import { StatusReporter } from './status-reporter.js';
     ApplyingModule,
     ApprovalsModule,
     FreezeModule,
+    HooksModule,
     LocksModule,
     PlanningModule,
     PlansModule,

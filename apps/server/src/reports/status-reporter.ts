@@ -7,6 +7,8 @@ import { consoleLinks } from '../common/console-links.js';
 import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
+import { HookRecords } from '../hooks/hook-records.js';
+import { hookStatuses } from '../hooks/hook-statuses.js';
 import { Locks } from '../locks/locks.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Messages } from '../outbox/messages.js';
@@ -23,6 +25,7 @@ import { SentStatus } from './sent-status.entity.js';
 @Injectable()
 export class StatusReporter implements OnModuleInit {
   constructor(
+    private readonly hooks: HookRecords,
     private readonly database: Database,
     private readonly dispatcher: Dispatcher,
     private readonly outbox: Outbox,
@@ -134,7 +137,9 @@ export class StatusReporter implements OnModuleInit {
     }
     const isEmpty = projects.length + sentContexts.size === 0 && proposal.problem === null;
     if (isEmpty && this.runtime.settings.conversation.silence.emptyStatuses) return [];
+    const hookRuns = await this.hooks.list(tx, proposal, { headSha: proposal.headSha });
     return desiredStatuses({
+      hooks: hookStatuses(hookRuns, statusName, consoleLinks(this.runtime.settings)),
       statusName,
       executableName,
       proposalId: proposal.id,

@@ -5,6 +5,7 @@ import { Approval } from '../approvals/approval.entities.js';
 import { ConsoleAction } from '../commands/console-action.entity.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
+import { HookRun } from '../hooks/hook-run.entity.js';
 import { RunLogs } from '../logs/run-logs.js';
 import { Plan } from '../plans/plan.entity.js';
 import { PolicyApproval } from '../policies/policy-approval.entity.js';
@@ -77,7 +78,8 @@ export class Retention {
           take: STEP,
         })
       ).map(({ id }) => id);
-    for (const entity of [ConsoleAction, Approval, PolicyApproval]) await tx.delete(entity, where);
+    for (const entity of [ConsoleAction, Approval, PolicyApproval, HookRun])
+      await tx.delete(entity, where);
 
     const runIds = await someOf(Run);
     if (runIds.length > 0) {

@@ -5,6 +5,7 @@ import type { RunGateway } from '#core/run-gateway';
 import { checkoutPack } from '#git/checkout';
 import { findProgram } from '#sandbox/paths';
 import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
+import { writeGenerated } from '../hooks/write-generated.js';
 import { baseEnvironment, customStepVariables, type Env } from '../run/environment.js';
 import { engineBinaryOf, programDirsOf } from '../run/equip.js';
 import type { Run } from '../run/run.js';
@@ -74,11 +75,12 @@ export class PolicyWorkspace {
     }
   }
 
-  /** The commit as it is in git, without anything that the plan stage did to it. */
+  /** The commit as the plan stage got it, without anything that the plan stage did to it. */
   async checkOut(gateway: RunGateway): Promise<void> {
     const { lease, commitSha } = this.run.spec;
     const pack = await download(this.run, () => gateway.readSource(lease));
     await checkoutPack(pack, commitSha, this.workspace.repo);
+    await writeGenerated(this.workspace.repo, this.run.spec);
   }
 
   /** An earlier step may have left a link in its place. */

@@ -66,6 +66,10 @@ export function customStepVariables(spec: RunSpec, dir: string): Env {
   const head = splitRepo(pull.headRepo);
   const args = spec.phase === 'plan' ? spec.args : [];
   return {
+    ...(spec.standing && {
+      ATLANTIS_PR_APPROVED: String(spec.standing.approved),
+      ATLANTIS_PR_MERGEABLE: String(spec.standing.mergeable),
+    }),
     ATLANTIS_TERRAFORM_DISTRIBUTION: programOf(spec.engine),
     BASE_BRANCH_NAME: pull.baseBranch,
     BASE_REPO_NAME: base.name,

@@ -7,6 +7,7 @@ import { checkoutPack } from '#git/checkout';
 import { Redactor } from '#review/redactor';
 import { secretsOfVariable } from '#review/secret-names';
 import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
+import { writeGenerated } from '../hooks/write-generated.js';
 import type { RunHost } from '../run-host.js';
 import { resolveInCheckout } from '../workspace/resolve-in-checkout.js';
 import type { Workspace } from '../workspace/workspaces.js';
@@ -68,6 +69,7 @@ export class Run {
     await writeTools(this);
     const pack = await download(this, () => gateway.readSource(spec.lease));
     await checkoutPack(pack, spec.commitSha, workspace.repo);
+    await writeGenerated(workspace.repo, spec);
 
     const dir = await this.resolve(spec.project.dir);
     if (dir === null || dir.split('/')[0] === '.git') {

@@ -140,6 +140,12 @@ const TABLE = [
     defaultText: 'whichever is installed, Terraform if both',
     defaultIsProse: true,
   },
+  {
+    name: 'fail-on-pre-workflow-hook-error',
+    description: 'do not plan or apply after a pre hook has failed',
+    boolean: true,
+    defaultText: 'false',
+  },
   ...CONVERSATION_FLAGS,
   ...ENGINE_FLAGS,
   { name: 'parallel-pool-size', description: 'number of runs at once', defaultText: '15' },

@@ -10,6 +10,7 @@ import { repoIdProblem } from '../repo-allowlist.js';
 import type { Pattern, RepoEntry, ServerRepoConfig, Stages } from '../settings.js';
 import { unimplementedTable } from '../unimplemented.js';
 import { YamlValue } from '../yaml/yaml-value.js';
+import { HOOK_KEYS, readHooks } from './hooks.js';
 import { readPolicies } from './policies.js';
 import { parseConfigFilePath } from './repo-keys.js';
 import { readRule } from './rules.js';
@@ -18,10 +19,6 @@ import { readWorkflows } from './workflows.js';
 
 const LATER_TOP_KEYS = unimplementedTable([
   ['external_stores', { meaningless: 'plans are sealed and kept in `--artifact-store`' }],
-]);
-
-const LATER_REPO_KEYS = unimplementedTable([
-  ['pre_workflow_hooks post_workflow_hooks', { harmless: [''] }],
 ]);
 
 const REPO_KEYS = [
@@ -35,6 +32,7 @@ const REPO_KEYS = [
   'managed_state',
   'rules',
   ...OVERRIDABLE_KEYS,
+  ...HOOK_KEYS,
 ] as const;
 
 function parseId(text: string, patterns: PatternCompiler): string | Pattern {
@@ -58,13 +56,14 @@ function readRepo(
   workflows: Map<string, Stages>,
   patterns: PatternCompiler,
 ): RepoEntry | undefined {
-  const field = value.fields(REPO_KEYS, LATER_REPO_KEYS);
+  const field = value.fields(REPO_KEYS);
   const id = field('id')
     .required('id: github.com/acme/infra')
     .parsed((text) => parseId(text, patterns));
   const rest = {
     branch: field('branch').parsed(patterns.compile),
     ...readOverridable(field),
+    ...readHooks(field),
     repoConfigFile: field('repo_config_file').parsed(parseConfigFilePath),
     allowedOverrides: field('allowed_overrides').list((item) => item.oneOf(OVERRIDABLE_KEYS)),
     allowedWorkflows: field('allowed_workflows').list((item) =>

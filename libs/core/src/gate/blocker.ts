@@ -10,6 +10,8 @@ export type PullProblem =
   | { kind: 'conflict'; files: string[] }
   /** `message` is safe Markdown, one problem a line. */
   | { kind: 'bad-config'; message: string }
+  | { kind: 'hooks-pending'; needsWriter: boolean }
+  | { kind: 'hook-failed'; hook: string; output: string }
   | { kind: 'fork' | 'ignored-branch' };
 
 export interface Unresolved {

@@ -3,6 +3,7 @@ import type { Blocker, PullProblem, Unresolved } from '#core/gate/blocker';
 import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
 import { quoteWord } from '#core/comment/shell-words';
 import type { ApplySummary } from '#core/states';
+import { hookFailureText } from './hook-text.js';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 
 export const DISCOUNTS: Record<Discount, string> = {
@@ -43,6 +44,12 @@ export function problemText(problem: PullProblem, say: Say): string {
         'The configuration in this pull cannot be used. Fix it and push.',
         bullets(problem.message.split('\n')),
       );
+    case 'hooks-pending':
+      return problem.needsWriter
+        ? `The pre-workflow hooks run this pull's code, so they wait until someone with write access comments ${say('plan')}.`
+        : 'The pre-workflow hooks are still running. Ask again when they have ended.';
+    case 'hook-failed':
+      return hookFailureText(problem, `Push a fix, or comment ${say('plan')} to run it again.`);
     case 'fork':
       return `Pulls from forks are not planned. Push the branch to this repository, or start the server with ${code('--allow-fork-prs')} and comment ${say('plan')}.`;
     case 'ignored-branch':

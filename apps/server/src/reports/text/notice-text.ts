@@ -3,6 +3,7 @@ import type { ApprovalAnswer, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
 import { blockerText, DISCOUNTS, problemText } from './blocker-text.js';
 import { clickedBy } from './clicked-by.js';
+import { hookFailureText } from './hook-text.js';
 import {
   bullets,
   code,
@@ -54,6 +55,8 @@ export function noticeText(notice: Notice, say: Say): string {
   switch (notice.kind) {
     case 'text':
       return notice.markdown;
+    case 'apply-hook-failed':
+      return hookFailureText(notice, `Nothing was applied. Comment ${say('apply')} to try again.`);
     case 'problem':
       return paragraphs('### Cannot plan', problemText(notice.problem, say));
     case 'needs-writer':
