@@ -8,6 +8,7 @@ import { PlanPage } from './plans/plan-page';
 import { ProjectPage } from './projects/project-page';
 import { ProjectsPage } from './projects/projects-page';
 import { PullPage } from './pulls/pull-page';
+import { HookRunPage } from './runs/hook-run-page';
 import { RunPage } from './runs/run-page';
 import { CrashPage, NotFoundPage, Requires } from './shell/dead-ends';
 import { Shell } from './shell/shell';
@@ -21,6 +22,7 @@ const pages = [
       { path: '/pulls/:id', Component: PullPage },
       { path: '/plans/:id', Component: PlanPage },
       { path: '/runs/:id', Component: RunPage },
+      { path: '/hooks/:id', Component: HookRunPage },
       { path: '/projects', Component: ProjectsPage },
       { path: '/projects/:id', Component: ProjectPage },
       { path: '/locks', Component: LocksPage },

@@ -25,6 +25,10 @@ const node = z
           phase,
           pull: pullRef,
           project: projectRef,
+          ofHooks: z
+            .literal(true)
+            .optional()
+            .describe('it runs workflow hooks, and has only a log'),
           startedAt: time.nullable(),
         }),
       )

@@ -53,6 +53,7 @@ export class WorkersController {
       phase: run.phase,
       pull: await viewPull(tx, run),
       project: isHookRun(run) ? HOOKS_AS_PROJECT : refOf(await this.plans.get(tx, run.planId)),
+      ...(isHookRun(run) && { ofHooks: true as const }),
       startedAt: isoOrNull(run.startedAt),
     };
   }

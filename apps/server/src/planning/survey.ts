@@ -1,6 +1,7 @@
 import type { RepoOverrides } from '#config/overrides';
 import type { ProjectSettings } from '#config/settings';
 import { varFilesOf } from '#core/comment/plan-args';
+import { wordsOfExtraArgs } from '#core/extra-args';
 import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
 import type { EngineVersion } from '#core/workflow';
 import type { Project, ProjectIndex } from '#projects/project-index';
@@ -102,7 +103,8 @@ export class Survey {
 
 /** In the `-var-file=PATH` form that comment arguments have. */
 function workflowVarFiles({ workflow }: ProjectSettings, { workspace }: ProjectRef): string[] {
-  const words = workflow.plan.flatMap((step) => (step.kind === 'plan' ? step.extraArgs : []));
+  const items = workflow.plan.flatMap((step) => (step.kind === 'plan' ? step.extraArgs : []));
+  const words = [...wordsOfExtraArgs(items), `-var-file=env/${workspace}.tfvars`];
   return words.flatMap((word, index) => {
     const path = /^--?var-file$/.test(word)
       ? words[index + 1]

@@ -3,6 +3,7 @@ const below = (parent: string) => (id: string) => `/${parent}/${encodeURICompone
 export const pullPath = below('pulls');
 export const planPath = below('plans');
 export const runPath = below('runs');
+export const hookRunPath = below('hooks');
 export const projectPath = below('projects');
 export const applyStoryPath = below('audit/applies');
 

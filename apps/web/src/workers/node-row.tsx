@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import type { FleetNode } from '../api/types';
 import { plural, projectName, repoName } from '../text/format';
-import { runPath } from '../text/paths';
+import { hookRunPath, runPath } from '../text/paths';
 import type { Status } from '../text/statuses';
 import { Tag } from '../ui/tag';
 import { Time } from '../ui/time';
@@ -50,8 +50,10 @@ export function NodeRow({ node }: { node: FleetNode }) {
         <ul className="node-runs small" aria-label="Running">
           {runs.map((run) => (
             <li key={run.id} className="facts">
-              <Link to={runPath(run.id)}>
-                {run.phase === 'plan' ? 'Plan' : 'Apply'} of {projectName(run.project)}
+              <Link to={(run.ofHooks ? hookRunPath : runPath)(run.id)}>
+                {run.ofHooks
+                  ? 'Workflow hooks'
+                  : `${run.phase === 'plan' ? 'Plan' : 'Apply'} of ${projectName(run.project)}`}
               </Link>
               <span className="muted">
                 {repoName(run.pull.repo)} #{run.pull.number}

@@ -1,4 +1,5 @@
 import { UserError } from '#core/errors';
+import { wordsOfExtraArgs } from '#core/extra-args';
 import type { PolicyCheckSpec, PolicySetFiles } from '#core/policy';
 import type { CustomStep, PolicyStep } from '#core/workflow';
 import { expandVariables } from '#engine/commands';
@@ -64,7 +65,7 @@ export class PolicyStage {
     if ('command' in step) return this.runCommand(step, title);
     if (step.kind === 'env') return setVariable(this.run, this.env, step.name, step.value);
     if (step.kind === 'show') return this.place.write('SHOWFILE', this.planJson);
-    const extraArgs = step.extraArgs.map((arg) => expandVariables(arg, this.env));
+    const extraArgs = wordsOfExtraArgs(step.extraArgs, (text) => expandVariables(text, this.env));
     const report = [];
     for (const set of this.spec.sets.filter(({ problem }) => problem === null)) {
       const verdict = await this.runConftest(set, extraArgs);

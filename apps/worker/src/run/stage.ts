@@ -1,10 +1,12 @@
 import { UserError } from '#core/errors';
+import { wordsOfExtraArgs } from '#core/extra-args';
 import type { Step } from '#core/workflow';
 import { checkArgs, expandVariables, showArgs } from '#engine/commands';
 import { unformattedPlaces } from '#engine/fmt-diff';
 import { LiveFilter, type Exposure } from '#review/live-filter';
 import { BoundedOutput } from '#sandbox/bounded-output';
 import type { CommandResult } from '#sandbox/sandbox';
+import { AtlantisHabits } from './atlantis-habits.js';
 import { customStepVariables, type Env } from './environment.js';
 import { howInterrupted, howItEnded } from './faults.js';
 import { filterOutput } from './output-filters.js';
@@ -57,6 +59,7 @@ export async function runStage(
 ): Promise<StageResult> {
   const executed: ExecutedStep[] = [];
   const variables: Env = {};
+  const habits = await AtlantisHabits.of(run);
   const fail = (verdict: string, culprit: ExecutedStep | null = null): StageResult => {
     run.record('end', verdict);
     const output = culprit
@@ -72,13 +75,14 @@ export async function runStage(
     try {
       const exposure = exposureOf(step, steps.slice(index + 1), rules.foreknowledge);
       const result = await logged(run, { title, step, exposure }, (onOutput) =>
-        runStep(run, rules, step, variables, onOutput),
+        runStep(run, step, { rules, habits, variables }, onOutput),
       );
       if (result === null) continue;
       const done = { ...result, step };
       executed.push(done);
       if (!succeeded(done)) return fail(`${title} ${howFailed(done, run.stop)}.`, done);
       takeVariables(run, variables, step, result);
+      await habits.checkAfter(step);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return fail(`${title} was refused. ${error.message}`);
@@ -127,9 +131,8 @@ async function logged(
 
 async function runStep(
   run: Run,
-  rules: StageRules,
   step: Step,
-  variables: Env,
+  { rules, habits, variables }: { rules: StageRules; habits: AtlantisHabits; variables: Env },
   onOutput: (chunk: Buffer) => void,
 ) {
   if (step.kind === 'env') {
@@ -143,8 +146,10 @@ async function runStep(
     const captureBytes = captureBytesOf(step);
     return run.exec(argv, finalEnv, { captureBytes, onOutput });
   };
-  if ('command' in step) return start(shellCommand(step), customEnv);
-  const extraArgs = step.extraArgs.map((arg) => expandVariables(arg, customEnv));
+  if ('command' in step)
+    return start(shellCommand(step), await habits.environmentFor(step, customEnv));
+  const words = wordsOfExtraArgs(step.extraArgs, (text) => expandVariables(text, customEnv));
+  const extraArgs = step.kind === 'init' ? await habits.initOptions(words) : words;
   if (step.kind === 'show') {
     const argv = [run.view.engineBinary, ...showArgs(run.planFile)];
     return start(['/bin/sh', '-c', 'exec "$@" >"$SHOWFILE"', 'show', ...argv], customEnv);

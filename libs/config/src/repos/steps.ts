@@ -97,6 +97,9 @@ function readExtraArg(arg: YamlValue): string | undefined {
   if (text !== undefined && /\$\(|`/.test(text)) {
     arg.warn('is passed on as text: no shell runs a command in it. Use an `env` step.');
   }
+  if (text !== undefined && /^(?:--?var=)?\w+=(['"]).*\1$/s.test(text)) {
+    arg.warn('keeps the quotes around its value: no shell removes them. Leave them out.');
+  }
   return text;
 }
 
