@@ -35,7 +35,6 @@ workflows:
             command: echo "$DB_PASSWORD licence=L-$((6*7)) approved=$ATLANTIS_PR_APPROVED mergeable=$ATLANTIS_PR_MERGEABLE"
             output: [{ filter_regex: '(licence=)\S+' }]
         - init
-        - run: terraform workspace select $WORKSPACE
         - plan: { extra_args: ["-var 'owner=the team'"] }
     apply:
       steps: [apply, { run: 'echo "approved=$ATLANTIS_PR_APPROVED"; ../bin/tool' }]
