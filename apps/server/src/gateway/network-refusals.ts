@@ -8,7 +8,9 @@ import {
 } from '#core/network';
 import { WORKER } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
+import { pullSubject } from '../audit/subjects.js';
 import type { Transaction } from '../database/database.js';
+import { isHookRun } from '../hooks/hook-rules.js';
 import { planSubject } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
 import type { Run } from '../runs/run.entity.js';
@@ -37,7 +39,7 @@ export class RefusalAudit {
       ...WORKER,
       action: 'network.deny',
       outcome: 'refused',
-      subject: planSubject(await this.plans.get(tx, run.planId), run.id),
+      subject: isHookRun(run) ? { ...pullSubject(run), run: run.id } : planSubject(await this.plans.get(tx, run.planId), run.id),
       details: { phase: run.phase, ...refusalsOutline.parse(refusals) },
     });
   }
