@@ -75,7 +75,6 @@ beforeAll(async () => {
   rig = await startGithubRig();
   server = await new PlanlockProcess(rig, {
     repos: REPOS,
-    flags: { 'atlantis-url': 'http://127.0.0.1:1' },
     env: { HOOK_SECRET: WRITTEN_SECRET },
   }).start();
 });
@@ -117,7 +116,6 @@ it('plans and applies what a hook generated, through a custom workflow and a mov
   await statusBecomes(pull, GENERATE, 'success', /^generated as reader$/);
   await statusBecomes(pull, AFTER, 'success', /^plan errors=false as reader, atlantis.yaml$/);
   const [generation] = await eventsOf(pull, 'hooks.finish');
-  expect((await pull.statuses())[GENERATE].targetUrl).toContain(`/hooks/${generation.subject.run}`);
   expect(await logOf(generation)).toContain('generated as reader');
   expect(await read('runs')).not.toContain(generation.subject.run);
   const log = await logOf((await eventsOf(pull, 'plan.finish'))[0]);

@@ -16,24 +16,32 @@ const hooks = (...commands) => ({
   },
 });
 
-it.each(ENGINE_NAMES)("lets a step select the project's workspace, and no other, with %s", async (engine) => {
-  const rig = await startRig({ engine });
-  const files = { 'app/backend.tf': '', 'app/main.tf': 'output "at" { value = terraform.workspace }' };
-  const planWith = (command) =>
-    rig.plan(files, {
-      project: { dir: 'app', workspace: 'staging', name: null },
-      ...workflow([INIT, sh(command), PLAN]),
-    });
-  const own = await planWith('terraform workspace select -or-create $WORKSPACE');
-  expect(own.result).toMatchObject({ review: { text: expect.stringContaining('"staging"') } });
-  const other = await planWith('terraform workspace new production');
-  expect(other.result.output).toContain('It left the workspace staging');
-});
+it.each(ENGINE_NAMES)(
+  "lets a step select the project's workspace, and no other, with %s",
+  async (engine) => {
+    const rig = await startRig({ engine });
+    const files = {
+      'app/backend.tf': '',
+      'app/main.tf': 'output "at" { value = terraform.workspace }',
+    };
+    const planWith = (command) =>
+      rig.plan(files, {
+        project: { dir: 'app', workspace: 'staging', name: null },
+        ...workflow([INIT, sh(command), PLAN]),
+      });
+    const own = await planWith('terraform workspace select -or-create $WORKSPACE');
+    expect(own.result).toMatchObject({ review: { text: expect.stringContaining('"staging"') } });
+    const other = await planWith('terraform workspace new production');
+    expect(other.result.output).toContain('It left the workspace staging');
+  },
+);
 
 it('upgrades past a lock file that a step left, but not past a committed one', async () => {
   const rig = await startRig();
   const lock = 'provider "registry.opentofu.org/hashicorp/local" {\n  version = "0.0.1"\n}\n';
-  const files = { 'app/main.tf': 'resource "local_file" "a" {\n  filename = "a"\n  content = "a"\n}' };
+  const files = {
+    'app/main.tf': 'resource "local_file" "a" {\n  filename = "a"\n  content = "a"\n}',
+  };
   const left = await rig.plan(
     { ...files, 'app/old.lock': lock },
     workflow([sh('cp old.lock .terraform.lock.hcl'), INIT, PLAN]),

@@ -52,7 +52,9 @@ export class RunExecutor {
     try {
       run = await Run.open(host, spec, stop, live);
       if (spec.phase === 'plan') {
-        const result = spec.hooks ? await runHooks(run, spec.hooks, gateway) : await makePlan(run, spec, gateway);
+        const result = spec.hooks
+          ? await runHooks(run, spec.hooks, gateway)
+          : await makePlan(run, spec, gateway);
         // A last step may end well in spite of a breach.
         if (!('output' in result)) run.confinement.watchdog.breached.throwIfAborted();
         return { phase: 'plan', result, ...run.logs() };

@@ -39,7 +39,9 @@ export class RefusalAudit {
       ...WORKER,
       action: 'network.deny',
       outcome: 'refused',
-      subject: isHookRun(run) ? { ...pullSubject(run), run: run.id } : planSubject(await this.plans.get(tx, run.planId), run.id),
+      subject: isHookRun(run)
+        ? { ...pullSubject(run), run: run.id }
+        : planSubject(await this.plans.get(tx, run.planId), run.id),
       details: { phase: run.phase, ...refusalsOutline.parse(refusals) },
     });
   }

@@ -1,13 +1,21 @@
 import { expect, it } from 'vitest';
 import { stopsPull } from './hook-rules.js';
 
-const run = (status, cause = null): any => ({ status, cause, occasion: { when: 'pre', command: 'plan' } });
+const run = (status, cause = null): any => ({
+  status,
+  cause,
+  occasion: { when: 'pre', command: 'plan' },
+});
 
 it.each([
   ['a first failure', [run('failed')], false],
   ['a failure on every base', [run('failed'), run('failed')], false],
   ['a failure on a new base', [run('succeeded'), run('failed'), run('waiting')], true],
-  ['one that a plan command met', [run('succeeded'), run('failed', 'plan:1'), run('failed')], false],
+  [
+    'one that a plan command met',
+    [run('succeeded'), run('failed', 'plan:1'), run('failed')],
+    false,
+  ],
   ['a cancelled run', [run('broken')], true],
   ['a success after one', [run('broken'), run('succeeded')], false],
 ])('decides whether %s stops the pull', (_, runs, stops) => {

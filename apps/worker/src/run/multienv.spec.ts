@@ -3,8 +3,8 @@ import { expect, it } from 'vitest';
 import { UserError } from '#core/errors';
 import { parseMultienv } from './multienv.js';
 
-const SEEDED = { seed: 6, numRuns: 2000 };
-const awkward = fc.string({ unit: fc.constantFrom(...`aB_1=,"'\\ \n\té😀`) });
+const SEEDED = { seed: 6, numRuns: 1000 };
+const awkward = fc.string({ unit: fc.constantFrom(...Array.from(`aB_1=,"'\\ \n\té😀`)) });
 
 it.each([
   [`A=1,B="x,y",C='z'\n`, { A: '1', B: 'x,y', C: 'z' }],

@@ -1,6 +1,6 @@
+import { isNativeError } from 'node:util/types';
 import { runInNewContext } from 'node:vm';
 import { RE2JS } from 're2js';
-import { codeOf } from '#core/errors';
 import type { OutputFilter, PolicyStep, Step } from '#core/workflow';
 import type { Redactor } from '#review/redactor';
 
@@ -24,7 +24,9 @@ export function filterOutput(
     // Only for the time limit: a repository can choose both the pattern and the text.
     return String(runInNewContext('work()', { work }, { timeout }));
   } catch (error) {
-    if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return TOO_COSTLY;
+    // It comes from the other context, and so is no `instanceof Error`.
+    if (isNativeError(error) && 'code' in error && error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT')
+      return TOO_COSTLY;
     throw error;
   }
 }

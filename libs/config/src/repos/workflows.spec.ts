@@ -12,7 +12,10 @@ function read(text, problems = new Problems()) {
 const planning = (step) => `workflows: { default: { plan: { steps: [${step}] } } }`;
 
 it.each([
-  ['{ run: { command: a, shell: sh, shellArgs: -c, output: [show] } }', { kind: 'run', command: 'a', output: 'show' }],
+  [
+    '{ run: { command: a, shell: sh, shellArgs: -c, output: [show] } }',
+    { kind: 'run', command: 'a', output: 'show' },
+  ],
   [
     '{ run: { command: a, output: [strip_refreshing, { filter_regex: a/b }, hide] } }',
     { kind: 'run', command: 'a', output: 'hide', filters: ['strip_refreshing', { regex: 'a/b' }] },
@@ -27,7 +30,9 @@ it.each([
 });
 
 it('tells an empty stage from a missing one', () => {
-  const { defaultWorkflow } = read('workflows: { default: { apply: { steps: [] }, state_rm: { steps: [state_rm] } } }');
+  const { defaultWorkflow } = read(
+    'workflows: { default: { apply: { steps: [] }, state_rm: { steps: [state_rm] } } }',
+  );
   expect(defaultWorkflow).toMatchObject({ apply: [], stateRm: [{ kind: 'state_rm' }] });
   expect(defaultWorkflow).not.toHaveProperty('import');
 });
@@ -36,7 +41,10 @@ it.each([
   [planning('{ run: { command: a, output: [{ filter_regex: "(?=a)" }] } }'), 'not a valid RE2'],
   [planning('{ env: { name: A, value: a, shell: bash } }'), 'needs `command`'],
   ['workflows: { a: { import: { steps: [apply] } } }', 'belongs in the `apply` stage'],
-  ['repos: [{ id: /a/, pre_workflow_hooks: [{ run: a, commands: aply }] }]', 'Did you mean `apply`?'],
+  [
+    'repos: [{ id: /a/, pre_workflow_hooks: [{ run: a, commands: aply }] }]',
+    'Did you mean `apply`?',
+  ],
 ])('refuses %s', (text, message) => {
   expect(() => read(text)).toThrow(message);
 });
