@@ -164,7 +164,9 @@ export class LocalGateway extends RunGateway {
     let prepared: Prepared | undefined;
     try {
       await this.sources.fetch(plan);
-      if (!isHookRun(run)) {
+      if (isHookRun(run)) {
+        await this.hookRuns.prepare();
+      } else {
         await this.planRequirements.assertMet(plan);
         prepared = await this.planRuns.prepare(plan);
       }

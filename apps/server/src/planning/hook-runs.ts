@@ -1,11 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { keepsFiles, type HooksResult } from '#core/hooks';
 import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
+import type { EngineVersion } from '#core/workflow';
 import { newSealKey } from '#seal/cipher';
 import { SYSTEM } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { ownedBy } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { chooseEngine } from '../fleet/engine-choice.js';
+import { Fleet } from '../fleet/fleet.js';
 import { HookFiles, hookFilesOf } from '../hooks/hook-files.js';
 import { HookRecords, hookSubject, pendingVerdicts } from '../hooks/hook-records.js';
 import { HOOK_PLACE, verdictsAfter } from '../hooks/hook-rules.js';
@@ -21,7 +25,9 @@ import { MOST_LOSSES } from './plan-runs.js';
 import { ProjectConfig } from './project-config.js';
 import { RunSpecs } from './run-specs.js';
 
-const NO_ENGINE = 'Hooks need Terraform or OpenTofu on the workers, and neither is installed.';
+const NO_ENGINE =
+  'Hooks need an engine. Install Terraform or OpenTofu, or set --default-tf-version.';
+const NO_NEED = { file: null, requiredVersions: [] };
 
 /** A run of hooks from its claim to its end. */
 @Injectable()
@@ -37,7 +43,14 @@ export class HookRuns {
     private readonly vault: Vault,
     private readonly installation: Installation,
     private readonly audit: AuditLog,
+    private readonly fleet: Fleet,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {}
+
+  /** The first worker may have joined since the hooks were queued. */
+  prepare(): Promise<void> {
+    return this.fleet.catchUp();
+  }
 
   /** Hooks get their source, engine and credentials as a plan of the root would. It is never stored. */
   async asPlan(tx: Transaction, { id }: Run): Promise<Plan> {
@@ -51,7 +64,7 @@ export class HookRuns {
       baseSha,
       basis: { headSha, baseBranch },
       args,
-      engine: this.config.engineFor(null),
+      engine: this.engine(),
       overrides: null,
       managedState: false,
       hookFilesId: keepsFiles(occasion) ? null : filesId,
@@ -114,6 +127,21 @@ export class HookRuns {
     }
     await this.runTokens.revoke(tx, run.id);
     await this.runs.requeue(tx, run, losses);
+  }
+
+  /** The server's default, or else any that is there. */
+  private engine(): EngineVersion | null {
+    const { defaultEngine, defaultEngineVersion, downloads } = this.runtime.settings;
+    const installed = this.fleet.engines();
+    const choice = chooseEngine({
+      declared: { name: null, version: null },
+      needs: { terraform: NO_NEED, opentofu: NO_NEED },
+      defaults: { name: defaultEngine, version: defaultEngineVersion },
+      installed,
+      downloads: downloads.releaseSites !== null,
+    });
+    const engine = choice.kind === 'exact' ? choice : installed[0];
+    return engine ? { name: engine.name, version: engine.version } : null;
   }
 
   /** Most runs on a new base write what the last one did, of which one copy is enough. */
