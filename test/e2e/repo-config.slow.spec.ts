@@ -7,7 +7,7 @@ import {
   replyTo,
   statusBecomes,
 } from '../support/e2e/conversation.js';
-import { APPLY_COMMENT, applied, refusal, starting } from '../support/e2e/gate.js';
+import { APPLY_COMMENT, applied, auditOf, refusal, starting } from '../support/e2e/gate.js';
 import { Latch } from '../support/e2e/latch.js';
 import { PlanlockProcess } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
@@ -64,15 +64,34 @@ describe("a repository's file", () => {
     expect(await applied(pull)).toContain('Second');
   });
 
-  it('outdates a plan when the base asks for more', async () => {
+  it('outdates a plan when the base asks for more, and its approval with the workflow', async () => {
     const repo = await rig.createRepo(declare(''));
     const pull = await repo.openPull({ files: app('one') });
     await planned(pull);
-    await replanned(pull, async () => {
-      await repo.push('main', declare('apply_requirements: [approved]'));
-      await pull.comment('atlantis apply');
-    });
+    await replanned(pull, () => repo.push('main', declare('apply_requirements: [approved]')));
     expect(await refusal(pull)).toEqual([starting('**Not approved.**')]);
+
+    await pull.approve();
+    const another = declare(
+      'apply_requirements: [approved], workflow: own',
+      'workflows: { own: { apply: { steps: [{ run: echo Another }, apply] } } }',
+    );
+    await replanned(pull, () => repo.push('main', another));
+    expect(await refusal(pull)).toEqual([starting('**Not approved.**')]);
+  });
+
+  it('has plans take turns with `parallel_plan: false`', async () => {
+    const latch = await Latch.start();
+    const repo = await rig.createRepo({ 'atlantis.yaml': 'version: 3\nparallel_plan: false\n' });
+    const files = { ...app('one', latch.inPlan()), 'b/main.tf': valueProject('b') };
+    const pull = await repo.openPull({ files });
+    await latch.reached();
+    // A pull that comes later is planned meanwhile, so a worker was free.
+    await planned(await repo.openPull({ files: { 'c/main.tf': valueProject('c') } }));
+    expect(await auditOf(server, pull, 'plan.finish')).toEqual([]);
+
+    latch.release();
+    await statusBecomes(pull, 'atlantis/plan', 'success', /^2\/2/);
   });
 
   it('fails the pull for a forbidden override or a mistyped directory', async () => {

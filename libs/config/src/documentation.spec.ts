@@ -5,8 +5,11 @@ import { ALL_FLAGS } from './flags/flag-table.js';
 import { Problems } from './problems.js';
 import { parseRepoFile } from './repo-file.js';
 import { readRepoConfig } from './repos/repo-config.js';
+import { resolveRepo } from './resolve.js';
 
-const page = readFileSync(new URL('../../../docs/configuration.md', import.meta.url), 'utf8');
+const read = (name) => readFileSync(new URL(`../../../docs/${name}`, import.meta.url), 'utf8');
+const examplesIn = (text) => Array.from(text.matchAll(/```yaml\n(.*?)```/gs), ([, yaml]) => yaml);
+const page = read('configuration.md');
 
 it('documents exactly the flags that exist, with their defaults', () => {
   const rows = Array.from(page.matchAll(/^\| `--([\w-]+)` +\|([^|]*)\|/gm), ([, name, cell]) => [
@@ -22,9 +25,12 @@ it('documents every argument that a plan accepts', () => {
 });
 
 it('shows examples that are valid', () => {
-  const [repos, repoFile] = Array.from(page.matchAll(/```yaml\n(.*?)```/gs), ([, text]) => text);
+  const [repos] = examplesIn(page);
+  const [permitting, repoFile] = examplesIn(read('repo-config.md'));
   const problems = new Problems();
   expect(readRepoConfig(repos, 'repos.yaml', problems).repos).toHaveLength(2);
+  const config = readRepoConfig(permitting, 'repos.yaml', problems);
   expect(() => problems.throwIfAny()).not.toThrow();
-  expect(parseRepoFile(repoFile, 'atlantis.yaml').projects).toHaveLength(2);
+  const { permissions } = resolveRepo(config, 'github.com/acme/infra');
+  expect(parseRepoFile(repoFile, 'atlantis.yaml', permissions).projects).toHaveLength(3);
 });

@@ -6,7 +6,7 @@ import { Problems } from './problems.js';
 import { parseRepoFile } from './repo-file.js';
 import { DEFAULT_REPO_FLAGS } from './repos/repo-keys.js';
 import { readRepoConfig } from './repos/repo-config.js';
-import { resolveProject, resolveRepo } from './resolve.js';
+import { resolvePossiblePolicies, resolveProject, resolveRepo } from './resolve.js';
 
 const REPO = 'host/acme/infra';
 const ALL = `allowed_overrides: [${OVERRIDABLE_KEYS.join()}], allow_custom_workflows: true`;
@@ -167,6 +167,11 @@ describe('a pull and its base', () => {
     });
     expect(settings('', head, head).policies).toBeNull();
     expect(settings('policy_check: false', '', 'policy_check: true').policies).not.toBeNull();
+  });
+
+  it('can have policies approved that only the repository turns on', () => {
+    expect(resolvePossiblePolicies(server(`${ALL}, policy_check: false`), REPO)).not.toBeNull();
+    expect(resolvePossiblePolicies(server('policy_check: false'), REPO)).toBeNull();
   });
 
   it("run the server's workflow that the pull names", () => {

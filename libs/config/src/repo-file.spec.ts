@@ -77,8 +77,8 @@ it.each([
 });
 
 it('warns of keys that change nothing', () => {
-  expect(parse('version: 3\nparallel_plan: false').warnings).toEqual([
-    expect.stringContaining('atlantis.yaml:2: `parallel_plan` has no effect'),
+  expect(parse('version: 3\nparallel_apply: true').warnings).toEqual([
+    expect.stringContaining('atlantis.yaml:2: `parallel_apply` has no effect'),
   ]);
 });
 

@@ -20,8 +20,9 @@ export const MAX_PROJECTS = 10_000;
 export interface RepoFile {
   projects: DeclaredProject[];
   autodiscover: Autodiscover;
-  /** Null leaves it to the server's flag. */
+  /** For these two, null leaves it to the server's flag. */
   automerge: boolean | null;
+  parallelPlan: boolean | null;
   abortOnExecutionOrderFail: boolean;
   allowedRegexpPrefixes: string[];
   /** Keys that were accepted but have no effect, as lines of Markdown. */
@@ -33,6 +34,7 @@ export const DEFAULT_REPO_FILE: RepoFile = {
   projects: [],
   autodiscover: {},
   automerge: null,
+  parallelPlan: null,
   abortOnExecutionOrderFail: false,
   allowedRegexpPrefixes: [],
   warnings: [],
@@ -57,17 +59,6 @@ const IGNORED_KEYS = unimplementedTable([
   ['emoji_reaction policies', { meaningless: 'Atlantis ignores it in this file too' }],
 ]);
 
-function warnOfParallelism(field: Field): void {
-  if (field('parallel_plan').boolean() === false) {
-    field('parallel_plan').warn(
-      "has no effect: plans share nothing, and run side by side up to the server's `--parallel-pool-size`.",
-    );
-  }
-  if (field('parallel_apply').boolean() === true) {
-    field('parallel_apply').warn('has no effect: the applies of one command run in turn.');
-  }
-}
-
 function readProjects(field: Field, permissions: RepoPermissions): DeclaredProject[] {
   const version = field('version').required('version: 3').oneOf(['2', '3']);
   const workflows = readOwnWorkflows(field('workflows'), version, permissions);
@@ -89,10 +80,13 @@ function readRepoFile(root: YamlValue, permissions: RepoPermissions, problems: P
   if (root.shape === 'absent') root.refuse('is empty. Delete it to have projects discovered');
   const field = root.fields(KEYS, IGNORED_KEYS);
   const projects = readProjects(field, permissions);
-  warnOfParallelism(field);
+  if (field('parallel_apply').boolean()) {
+    field('parallel_apply').warn('has no effect: the applies of one command run in turn.');
+  }
   const settings = {
     autodiscover: readAutodiscover(field('autodiscover')),
     automerge: field('automerge').boolean() ?? null,
+    parallelPlan: field('parallel_plan').boolean() ?? null,
     abortOnExecutionOrderFail: field('abort_on_execution_order_fail').boolean() ?? false,
     allowedRegexpPrefixes: field('allowed_regexp_prefixes').list((item) => item.text()) ?? [],
   };

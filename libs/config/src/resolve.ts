@@ -91,6 +91,16 @@ export function resolvePolicies(config: ServerRepoConfig, repoId: string): Polic
   return policiesOf(config, entriesFor(config, repoId), {});
 }
 
+/** Also those that only the repository's file would turn on. */
+export function resolvePossiblePolicies(config: ServerRepoConfig, repoId: string): Policies | null {
+  const entries = entriesFor(config, repoId);
+  const allowed = lastSet(entries, 'allowedOverrides') ?? [];
+  return policiesOf(config, entries, {
+    policyCheck: allowed.includes('policy_check') || undefined,
+    customPolicyCheck: allowed.includes('custom_policy_check') || undefined,
+  });
+}
+
 export function resolveRepo(config: ServerRepoConfig, repoId: string): RepoSettings {
   const entries = entriesFor(config, repoId);
   const autodiscover = entries.flatMap((entry) => entry.autodiscover ?? []);

@@ -94,6 +94,10 @@ export class ProjectIndex {
     return this.options.repo.flags;
   }
 
+  get plansInParallel(): boolean {
+    return this.repoFile.parallelPlan ?? this.flags.parallelPlan;
+  }
+
   get abortOnExecutionOrderFail(): boolean {
     return this.repoFile.abortOnExecutionOrderFail;
   }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { resolvePolicies } from '#config/resolve';
+import { resolvePossiblePolicies } from '#config/resolve';
 import type { Command } from '#core/command';
 import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
@@ -52,7 +52,7 @@ export class ApprovePoliciesCommand {
     const { survey, problem } = view;
     if (!survey)
       return reply(problem ? { kind: 'problem', problem } : { kind: 'pull-closed', command: NAME });
-    const policies = resolvePolicies(this.runtime.settings.repoConfig, view.repoId);
+    const policies = resolvePossiblePolicies(this.runtime.settings.repoConfig, view.repoId);
     if (!policies)
       throw new UserError("The server's repos.yaml has no policies for this repository.");
     await this.refuseUnknownSet(request, policies);

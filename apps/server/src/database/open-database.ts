@@ -10,6 +10,7 @@ import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js'
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 import { LiveLogs1798250000300 } from './migrations/live-logs.js';
 import { PlanReview1798250000000 } from './migrations/plan-review.js';
+import { PlansInTurn1798520000001 } from './migrations/plans-in-turn.js';
 import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
 import { RepoOverrides1798520000000 } from './migrations/repo-overrides.js';
 import { SeveralServers1798250000200 } from './migrations/several-servers.js';
@@ -29,6 +30,7 @@ const MIGRATIONS = [
   Conversation1798520000800,
   AtlantisApi1798520000500,
   RepoOverrides1798520000000,
+  PlansInTurn1798520000001,
   IdentityAndKeys1798520000600,
 ];
 

@@ -69,7 +69,13 @@ export class Planner {
     asked: Omit<NewBatch, 'phase'>,
   ) {
     const warnings = [...survey.found.checkout.warnings];
-    const batch = await this.runs.createBatch(tx, view, { ...asked, phase: 'plan', warnings });
+    const inTurn = !survey.found.checkout.plansInParallel;
+    const batch = await this.runs.createBatch(tx, view, {
+      ...asked,
+      phase: 'plan',
+      warnings,
+      inTurn,
+    });
     const runnable: string[] = [];
     for (const order of orders) {
       const { project, plan: previous } = order.member;

@@ -157,6 +157,7 @@ function policyVerdict(
   if (plan?.status === 'spent' && stands(plan)) return success('Policies passed or were approved.');
   if (!plan || !stands(plan) || !standings)
     return pending(`Not checked. Comment "${facts.executableName} plan".`);
+  if (standings.length === 0) return success('No policies apply.');
   const blockers = findPolicyBlockers(standings);
   if (blockers.some(({ kind }) => kind === 'policy-error'))
     return failure('A policy set could not run.');

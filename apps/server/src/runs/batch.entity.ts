@@ -33,6 +33,8 @@ export class Batch extends PullRecord {
   /** Of keys in the repository's file that have no effect, in Markdown. */
   @JsonColumn() warnings!: string[];
   @JsonColumn() refusals!: Refusal[];
+  /** Its plans run one after another, as `parallel_plan: false` asks. */
+  @JsonColumn({ nullable: true }) inTurn!: boolean | null;
   /** What an apply's comment said about merging. */
   @JsonColumn({ nullable: true }) automerge!: AutomergeChoice | null;
   /** When the comment with its plans was folded as outdated. */

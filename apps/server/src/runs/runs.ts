@@ -17,7 +17,7 @@ const UNFINISHED = In(['queued', 'running']);
 const UNREPORTED = ['withdrawn', 'refused', 'lost'] as const;
 
 export type NewBatch = Pick<Batch, 'phase' | 'origin' | 'commentId'> &
-  Partial<Pick<Batch, 'id' | 'causes' | 'warnings' | 'refusals' | 'automerge'>>;
+  Partial<Pick<Batch, 'id' | 'causes' | 'warnings' | 'refusals' | 'automerge' | 'inTurn'>>;
 
 @Injectable()
 export class Runs {
@@ -68,7 +68,8 @@ export class Runs {
     }
     const runs = await this.unfinishedOf(tx, batch.id);
     if (runs.length === 0) await this.outbox.reportBatch(tx, batch.proposalId, batch.id);
-    for (const run of batch.phase === 'apply' ? runs.slice(0, 1) : runs) this.offer(run);
+    for (const run of batch.phase === 'apply' || batch.inTurn ? runs.slice(0, 1) : runs)
+      this.offer(run);
   }
 
   /** Any outcome that a worker reports makes the run `finished`. */
@@ -82,7 +83,7 @@ export class Runs {
     // A result that arrives late has not been told yet.
     await tx.update(Batch, run.batchId, { resultCommentId: null });
     if (!next) await this.outbox.reportBatch(tx, run.proposalId, run.batchId);
-    else if (next.phase === 'apply' && next.status === 'queued') this.offer(next);
+    else if (next.status === 'queued' && (await this.takesTurns(tx, next))) this.offer(next);
   }
 
   async requeue(tx: Transaction, run: Run, losses: number): Promise<void> {
@@ -99,7 +100,7 @@ export class Runs {
   /** The applies of one command run one after another, as people expect from Atlantis. */
   async findClaimable(tx: Transaction, id: string): Promise<Run | null> {
     const run = await tx.findOneBy(Run, { id, status: 'queued' });
-    if (run?.phase !== 'apply') return run;
+    if (!run || !(await this.takesTurns(tx, run))) return run;
     const [first] = await this.unfinishedOf(tx, run.batchId, 1);
     return first?.id === id ? run : null;
   }
@@ -138,6 +139,10 @@ export class Runs {
 
   isApplying(tx: Transaction, pull: PullAddress): Promise<boolean> {
     return tx.existsBy(Run, { proposalId: proposalIdOf(pull), phase: 'apply', status: 'running' });
+  }
+
+  private async takesTurns(tx: Transaction, { phase, batchId }: Run): Promise<boolean> {
+    return phase === 'apply' || (await tx.findOneBy(Batch, { id: batchId }))?.inTurn === true;
   }
 
   private unfinishedOf(tx: Transaction, batchId: string, take?: number): Promise<Run[]> {

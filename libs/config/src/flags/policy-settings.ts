@@ -9,7 +9,10 @@ export function switchPolicies(values: FlagValues, config: ServerRepoConfig): Se
   const hasChecks =
     (policies?.sets.length ?? 0) > 0 || config.repos.some((repo) => repo.customPolicyCheck);
   if (values.boolean(FLAG)) {
-    if (!hasChecks) {
+    const mayGetChecks = config.repos.some((repo) =>
+      repo.allowedOverrides?.includes('custom_policy_check'),
+    );
+    if (!hasChecks && !mayGetChecks) {
       values.refuse(FLAG, 'has nothing to check. Add `policies.policy_sets` to `--repo-config`.');
     }
     return config;

@@ -21,6 +21,12 @@ export const REPO_FLAGS = [
     defaultText: 'false',
   },
   {
+    name: 'parallel-plan',
+    description: "run one command's plans side by side",
+    boolean: true,
+    defaultText: 'true',
+  },
+  {
     name: 'restrict-file-list',
     description: 'refuse to plan a project that the pull request does not change',
     boolean: true,

@@ -31,7 +31,6 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
     { harmless: ['false'] },
   ],
   ['include-git-untracked-files', { harmless: ['false'] }],
-  ['parallel-plan', { meaningless: 'plans run side by side, up to `--parallel-pool-size`' }],
   ['parallel-apply', { meaningless: 'the applies of one command run in turn' }],
   ['enable-external-stores', { meaningless: 'plans are sealed and kept in `--artifact-store`' }],
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],
