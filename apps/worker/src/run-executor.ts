@@ -5,6 +5,7 @@ import type { Phase } from '#core/workflow';
 import { applyPlan, notStarted } from './apply/apply-plan.js';
 import { deliverReport } from './deliver-report.js';
 import { runHooks } from './hooks/run-hooks.js';
+import { previewOperation } from './operation/preview-operation.js';
 import { makePlan } from './plan/make-plan.js';
 import { RunHost } from './run-host.js';
 import { explainFault } from './run/faults.js';
@@ -54,6 +55,8 @@ export class RunExecutor {
       if (spec.phase === 'plan') {
         const result = spec.hooks
           ? await runHooks(run, spec.hooks, gateway)
+        : spec.operation
+          ? await previewOperation(run, spec, spec.operation, gateway)
           : await makePlan(run, spec, gateway);
         // A last step may end well in spite of a breach.
         if (!('output' in result)) run.confinement.watchdog.breached.throwIfAborted();

@@ -1,3 +1,4 @@
+import type { Operation } from '#core/operation';
 import type { Policies } from '#core/policy';
 import { DEFAULT_WORKSPACE } from '#core/project';
 import {
@@ -159,7 +160,7 @@ function mergeOverridable(
 export function resolveProject(
   config: ServerRepoConfig,
   repoId: string,
-  project: { dir: string; workspace: string; overrides?: RepoOverrides | null },
+  project: { dir: string; workspace: string; overrides?: RepoOverrides | null; operation?: Operation | null },
 ): ProjectSettings {
   const { dir, workspace, overrides = null } = project;
   const entries = entriesFor(config, repoId);
@@ -168,13 +169,19 @@ export function resolveProject(
     .filter((rule) => rule.dir.matches(dir) && (rule.workspace?.matches(workspace) ?? true));
   const sides = sidesOf(overrides);
   const { policyCheck: _, ...workflow } = resolveStages(config, entries, overrides?.head ?? {});
+  const overridable = mergeOverridable(config, entries, overrides);
+  const forImport = project.operation?.kind === 'import' && overridable.importRequirements;
   return {
-    ...mergeOverridable(config, entries, overrides),
+    ...overridable,
     workflow,
     // The base's stage comes first: a pull can turn checks on, but not choose how it is checked.
     policies: sides.map((side) => policiesOf(config, entries, side)).find(Boolean) ?? null,
     credentials: { plan: credentialsOf(rules, 'plan'), apply: credentialsOf(rules, 'apply') },
     approvals: mergeApprovals(rules, lastSet(entries, 'applyRequirements'), sides),
+    ...(forImport && {
+      approvals: mergeApprovals(rules, forImport, [{ applyRequirements: forImport }]),
+      requireMergeable: forImport.includes('mergeable'),
+    }),
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),
     network: lastSet(rules, 'network'),

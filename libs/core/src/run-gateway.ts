@@ -4,12 +4,13 @@ import type { NetworkRefusals, NetworkRule } from './network.js';
 import type { GeneratedFile } from './generated-files.js';
 import type { HookOrder, HooksResult } from './hooks.js';
 import type { IdentityTokens, IssuedIdentity } from './identity.js';
+import type { StateOperation } from './operation.js';
 import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
 import type { ProjectRef } from './project.js';
 import type { SourceChanges } from './source-changes.js';
 import type { InitAccess, SourceRules } from './sources.js';
-import type { Credentials, EngineVersion, Phase, Workflow } from './workflow.js';
+import type { Credentials, EngineVersion, Phase, Step, Workflow } from './workflow.js';
 
 /** Proof of a claim. It never enters a sandbox. */
 export interface Lease {
@@ -57,7 +58,9 @@ interface RunSpecBase {
   workspaceId: string;
   /** The run fails if the worker cannot get exactly this. */
   engine: EngineVersion;
-  workflow: Workflow;
+  workflow: Workflow & { import?: Step[]; stateRm?: Step[] };
+  /** To preview or carry out, in place of a plan. */
+  operation?: StateOperation;
   /** Lets a custom workflow apply without the saved plan. */
   unverifiedApply: boolean;
   sources?: SourceRules;
@@ -78,6 +81,8 @@ export interface PlanRunSpec extends RunSpecBase {
   phase: 'plan';
   /** The words after `--`, already checked against the allow-list. */
   args: string[];
+  /** From `--var-file-allowlist`. */
+  varFileDirs?: readonly string[];
   /** Null if the base cannot be compared with. */
   sourceChanges: SourceChanges | null;
   /** Absent if the project has no policies. */
@@ -115,6 +120,8 @@ export type PlanResult =
       contentDigest: string;
       /** False when `unverifiedApply` let a workflow through that does not apply the saved plan. */
       verified: boolean;
+      /** The backend lacks the workspace, so this is no plan but the proposal to create it. */
+      createsWorkspace?: true;
       /** Present if the spec had policies. */
       policies?: PolicyResult[];
     }

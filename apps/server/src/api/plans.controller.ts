@@ -9,6 +9,7 @@ import { Database } from '../database/database.js';
 import { Plan } from '../plans/plan.entity.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
 import { planCaveats, serverCaveats } from '../reports/text/caveats.js';
+import { operationHeadline } from '../reports/text/operation-text.js';
 import { frozenCaveats } from '../reports/text/frozen-text.js';
 import { code } from '../reports/text/markdown.js';
 import { Visibility } from '../repositories/visibility.js';
@@ -79,6 +80,7 @@ export class PlansController {
         backend: plan.state?.backend ?? null,
         warnings: [
           ...(steersPlan(plan.args) ? [`Planned with ${code(plan.args.join(' '))}.`] : []),
+          ...[operationHeadline(plan)].filter((line) => line !== null),
           ...planCaveats(plan),
           ...frozenCaveats(frozenSecrets),
           ...serverCaveats(this.runtime.settings.execution),

@@ -191,6 +191,7 @@ export class ApplyClaims {
         approvers: verdict.approvals.approvers,
         accepted: verdict.approvals.accepted,
         fingerprint: plan.fingerprint,
+        operation: plan.operation ?? undefined,
         counts: plan.counts,
         hazards: plan.hazards,
         policies: plan.policies

@@ -78,7 +78,8 @@ export class ApplyResults {
     await tx.update(Plan, plan.id, { apply });
     await tx.update(Run, run.id, { output: result.output });
     await this.vault.destroy(tx, bundleOf(plan).id);
-    if (mayHaveWritten(outcome)) {
+    // An empty workspace is nothing that another pull's apply could undo.
+    if (mayHaveWritten(outcome) && plan.operation?.kind !== 'create-workspace') {
       const destroyed =
         outcome === 'applied' && isDestroyPlan(plan.args) && !isPartialPlan(plan.args);
       await tx.update(
@@ -96,7 +97,7 @@ export class ApplyResults {
       action: lost ? 'run.lose' : 'apply.finish',
       outcome,
       subject: planSubject(plan, run.id),
-      details: { completed: completed.length, stateRescued, verified: plan.verified },
+      details: { operation: plan.operation ?? undefined, completed: completed.length, stateRescued, verified: plan.verified },
     });
     await this.audit.checkpoint(tx);
     await this.runs.end(tx, run, lost ? 'lost' : outcome);

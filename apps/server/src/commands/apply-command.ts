@@ -109,6 +109,7 @@ export class ApplyCommand {
       origin,
       commentId,
       refusals,
+      verbose: request.command.verbose,
       automerge: request.command.automerge ?? null,
     });
     await this.runs.startBatch(tx, batch, passed);

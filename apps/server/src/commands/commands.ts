@@ -58,7 +58,7 @@ export class Commands {
     const { command, origin } = order;
     const { exactly } = command.selector;
     // These void plans or free locks, which a running apply must keep.
-    const mayHaveToWait = command.name === 'plan' || command.name === 'unlock';
+    const mayHaveToWait = ['plan', 'import', 'state', 'unlock'].includes(command.name);
     if (mayHaveToWait && !followed) return false;
     const effect = await this.prepareIfAdmitted(view, order);
     if (effect === 'wait') return false;
@@ -101,6 +101,8 @@ export class Commands {
     const { command } = request;
     switch (command.name) {
       case 'plan':
+      case 'import':
+      case 'state':
         return this.plan.prepare({ ...request, command });
       case 'approve':
         return this.approve.prepare({ ...request, command });
@@ -110,9 +112,6 @@ export class Commands {
         return this.apply.prepare({ ...request, command });
       case 'version':
         return this.version.prepare(request);
-      case 'import':
-      case 'state':
-        throw new UserError(`Planlock does not support \`${command.name}\` yet.`);
       case 'unlock':
         return (tx) => this.unlock.run(tx, request);
       case 'cancel':

@@ -2,7 +2,7 @@ import type { CommentRules } from '#core/command';
 import { inlineCode } from '#core/comment/inline-code';
 import { isListedVarFile, varFilesOf } from '#core/comment/plan-args';
 import { UserError } from '#core/errors';
-import type { ProjectRef } from '#core/project';
+import { selectsAll, type ProjectRef, type ProjectSelector } from '#core/project';
 import { refuseIfRestricted } from '../planning/restrict-file-list.js';
 import type { Candidates } from '../planning/roster.js';
 import type { Survey } from '../planning/survey.js';
@@ -36,4 +36,14 @@ export function refuseOutsideVarFiles(args: string[], { dir }: ProjectRef, rules
   throw new UserError(
     `The var file ${inlineCode(file)} lies outside the repository. Give a path inside it, from the project's directory.`,
   );
+}
+
+/** Where a repository lists its projects, a command that names none of them may be meant elsewhere. */
+export function isForAnotherServer({ found }: Survey, selector: ProjectSelector): boolean {
+  const { declaredProjects } = found.checkout;
+  if (selectsAll(selector) || selector.exactly || declaredProjects.length === 0) return false;
+  const { fits, name, dir = '.' } = selector;
+  const isNamed = (one: ProjectRef) => (name === undefined ? one.dir === dir : one.name === name);
+  const known = [...declaredProjects, ...found.changed.map(({ project }) => project)];
+  return !known.some(fits ?? isNamed);
 }

@@ -9,6 +9,7 @@ import { HookRuns1798520000100 } from './migrations/hook-runs.js';
 import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 import { LiveLogs1798250000300 } from './migrations/live-logs.js';
+import { Operations1798520000400 } from './migrations/operations.js';
 import { PlanReview1798250000000 } from './migrations/plan-review.js';
 import { PlansInTurn1798520000001 } from './migrations/plans-in-turn.js';
 import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
@@ -27,6 +28,7 @@ const MIGRATIONS = [
   SeveralServers1798250000200,
   LiveLogs1798250000300,
   HookRuns1798520000100,
+  Operations1798520000400,
   Conversation1798520000800,
   AtlantisApi1798520000500,
   RepoOverrides1798520000000,

@@ -30,6 +30,7 @@ const planResult = z.union([
     }),
     contentDigest: z.string(),
     verified: z.boolean(),
+    createsWorkspace: z.literal(true).optional(),
     policies: z
       .array(z.object({ set: z.string(), outcome: z.enum(['passed', 'failed', 'error']) }))
       .nullish(),

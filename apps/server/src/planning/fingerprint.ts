@@ -19,6 +19,7 @@ export function fingerprintParts(
     inputs: plan.basis.inputsDigest,
     workflow: run.workflow,
     args: plan.args,
+    ...(plan.operation && { operation: plan.operation }),
     engine: plan.engine,
     content: run.contentDigest,
   };

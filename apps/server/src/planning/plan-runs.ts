@@ -73,6 +73,7 @@ export class PlanRuns {
       ...(await this.specs.build(tx, { run, plan, lease }, settings)),
       phase: 'plan',
       args: plan.args,
+      varFileDirs: this.runtime.settings.commentRules.varFileDirs,
       ...prepared,
       bundleKey: await this.vault.createKey(tx, bundleOf(plan)),
     };
@@ -92,6 +93,7 @@ export class PlanRuns {
       outcome: result.outcome,
       subject: planSubject(plan, run.id),
       details: {
+        operation: plan.operation ?? undefined,
         counts: plan.counts,
         hazards: plan.hazards,
         policies: plan.policies?.map((one) => ({ set: one.set, outcome: one.outcome })),
@@ -144,6 +146,7 @@ export class PlanRuns {
     const parts = fingerprintParts(plan, { workflow, state, contentDigest: result.contentDigest });
     return {
       status: result.outcome === 'changes' ? 'ready' : 'no-changes',
+      ...(result.createsWorkspace && { operation: { kind: 'create-workspace' } as const }),
       review: result.review,
       counts: result.review.counts,
       hazards: result.review.findings ? tallyFindings(result.review.findings) : null,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import type { PlanBasis } from '#core/gate/staleness';
+import type { StateOperation } from '#core/operation';
 import { refOf } from '#core/project';
 import { SYSTEM, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
@@ -19,6 +20,7 @@ import { PullProject } from '../proposals/pull-project.entity.js';
 import type { PullView } from '../proposals/pull-reader.js';
 import type { Batch } from '../runs/batch.entity.js';
 import { Runs, type NewBatch } from '../runs/runs.js';
+import { operationOfNewPlan } from './operation-moves.js';
 import { shaperOf } from './project-moves.js';
 import type { Survey, Target } from './survey.js';
 import { explainTargetProblem } from './target-problems.js';
@@ -29,6 +31,7 @@ export interface PlanOrder {
   reason: string;
   /** Nothing but a command has brought the project into the pull. */
   onlyRequested: boolean;
+  operation?: StateOperation;
 }
 
 /** Starts plans, and keeps a pull's locks in step with the plans it has. */
@@ -90,6 +93,7 @@ export class Planner {
         subject: planSubject(plan),
         details: {
           args: plan.args,
+          operation: plan.operation ?? undefined,
           causes: asked.causes,
           base: survey.found.baseSha,
           problem: order.target.problem ?? undefined,
@@ -144,6 +148,7 @@ export class Planner {
         order.member.plan,
         batch.origin.actor,
       ),
+      ...operationOfNewPlan(order.operation, order.member.plan, batch.origin),
       engine: target.engine,
       overrides: target.overrides,
       managedState: target.managedState,

@@ -28,7 +28,7 @@ export function shaperOf(
 }
 
 export interface ReplanFacts {
-  plan: Pick<Plan, 'status' | 'voidedBy' | 'preview' | 'basis' | 'apply'>;
+  plan: Pick<Plan, 'status' | 'voidedBy' | 'preview' | 'basis' | 'apply' | 'operation'>;
   current: PlanBasis;
   waitsForLocks: boolean;
   unresolved: boolean;
@@ -52,6 +52,7 @@ export function whyReplan({
   if (stale.has('stale-base')) return 'base';
   if (plan.apply) {
     if (plan.apply.outcome === 'stale-state') return 'state';
+    if (plan.operation && plan.apply.outcome === 'applied') return 'state';
     if (unresolvedCauseOf(plan.apply) && !unresolved) return 'resolved';
     return stale.has('stale-dependency') ? 'dependency' : null;
   }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { credentialReferences } from '#config/repos/credentials';
 import type { ProjectSettings } from '#config/settings';
 import { digestOf } from '#core/digest';
+import { stateOperationOf } from '#core/operation';
 import { refOf } from '#core/project';
 import type { Lease } from '#core/run-gateway';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -47,6 +48,7 @@ export class RunSpecs {
       engine: plan.engine,
       workflow: settings.workflow,
       sources: settings.sources,
+      operation: stateOperationOf(plan.operation) ?? undefined,
       unverifiedApply: settings.unverifiedApply,
       credentials: settings.credentials[run.phase],
       identity: await this.issuer.issue(tx, who, settings.credentials),

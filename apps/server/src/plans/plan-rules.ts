@@ -25,6 +25,7 @@ export function isUnchangedWithGatedHazard(plan: Plan | null, severities: Severi
 /** The infrastructure is as this plan's code describes it. */
 export function isSettled(plan: Plan | null): boolean {
   if (!plan || !stands(plan) || plan.preview || isPartialPlan(plan.args)) return false;
+  if (plan.operation) return false;
   // Nobody approves a plan without changes, so its arguments must not be what hid them.
   return plan.status === 'no-changes' ? !steersPlan(plan.args) : plan.apply?.outcome === 'applied';
 }

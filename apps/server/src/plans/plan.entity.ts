@@ -3,6 +3,7 @@ import type { RepoOverrides } from '#config/overrides';
 import type { GatePlan } from '#core/gate/gate';
 import type { PlanBasis } from '#core/gate/staleness';
 import type { HazardTally } from '#core/hazard';
+import type { Operation } from '#core/operation';
 import type { PolicyResult } from '#core/policy';
 import type { ChangeCounts, PlanReview } from '#core/plan-review';
 import type { ProjectRef } from '#core/project';
@@ -39,6 +40,8 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   @JsonColumn() dependencyKeys!: string[];
   @TextColumn() diffDigest!: string;
   @JsonColumn() args!: string[];
+  /** What its apply does in place of a saved plan. */
+  @JsonColumn({ nullable: true }) operation!: Operation | null;
   /** Who chose its arguments, or asked for a project that the pull does not change. */
   @TextColumn({ nullable: true }) shapedBy!: string | null;
   @JsonColumn({ nullable: true }) engine!: EngineVersion | null;

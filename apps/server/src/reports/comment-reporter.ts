@@ -23,6 +23,7 @@ import { StatusReporter } from './status-reporter.js';
 import { applyComment, type AppliedEntry, type ApplyReport } from './text/apply-comment.js';
 import { sayWith, type Say } from './text/markdown.js';
 import { noticeText } from './text/notice-text.js';
+import { VerboseLogs } from './verbose-logs.js';
 
 @Injectable()
 export class CommentReporter implements OnModuleInit {
@@ -40,6 +41,7 @@ export class CommentReporter implements OnModuleInit {
     private readonly publisher: PlanPublisher,
     private readonly statuses: StatusReporter,
     private readonly automerge: Automerge,
+    private readonly verbose: VerboseLogs,
     private readonly outbox: Outbox,
     private readonly config: ProjectConfig,
     private readonly audit: AuditLog,
@@ -80,6 +82,7 @@ export class CommentReporter implements OnModuleInit {
     const report = await this.database.transaction((tx) => this.draftApply(tx, batch));
     // All of it was cancelled by a command that has had its own reply.
     if (report.applied.length + report.refusals.length === 0) return;
+    await this.verbose.attach(batch, report.applied.filter(({ output }) => output !== ''));
     const pull = report.complete ? await this.readIfAsWeKnowIt(repository, batch) : null;
     const merge =
       pull && report.applied.length > 0

@@ -1,6 +1,7 @@
 import type { PullProblem } from '#core/gate/blocker';
 import type { HazardBlocker } from '#core/gate/hazards';
 import { findPolicyBlockers } from '#core/gate/policies';
+import { OPERATION_TITLES } from '#core/operation';
 import type { PolicyStanding } from '#core/policy';
 import { projectLabel, type ProjectRef } from '#core/project';
 import type { CommitStatus } from '#forge/forge';
@@ -122,6 +123,8 @@ function planVerdict(plan: Plan | null, { executableName, wait }: StatusFacts): 
   if (plan.preview) return wait ? waiting(wait) : PLANNING;
   if (!plan.counts) return failure('Plan failed.');
   if (plan.status === 'no-changes') return success('No changes.');
+  if (plan.operation && plan.voidedBy === null)
+    return success(`${OPERATION_TITLES[plan.operation.kind]} previewed. A plan follows its apply.`);
   return plan.voidedBy === 'expired'
     ? pending(`Plan expired. ${remedy}`)
     : success(countsLine(plan.counts));
@@ -180,7 +183,7 @@ function policySummary(facts: StatusFacts): Verdict {
 function applyVerdict(plan: Plan | null): Verdict | null {
   if (plan?.status !== 'spent' || !stands(plan)) return null;
   if (!plan.apply) return APPLYING;
-  if (plan.apply.outcome === 'applied') return success('Apply succeeded.');
+  if (plan.apply.outcome === 'applied') return plan.operation ? null : success('Apply succeeded.');
   return failure(plan.apply.outcome === 'unknown' ? 'Apply outcome unknown.' : 'Apply failed.');
 }
 

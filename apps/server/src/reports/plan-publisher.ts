@@ -31,6 +31,7 @@ import { serverCaveats } from './text/caveats.js';
 import { sayWith } from './text/markdown.js';
 import { planComment, type PlanEntry, type PlanReport } from './text/plan-comment.js';
 import { policiesText } from './text/policy-text.js';
+import { VerboseLogs } from './verbose-logs.js';
 
 /** Posts a batch's plans. From then on, and not before, they can be approved and applied. */
 @Injectable()
@@ -44,6 +45,7 @@ export class PlanPublisher {
     private readonly approvals: Approvals,
     private readonly policyApprovals: PolicyApprovals,
     private readonly carried: CarriedApprovals,
+    private readonly verbose: VerboseLogs,
     private readonly locks: Locks,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
@@ -56,6 +58,7 @@ export class PlanPublisher {
     if (plans.every(({ status }) => status === 'cancelled')) return;
     const carried = await this.carried.read(repository, plans);
     const report = await this.database.transaction((tx) => this.draft(tx, batch, plans, carried));
+    await this.verbose.attach(batch, report.entries);
     const say = sayWith(this.runtime.settings.executableName);
     const commentId = await postOnce(repository, batch.number, delivery, (limit) =>
       planComment(report, say, limit),

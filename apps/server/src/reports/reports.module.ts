@@ -4,6 +4,7 @@ import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { FreezeModule } from '../freeze/freeze.module.js';
 import { HooksModule } from '../hooks/hooks.module.js';
 import { LocksModule } from '../locks/locks.module.js';
+import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { PlansModule } from '../plans/plans.module.js';
 import { PoliciesModule } from '../policies/policies.module.js';
@@ -17,6 +18,7 @@ import { CommentReporter } from './comment-reporter.js';
 import { CommentTrimmings } from './comment-trimmings.js';
 import { PlanPublisher } from './plan-publisher.js';
 import { StatusReporter } from './status-reporter.js';
+import { VerboseLogs } from './verbose-logs.js';
 
 @Module({
   imports: [
@@ -25,6 +27,7 @@ import { StatusReporter } from './status-reporter.js';
     FreezeModule,
     HooksModule,
     LocksModule,
+    LogsModule,
     PlanningModule,
     PlansModule,
     PoliciesModule,
@@ -38,6 +41,7 @@ import { StatusReporter } from './status-reporter.js';
     CommentReporter,
     CommentTrimmings,
     Automerge,
+    VerboseLogs,
     PlanPublisher,
     CarriedApprovals,
   ],

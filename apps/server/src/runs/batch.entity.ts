@@ -5,7 +5,7 @@ import type { PlanCause } from '#core/states';
 import type { Phase } from '#core/workflow';
 import type { MergeMethod } from '#forge/pull-actions';
 import type { Origin } from '../audit/audit-event.js';
-import { BigIntegerColumn, JsonColumn, TextColumn } from '../database/columns.js';
+import { BigIntegerColumn, BooleanColumn, JsonColumn, TextColumn } from '../database/columns.js';
 import { PullRecord } from '../database/pull-record.js';
 
 export interface AutomergeChoice {
@@ -29,6 +29,8 @@ export class Batch extends PullRecord {
   @BigIntegerColumn({ nullable: true }) commentId!: number | null;
   /** The comment that told how its applies ended. */
   @BigIntegerColumn({ nullable: true }) resultCommentId!: number | null;
+  /** Its report is to carry the runs' logs. */
+  @BooleanColumn({ nullable: true }) verbose!: boolean | null;
   @JsonColumn() causes!: PlanCause[];
   /** Of keys in the repository's file that have no effect, in Markdown. */
   @JsonColumn() warnings!: string[];

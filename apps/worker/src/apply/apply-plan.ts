@@ -7,16 +7,19 @@ import { findCompleted } from '#review/apply-output';
 import { parseJson } from '#review/plan-json';
 import { sensitiveValuesOfState } from '#review/sensitive-values';
 import { openStream, sealStream } from '#seal/cipher';
+import type { Manifest } from '../bundle/format.js';
 import { restoreBundle } from '../bundle/restore.js';
+import { createWorkspace } from '../operation/create-workspace.js';
 import { retryUntilTaken } from '../retry.js';
 import { failureOutcome } from '../run/interruption.js';
 import { pullState } from '../run/query-engine.js';
 import type { Run } from '../run/run.js';
-import { runStage, shownOutput } from '../run/stage.js';
+import { runStage, shownOutput, type StageResult } from '../run/stage.js';
 import { download, outlastOutage } from '../run/transfers.js';
 import { restoreProviders } from '../sources/cached-providers.js';
 import { applyOutcome } from './apply-outcome.js';
 import { ApplyRules, readsStateAfterwards } from './apply-rules.js';
+import { carryOut } from './carry-out.js';
 import { readErroredState, removeErroredStates } from './errored-state.js';
 
 export function notStarted(output: string): ApplyResult {
@@ -43,12 +46,12 @@ export async function applyPlan(
   await removeErroredStates(run);
   await outlastOutage(run, () => gateway.begin(spec.lease));
 
-  const stage = await runStage(run, new ApplyRules(run, manifest));
-  const outcome = applyOutcome(stage, failureOutcome(run.stop));
+  const { stage, isStale } = await write(run, manifest);
+  const outcome = isStale ? 'stale-state' : applyOutcome(stage, failureOutcome(run.stop));
   const rescued = await rescueState(run, spec, gateway);
 
   const mayHaveWritten = outcome !== 'not-started' && outcome !== 'stale-state';
-  const worthReading = readsStateAfterwards(manifest);
+  const worthReading = !manifest.backend && readsStateAfterwards(manifest);
   const state = mayHaveWritten && worthReading ? await pullState(run, stage.variables) : undefined;
   redactor.learn(sensitiveValuesOfState(state));
 
@@ -63,6 +66,13 @@ export async function applyPlan(
     stateRescued: rescued,
     lineage: lineageOf(state) ?? manifest.lineage,
   };
+}
+
+async function write(run: Run, manifest: Manifest): Promise<{ stage: StageResult; isStale: boolean }> {
+  const { operation } = run.spec;
+  if (operation) return carryOut(run, operation, manifest);
+  if (manifest.backend) return createWorkspace(run, manifest.backend);
+  return { stage: await runStage(run, new ApplyRules(run, manifest)), isStale: false };
 }
 
 async function rescueState(run: Run, spec: ApplyRunSpec, gateway: RunGateway): Promise<boolean> {

@@ -30,7 +30,7 @@ export class ApplyRules implements StageRules {
   async engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[] | null> {
     const { planFile } = this.run;
     if (step.kind === 'apply') {
-      return applyArgs(planFile, [...extraArgs, ...(await this.repeatedOptions())]);
+      return applyArgs(planFile, [...extraArgs, ...(await repeatedOptions(this.run, this.manifest))]);
     }
     // A second `init` could fetch other modules, and a second plan is one that nobody has seen.
     if (this.manifest.planDigest !== null) return null;
@@ -49,13 +49,17 @@ export class ApplyRules implements StageRules {
     return withRepeatedInputs(env, variables);
   }
 
-  /** Without a var file that the plan stage has since removed. */
-  private async repeatedOptions(): Promise<string[]> {
-    const args: string[] = [];
-    for (const { flag, value } of this.manifest.variables.options) {
-      const file = flag === 'var-file' ? await this.run.locate(value) : null;
-      if (flag === 'var' || (file && (await isPlainFile(file)))) args.push(`-${flag}=${value}`);
-    }
-    return args;
+}
+
+/** Without a var file that the plan stage has since removed. */
+export async function repeatedOptions(run: Run, { variables }: Manifest): Promise<string[]> {
+  const args: string[] = [];
+  for (const { flag, value } of variables.options) {
+    // One outside the checkout got past the plan because `--var-file-allowlist` covers it.
+    const file = flag === 'var-file' ? await run.locate(value) : null;
+    const isListed = file === null && value.startsWith('/');
+    if (flag === 'var' || isListed || (file && (await isPlainFile(file))))
+      args.push(`-${flag}=${value}`);
   }
+  return args;
 }

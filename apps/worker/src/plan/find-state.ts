@@ -14,19 +14,24 @@ export async function findState(
   variables: Env,
   planFile: Buffer | null,
 ): Promise<StateLocation> {
+  const backend = await findBackend(run, planFile !== null);
+  const location = locateRunState(run, backend, { ...run.env, ...variables });
+  const state =
+    planFile && ((await readStateOfPlan(planFile)) ?? (await pullState(run, variables)));
+  return { ...location, lineage: lineageOf(state) };
+}
+
+export function locateRunState(run: Run, backend: Backend, env: Env) {
   const { pull, project, managedState } = run.spec;
   const forge = URL.canParse(pull.url) ? new URL(pull.url).hostname : '';
-  const location = locateState({
-    backend: await findBackend(run, planFile !== null),
-    env: { ...run.env, ...variables },
+  return locateState({
+    backend,
+env,
     workspace: project.workspace,
     owner: `${forge}/${pull.baseRepo}//${project.dir}`,
     managedAddress: managedState?.address ?? null,
     wipedDir: run.host.sandbox.confines ? null : run.host.workspaces.dir,
   });
-  const state =
-    planFile && ((await readStateOfPlan(planFile)) ?? (await pullState(run, variables)));
-  return { ...location, lineage: lineageOf(state) };
 }
 
 async function findBackend(run: Run, hasPlan: boolean): Promise<Backend> {

@@ -13,6 +13,7 @@ import { sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';
 import { freezeFiles, type FrozenFiles } from '../bundle/freeze.js';
 import { takeSnapshot, type Snapshot } from '../bundle/snapshot.js';
+import { proposeWorkspace } from '../operation/propose-workspace.js';
 import { checkPolicies } from '../policy/check-policies.js';
 import { failureOutcome, interruptionOf } from '../run/interruption.js';
 import type { Run } from '../run/run.js';
@@ -42,6 +43,8 @@ export async function makePlan(
 ): Promise<PlanResult> {
   const appliesSavedPlan = checkWorkflow(spec.workflow, spec.unverifiedApply);
   await run.prepare(gateway);
+  const creation = await proposeWorkspace(run, spec, gateway);
+  if (creation) return creation;
   const rules = new PlanRules(run, spec);
   await rules.refuseOutsideVarFiles(spec.args);
   const before = await takeSnapshot(run.workspace);
@@ -89,7 +92,7 @@ export async function makePlan(
 }
 
 /** Whatever the repository has committed under these names is not ours. */
-async function prepareProjectDir(run: Run): Promise<void> {
+export async function prepareProjectDir(run: Run): Promise<void> {
   const override = run.onHost(BACKEND_OVERRIDE_FILE);
   await rm(run.planFileOnHost, { recursive: true, force: true });
   if (run.spec.managedState === null) return;
@@ -123,7 +126,7 @@ async function freeze(
   return { files, planFile, plan, json };
 }
 
-async function reportFailure(run: Run, stage: StageResult, output: string): Promise<PlanResult> {
+export async function reportFailure(run: Run, stage: StageResult, output: string): Promise<PlanResult> {
   const outcome = failureOutcome(run.stop);
   const interruption = interruptionOf(run.stop);
   const willBeReported = interruption !== 'shutdown' && interruption !== 'lease-lost';

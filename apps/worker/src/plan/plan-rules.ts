@@ -1,3 +1,4 @@
+import { isListedVarFile } from '#core/comment/plan-args';
 import { UserError } from '#core/errors';
 import type { PlanRunSpec } from '#core/run-gateway';
 import type { Step } from '#core/workflow';
@@ -16,8 +17,8 @@ export class PlanRules implements StageRules {
   readonly sources: PlanSources;
 
   constructor(
-    private readonly run: Run,
-    private readonly spec: PlanRunSpec,
+    protected readonly run: Run,
+    protected readonly spec: PlanRunSpec,
   ) {
     this.sources = new PlanSources(run, spec);
   }
@@ -35,14 +36,15 @@ export class PlanRules implements StageRules {
 
   async refuseOutsideVarFiles(args: string[]): Promise<void> {
     for (const { flag, value } of findVariableOptions(args)) {
-      if (flag === 'var-file' && (await this.run.locate(value)) === null) {
+      if (flag !== 'var-file' || isListedVarFile(value, this.spec.varFileDirs ?? [])) continue;
+      if ((await this.run.locate(value)) === null) {
         throw new UserError(`The var file ${value} leads outside the repository.`);
       }
     }
   }
 
   /** One that leads outside is named too, so that it is refused and not passed over. */
-  private async workspaceVarFile(): Promise<string[]> {
+  protected async workspaceVarFile(): Promise<string[]> {
     const file = `env/${this.spec.project.workspace}.tfvars`;
     const onHost = await this.run.locate(file);
     return onHost === null || (await isPlainFile(onHost)) ? [`-var-file=${file}`] : [];

@@ -1,3 +1,4 @@
+import type { Operation } from '#core/operation';
 import type { ProjectRef } from '#core/project';
 import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/states';
 import { isClick, type ChainHead, type Origin } from '../../audit/audit-event.js';
@@ -6,10 +7,13 @@ import { blockerText, completedText, unresolvedAdvice } from './blocker-text.js'
 import { clickedBy } from './clicked-by.js';
 import { outputBlock } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
+import { logPart } from './log-part.js';
 import { bullets, code, folded, link, paragraphs, projectTitle, type Say } from './markdown.js';
+import { operationOutcome } from './operation-text.js';
 
 export interface AppliedEntry {
-  project: ProjectRef;
+  project: ProjectRef & { operation?: Operation | null };
+  log?: string;
   runId: string;
   url?: string;
   apply: ApplySummary;
@@ -79,9 +83,10 @@ function appliedSection(entry: AppliedEntry, say: Say): RankedSection {
     summary: paragraphs(
       `### ${projectTitle(project)}`,
       `${HEADLINES[apply.outcome]} ${aftermath(entry, say)}`,
+      operationOutcome(project),
       link('Open the log', entry.url),
     ),
-    details: output.trim() === '' ? [] : [{ urgent, length: output.length, render }],
+    details: output.trim() === '' ? [] : [{ urgent, length: output.length, render }, ...logPart(entry.log, entry.runId)],
     urgent,
   };
 }
@@ -94,6 +99,7 @@ function aftermath({ project, apply, runId }: AppliedEntry, say: Say): string {
       : '';
     return `${kept}The lock stays, and nothing is applied to this project until it is resolved. ${unresolvedAdvice(unresolved, project, say)}`;
   }
+  if (apply.outcome === 'applied' && project.operation) return 'A plan follows.';
   if (apply.outcome === 'applied') return apply.completed.length > 0 ? completedText(apply) : '';
   if (apply.outcome === 'stale-state') return 'A new plan follows.';
   const done = apply.outcome === 'not-started' ? '' : `${completedText(apply)} `;

@@ -17,6 +17,7 @@ import { clickedBy } from './clicked-by.js';
 import { asDiff, cutPlan, outputBlock, wholeOutputHint } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
 import { frozenCaveats } from './frozen-text.js';
+import { logPart } from './log-part.js';
 import {
   bullets,
   code,
@@ -30,6 +31,7 @@ import {
   shortSha,
   type Say,
 } from './markdown.js';
+import { operationHeadline, operationOutcome, sharedOperationTitle } from './operation-text.js';
 
 export interface PlanEntry {
   plan: Pick<
@@ -42,12 +44,14 @@ export interface PlanEntry {
     | 'status'
     | 'preview'
     | 'args'
+    | 'operation'
     | 'verified'
     | 'review'
     | 'failure'
   >;
   runId: string | null;
   url?: string;
+  log?: string;
   requiredApprovals: number;
   carriedFrom: string[];
   severities: Severities;
@@ -86,7 +90,7 @@ const CAUSES: Record<PlanCause, string | null> = {
 export function planComment(report: PlanReport, say: Say, limit: number): string {
   const { entries, wait } = report;
   const causes = report.causes.flatMap((cause) => CAUSES[cause] ?? []);
-  const kind = entries.some(({ plan }) => plan.preview) ? 'Preview' : 'Plan';
+  const kind = entries.some(({ plan }) => plan.preview) ? 'Preview' : (sharedOperationTitle(entries.map(({ plan }) => plan)) ?? 'Plan');
   const unshown = report.configWarnings.length - MOST_CONFIG_WARNINGS;
   const shown = entries.filter((entry) => !report.hideUnchanged || !isUneventful(entry));
   const opening = paragraphs(
@@ -103,8 +107,8 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
   const sections = shown
     .map((entry) => {
       const hazards = rateFindings(entry.plan.review?.findings ?? [], entry.severities);
-      const { details, ...rest } = section(entry, hazards, report, say);
-      return { ...rest, details: entry.quiet ? [] : details, rank: rank(entry, hazards) };
+      const { details = [], ...rest } = section(entry, hazards, report, say);
+      return { ...rest, details: entry.quiet ? [] : [...details, ...logPart(entry.log, entry.runId)], rank: rank(entry, hazards) };
     })
     .toSorted((a, b) => a.rank - b.rank);
   return fitComment({ opening, sections, closing: nextStep(report, say) }, limit);
@@ -139,13 +143,13 @@ function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: S
     const output = plan.failure ?? '';
     const render = (room: number) => outputBlock(output, room, runId);
     return {
-      summary: paragraphs(title, '**Plan failed.**'),
+      summary: paragraphs(title, '**Plan failed.**', operationOutcome(plan)),
       details: [{ urgent: true, length: output.length, render }],
     };
   }
 
   const changes = plan.status !== 'no-changes';
-  const brief = paragraphs(title, headline(plan.review, changes));
+  const brief = paragraphs(title, operationHeadline(plan) ?? headline(plan.review, changes));
   const summary = paragraphs(
     brief,
     bullets([

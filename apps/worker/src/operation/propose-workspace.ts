@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { digestOf } from '#core/digest';
+import { UserError } from '#core/errors';
+import { DEFAULT_WORKSPACE } from '#core/project';
+import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
+import { initArgs } from '#engine/commands';
+import { findWorkspaces, WORKSPACE_LIST_ARGS } from '#engine/operations';
+import { BACKEND_RECORD_FILE, parseBackendRecord } from '#engine/state-location';
+import { secretsOfVariable } from '#review/secret-names';
+import { freezeFiles } from '../bundle/freeze.js';
+import { takeSnapshot } from '../bundle/snapshot.js';
+import { locateRunState } from '../plan/find-state.js';
+import type { Run } from '../run/run.js';
+import { readPlainFile } from '../workspace/plain-files.js';
+import { BACKEND_DIR, backendEnv, isolateBackend, layOut } from './backend-alone.js';
+import { planOf } from './operation-plans.js';
+import { sealOperation } from './seal-operation.js';
+
+const MAX_LIST_BYTES = 4 * 1024 * 1024;
+
+/** Null if the workspace exists, or if only the plan stage itself can find out. */
+export async function findMissingWorkspace(run: Run, spec: PlanRunSpec) {
+  const { workspace } = spec.project;
+  const backend = workspace === DEFAULT_WORKSPACE ? null : await isolateBackend(run, spec);
+  if (!backend) return null;
+  const engine = [run.view.engineBinary, await layOut(run, backend)] as const;
+  const env = backendEnv(run, run.env);
+  // It may fail to write an empty default state, and the backend is set up all the same.
+  await run.exec([...engine, ...initArgs(backend.args)], env, {});
+  const list = await run.exec([...engine, ...WORKSPACE_LIST_ARGS], env, { captureBytes: MAX_LIST_BYTES });
+  const names = list.exitCode === 0 ? findWorkspaces(list.captured ?? '') : [];
+  return names.length === 0 || names.includes(workspace) ? null : backend;
+}
+
+/** What a plan run gives in place of a plan, while the backend lacks its workspace. */
+export async function proposeWorkspace(
+  run: Run,
+  spec: PlanRunSpec,
+  gateway: RunGateway,
+): Promise<PlanResult | null> {
+  const missing = await findMissingWorkspace(run, spec);
+  if (!missing) return null;
+  const { encrypts, ...backend } = missing;
+  const { workspace } = spec.project;
+  const texts = Object.values(backend.files);
+  const runsProgram = [...texts, ...backend.args].some((text) => /\bexec"?\s*[={:]/.test(text));
+  if (encrypts || runsProgram) {
+    const why = encrypts ? "the configuration's encryption block" : "a program that the backend's exec names";
+    throw new UserError(
+      `The backend has no workspace ${workspace}, and creating it takes ${why}. Run "workspace new ${workspace}" by hand, then plan again.`,
+    );
+  }
+  const record = await readPlainFile(join(run.workspace.home, BACKEND_DIR, 'data', BACKEND_RECORD_FILE));
+  const resolved = parseBackendRecord(record?.toString() ?? '');
+  if (!resolved) return null;
+
+  const settings = backend.args.flatMap((arg) => /^-backend-config=([^=]+)=(.*)$/s.exec(arg)?.slice(1, 3).join('=') ?? []);
+  for (const [, name = '', value = ''] of [...texts, ...settings].join('\n').matchAll(/(\w+)"?\s*[=:]\s*"?([^"\n]+)/g))
+    run.redactor.learn(secretsOfVariable(name, value));
+  const result = await sealOperation(run, spec, gateway, {
+    plan: planOf([]),
+    text: ['The run that creates the workspace gets apply credentials, and only this:', ...texts, ...settings].join('\n\n'),
+    files: await freezeFiles(run.workspace, await takeSnapshot(run.workspace)),
+    state: { ...locateRunState(run, resolved, run.env), lineage: null },
+    contentDigest: digestOf({ createsWorkspace: backend }),
+    verified: true,
+    manifest: { backend, variables: { options: [], env: {} } },
+  });
+  return { ...result, createsWorkspace: true };
+}

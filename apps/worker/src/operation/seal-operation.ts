@@ -1,0 +1,42 @@
+import type { PlanResult, PlanRunSpec, RunGateway, StateLocation } from '#core/run-gateway';
+import { reviewPlan } from '#review/review-plan';
+import { sealStream } from '#seal/cipher';
+import type { Manifest } from '../bundle/format.js';
+import type { FrozenFiles } from '../bundle/freeze.js';
+import { checkPolicies } from '../policy/check-policies.js';
+import type { Run } from '../run/run.js';
+import { upload } from '../run/transfers.js';
+import type { Preview } from './operation-plans.js';
+
+export interface Proposed extends Preview {
+  files: FrozenFiles;
+  state: StateLocation;
+  contentDigest: string;
+  verified: boolean;
+  manifest: Pick<Manifest, 'variables' | 'serial' | 'backend'>;
+}
+
+/** Reviews an operation, checks it against the policies, and stores what its apply needs. */
+export async function sealOperation(
+  run: Run,
+  spec: PlanRunSpec,
+  gateway: RunGateway,
+  { plan, text, files, state, contentDigest, verified, ...rest }: Proposed,
+): Promise<Extract<PlanResult, { review: unknown }>> {
+  // Only an import runs the pull's providers and modules with apply credentials.
+  const source = spec.operation?.kind === 'import' ? spec.sourceChanges : null;
+  const review = reviewPlan(plan, text, run.redactor, source);
+  const policies =
+    spec.policies && (await checkPolicies(run, spec.policies, JSON.stringify(plan), gateway));
+  const manifest: Manifest = {
+    checkoutPath: run.view.repo,
+    planDigest: null,
+    lineage: state.lineage,
+    secrets: run.redactor.secrets,
+    expectsNewSecrets: true,
+    ...rest.manifest,
+  };
+  const seal = () => sealStream(files(manifest), spec.bundleKey);
+  await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
+  return { outcome: 'changes', review, state, contentDigest, verified, ...(policies && { policies }) };
+}

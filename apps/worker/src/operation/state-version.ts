@@ -1,0 +1,26 @@
+import { UserError } from '#core/errors';
+import { STATE_PULL_ARGS } from '#engine/commands';
+import { lineageOf } from '#engine/lineage';
+import { memberOf, parseJson } from '#review/plan-json';
+import { sensitiveValuesOfState } from '#review/sensitive-values';
+import type { Env } from '../run/environment.js';
+import { queryEngine } from '../run/query-engine.js';
+import type { Run } from '../run/run.js';
+
+export interface StateVersion {
+  lineage: string | null;
+  serial: number;
+}
+
+/** What a saved plan would have recorded. Also teaches the run's redactor the state's secrets. */
+export async function readStateVersion(run: Run, env: Env): Promise<StateVersion> {
+  const { exitCode, output, captured } = await queryEngine(run, STATE_PULL_ARGS, env, run.stop);
+  const text = captured?.trim() ?? null;
+  if (exitCode === 0 && text === '') return { lineage: null, serial: 0 };
+  const state = parseJson(text ?? '');
+  const serial = memberOf(state, 'serial');
+  if (exitCode !== 0 || typeof serial !== 'number')
+    throw new UserError(`The state could not be read.\n\n${output}`.trim());
+  run.redactor.learn(sensitiveValuesOfState(state));
+  return { lineage: lineageOf(state), serial };
+}
