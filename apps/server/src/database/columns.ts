@@ -17,7 +17,7 @@ export const TextColumn = (options: Options = {}) =>
 
 export const IntegerColumn = (options: Options = {}) => Column('integer', options);
 
-export const BooleanColumn = () => Column('boolean');
+export const BooleanColumn = (options: Options = {}) => Column('boolean', options);
 
 /** Also for free text: JSON escapes the NUL that PostgreSQL refuses. */
 export const JsonColumn = (options: Options = {}) => Column('simple-json', options);

@@ -59,16 +59,15 @@ export function removalPreview(removed: string[], addresses: string[]): Preview 
 }
 
 const KEY = String.raw`(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?`;
-const PARTS = new RegExp(String.raw`^((?:module\.[^.[]+${KEY}\.)*)(data\.)?([^.]+)\.([^.[]+)`);
+const PARTS = new RegExp(String.raw`^((?:module\.[^.[]+${KEY}\.)*)(data\.)?([^.]+)\.`);
 
 function forgotten(address: string): ResourceChangeJson {
-  const [, module, data, type, name] = PARTS.exec(address) ?? [];
+  const [, module, data, type] = PARTS.exec(address) ?? [];
   return {
     address,
     ...(module && { module_address: module.slice(0, -1) }),
     mode: data ? 'data' : 'managed',
     type,
-    name,
     change: { actions: ['forget'] },
   };
 }

@@ -46,6 +46,7 @@ export async function previewOperation(
   if (stage.failure) return reportFailure(run, stage, stage.failure.output);
   const { version } = rules;
   if (!version) throw new Error('the preview ended without its built-in step');
+  run.confinement.watchdog.breached.throwIfAborted();
   const { providerMirror } = run.view;
   if (providerMirror !== null) await refuseForeignProviders(run.workspace.data, providerMirror);
   const { plan, text } = await readPreview(run, operation, stage);
@@ -56,7 +57,7 @@ export async function previewOperation(
   return sealOperation(run, spec, gateway, {
     plan,
     text: `${ownOutput}\n${text}`.trim(),
-    files: await freezeFiles(run.workspace, before),
+    files: await freezeFiles(run.workspace, before, run.host.settings.limits),
     state: { ...(await findState(run, stage.variables, null)), lineage: version.lineage },
     // After another write, the same address may stand for another object.
     contentDigest: digestOf([content, version, verified || spec.lease.runId]),

@@ -12,7 +12,7 @@ import { takeSnapshot } from '../bundle/snapshot.js';
 import { locateRunState } from '../plan/find-state.js';
 import type { Run } from '../run/run.js';
 import { readPlainFile } from '../workspace/plain-files.js';
-import { BACKEND_DIR, backendEnv, isolateBackend, layOut } from './backend-alone.js';
+import { BACKEND_DIR, backendEnv, isolateBackend, layOut, type BackendAlone } from './backend-alone.js';
 import { planOf } from './operation-plans.js';
 import { sealOperation } from './seal-operation.js';
 
@@ -54,17 +54,23 @@ export async function proposeWorkspace(
   const resolved = parseBackendRecord(record?.toString() ?? '');
   if (!resolved) return null;
 
-  const settings = backend.args.flatMap((arg) => /^-backend-config=([^=]+)=(.*)$/s.exec(arg)?.slice(1, 3).join('=') ?? []);
-  for (const [, name = '', value = ''] of [...texts, ...settings].join('\n').matchAll(/(\w+)"?\s*[=:]\s*"?([^"\n]+)/g))
-    run.redactor.learn(secretsOfVariable(name, value));
   const result = await sealOperation(run, spec, gateway, {
     plan: planOf([]),
-    text: ['The run that creates the workspace gets apply credentials, and only this:', ...texts, ...settings].join('\n\n'),
-    files: await freezeFiles(run.workspace, await takeSnapshot(run.workspace)),
+    text: describe(run, backend),
+    files: await freezeFiles(run.workspace, await takeSnapshot(run.workspace), run.host.settings.limits),
     state: { ...locateRunState(run, resolved, run.env), lineage: null },
     contentDigest: digestOf({ createsWorkspace: backend }),
     verified: true,
     manifest: { backend, variables: { options: [], env: {} } },
   });
   return { ...result, createsWorkspace: true };
+}
+
+/** Teaches the redactor whatever in it looks like a secret. */
+function describe(run: Run, { files, args }: BackendAlone): string {
+  const settings = args.map((arg) => arg.replace('-backend-config=', '')).filter((one) => one.includes('='));
+  const parts = [...Object.values(files), ...settings].map((part) => part.trim());
+  for (const [, name = '', value = ''] of parts.join('\n').matchAll(/\b(\w+)"?\s*[=:]\s*"?([^"\n]+)/g))
+    run.redactor.learn(secretsOfVariable(name, value));
+  return ['The run that creates it gets apply credentials, and only this:', ...parts].join('\n\n');
 }

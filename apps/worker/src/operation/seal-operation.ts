@@ -3,6 +3,7 @@ import { reviewPlan } from '#review/review-plan';
 import { sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';
 import type { FrozenFiles } from '../bundle/freeze.js';
+import { secretsForApply } from '../plan/frozen-secrets.js';
 import { checkPolicies } from '../policy/check-policies.js';
 import type { Run } from '../run/run.js';
 import { upload } from '../run/transfers.js';
@@ -26,13 +27,13 @@ export async function sealOperation(
   // Only an import runs the pull's providers and modules with apply credentials.
   const source = spec.operation?.kind === 'import' ? spec.sourceChanges : null;
   const review = reviewPlan(plan, text, run.redactor, source);
-  const policies =
-    spec.policies && (await checkPolicies(run, spec.policies, JSON.stringify(plan), gateway));
+  const json = JSON.stringify(plan);
+  const policies = spec.policies && (await checkPolicies(run, spec.policies, json, gateway));
   const manifest: Manifest = {
     checkoutPath: run.view.repo,
     planDigest: null,
     lineage: state.lineage,
-    secrets: run.redactor.secrets,
+    secrets: secretsForApply(run, json),
     expectsNewSecrets: true,
     ...rest.manifest,
   };
