@@ -45,7 +45,7 @@ it.each(ENGINE_NAMES)('previews and carries out custom stages with %s', async (e
 
   const imported = resultOf(await apply(importing));
   expect(imported).toMatchObject({ outcome: 'applied', output: expect.stringContaining('done as writer') });
-  expect(imported.output).not.toContain('prepared');
+  expect(imported.output).not.toContain('prepared as');
   expect(backend.state('app').resources.map(({ type }) => type)).toEqual(['random_integer']);
   expect(resultOf(await apply(importing)).outcome).toBe('stale-state');
 

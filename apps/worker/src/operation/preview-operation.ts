@@ -8,7 +8,6 @@ import { takeSnapshot } from '../bundle/snapshot.js';
 import { contentDigestOf } from '../plan/content-digest.js';
 import { findState } from '../plan/find-state.js';
 import { prepareProjectDir, reportFailure } from '../plan/make-plan.js';
-import { refuseForeignProviders } from '../plan/provider-links.js';
 import { showPlan } from '../plan/show-plan.js';
 import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
@@ -47,8 +46,7 @@ export async function previewOperation(
   const { version } = rules;
   if (!version) throw new Error('the preview ended without its built-in step');
   run.confinement.watchdog.breached.throwIfAborted();
-  const { providerMirror } = run.view;
-  if (providerMirror !== null) await refuseForeignProviders(run.workspace.data, providerMirror);
+  await rules.sources.afterStage();
   const { plan, text } = await readPreview(run, operation, stage);
   await rules.removeTraces();
 

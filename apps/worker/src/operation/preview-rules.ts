@@ -51,7 +51,8 @@ export class PreviewRules extends PlanRules {
     return importPreviewArgs(run.planFile, options, operation.address);
   }
 
-  async beforeCommand(step: Step, env: Env): Promise<Env> {
+  override async beforeCommand(step: Step, given: Env): Promise<Env> {
+    const env = await super.beforeCommand(step, given);
     if (step.kind === 'import' || step.kind === 'state_rm')
       this.version = await readStateVersion(this.run, env);
     return { ...env, COMMENT_ARGS: commentArgsOf(this.operation) };
