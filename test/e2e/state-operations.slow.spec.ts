@@ -40,11 +40,22 @@ function pgRule() {
 }
 
 beforeAll(async () => {
-  [rig, backend, postgres] = await Promise.all([startGithubRig(), StateBackend.start(), startPostgres()]);
+  [rig, backend, postgres] = await Promise.all([
+    startGithubRig(),
+    StateBackend.start(),
+    startPostgres(),
+  ]);
   database = await postgres.newDatabase();
   await query(database, PG_SETUP);
   const repos = JSON.stringify({
-    repos: [{ id: '/.*/', allow_custom_workflows: true, allowed_overrides: ['workflow'], rules: [backendRule(backend), pgRule()] }],
+    repos: [
+      {
+        id: '/.*/',
+        allow_custom_workflows: true,
+        allowed_overrides: ['workflow'],
+        rules: [backendRule(backend), pgRule()],
+      },
+    ],
   });
   const flags = {
     'allow-commands': 'all',
@@ -127,44 +138,54 @@ it('imports and forgets only what someone else approved, once, and then plans ag
   expect(await inConsole.text()).toContain('Import, not a plan.');
 });
 
-it.each(['opentofu', 'terraform'])('creates a missing workspace with %s once that is approved', async (engine) => {
-  const workspaces = async () =>
-    (await query(database, 'SELECT name FROM terraform_remote_state.states')).map(({ name }) => name);
-  const init = { init: { extra_args: ['-backend-config=state.hcl'] } };
-  const files = {
-    'pg/main.tf': valueProject('one', 'terraform {\n  backend "pg" {}\n}\n'),
-    'pg/state.hcl': 'schema_name = "terraform_remote_state"\n',
-    'atlantis.yaml': JSON.stringify({
-      version: 3,
-      projects: [{ dir: 'pg', workspace: engine, terraform_distribution: engine, workflow: 'own' }],
-      workflows: {
-        own: {
-          plan: { steps: [{ run: 'echo A step ran' }, init, 'plan'] },
-          apply: { steps: [{ run: 'echo A step ran' }, 'apply'] },
+it.each(['opentofu', 'terraform'])(
+  'creates a missing workspace with %s once that is approved',
+  async (engine) => {
+    const workspaces = async () =>
+      (await query(database, 'SELECT name FROM terraform_remote_state.states')).map(
+        ({ name }) => name,
+      );
+    const init = { init: { extra_args: ['-backend-config=state.hcl'] } };
+    const files = {
+      'pg/main.tf': valueProject('one', 'terraform {\n  backend "pg" {}\n}\n'),
+      'pg/state.hcl': 'schema_name = "terraform_remote_state"\n',
+      'atlantis.yaml': JSON.stringify({
+        version: 3,
+        projects: [
+          { dir: 'pg', workspace: engine, terraform_distribution: engine, workflow: 'own' },
+        ],
+        workflows: {
+          own: {
+            plan: { steps: [{ run: 'echo A step ran' }, init, 'plan'] },
+            apply: { steps: [{ run: 'echo A step ran' }, 'apply'] },
+          },
         },
-      },
-    }),
-  };
-  const pull = await (await rig.createRepo()).openPull({ files });
-  const offer = await botSays(pull, /^## /);
-  expect(offer).toContain(`will create the workspace \`${engine}\``);
-  expect(offer).toContain('schema_name = "terraform_remote_state"');
-  await statusBecomes(pull, 'atlantis/plan', 'success');
-  expect(await refusal(pull)).toEqual([starting('**Not approved.**')]);
-  expect(await workspaces()).not.toContain(engine);
+      }),
+    };
+    const pull = await (await rig.createRepo()).openPull({ files });
+    const offer = await botSays(pull, /^## /);
+    expect(offer).toContain(`will create the workspace \`${engine}\``);
+    expect(offer).toContain('schema_name = "terraform_remote_state"');
+    await statusBecomes(pull, 'atlantis/plan', 'success');
+    expect(await refusal(pull)).toEqual([starting('**Not approved.**')]);
+    expect(await workspaces()).not.toContain(engine);
 
-  await pull.approve('bob');
-  expect(await applied(pull, '--verbose')).not.toContain('A step ran');
-  expect(await workspaces()).toContain(engine);
-  expect(await workspaces()).not.toContain('default');
-  expect(await botSays(pull, /^## Plan for/)).toContain('1 to add');
-  await statusBecomes(pull, `atlantis/plan: pg/${engine}`, 'success', /1 to add/);
-  expect(await refusal(pull)).toEqual([starting('**Not approved.**')]);
-  await pull.approve('bob');
-  await applied(pull);
-  const starts = await auditOf(server, pull, 'apply.start');
-  expect(starts.map(({ details }) => details.operation?.kind)).toEqual(['create-workspace', undefined]);
-});
+    await pull.approve('bob');
+    expect(await applied(pull, '--verbose')).not.toContain('A step ran');
+    expect(await workspaces()).toContain(engine);
+    expect(await workspaces()).not.toContain('default');
+    expect(await botSays(pull, /^## Plan for/)).toContain('1 to add');
+    await statusBecomes(pull, `atlantis/plan: pg/${engine}`, 'success', /1 to add/);
+    expect(await refusal(pull)).toEqual([starting('**Not approved.**')]);
+    await pull.approve('bob');
+    await applied(pull);
+    const starts = await auditOf(server, pull, 'apply.start');
+    expect(starts.map(({ details }) => details.operation?.kind)).toEqual([
+      'create-workspace',
+      undefined,
+    ]);
+  },
+);
 
 it('chooses projects by glob and regular expression, and says what is wrong with a choice', async () => {
   const project = (name) =>
@@ -184,9 +205,13 @@ it('chooses projects by glob and regular expression, and says what is wrong with
   const pull = await repo.openPull({ files: { 'README.md': 'Changed.\n' } });
   await statusBecomes(pull, 'atlantis/plan', 'success');
 
-  expect(await ask(pull, 'atlantis version -p dev-.*')).toMatch(/dev-a.*OpenTofu v1\.\d+.*\n.*dev-b/);
+  expect(await ask(pull, 'atlantis version -p dev-.*')).toMatch(
+    /dev-a.*OpenTofu v1\.\d+.*\n.*dev-b/,
+  );
   expect(await ask(pull, 'atlantis plan -p .*')).toContain('`allowed_regexp_prefixes`');
-  expect(await ask(pull, 'atlantis plan -d x/*')).toContain('No project in the workspace `default`');
+  expect(await ask(pull, 'atlantis plan -d x/*')).toContain(
+    'No project in the workspace `default`',
+  );
   expect(await ask(pull, 'atlantis apply -d other')).toContain('Choose one with `-w`: `blue`');
   expect(await ask(pull, 'atlantis import -d envs/* a.b c')).toContain('into one project');
 

@@ -44,15 +44,21 @@ it.each(ENGINE_NAMES)('previews and carries out custom stages with %s', async (e
   expect(backend.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
 
   const imported = resultOf(await apply(importing));
-  expect(imported).toMatchObject({ outcome: 'applied', output: expect.stringContaining('done as writer') });
+  expect(imported).toMatchObject({
+    outcome: 'applied',
+    output: expect.stringContaining('done as writer'),
+  });
   expect(imported.output).not.toContain('prepared as');
   expect(backend.state('app').resources.map(({ type }) => type)).toEqual(['random_integer']);
   expect(resultOf(await apply(importing)).outcome).toBe('stale-state');
 
-  const failureOf = async (operation, more = {}) => resultOf(await plan(FILES, { operation, ...more })).output;
+  const failureOf = async (operation, more = {}) =>
+    resultOf(await plan(FILES, { operation, ...more })).output;
   const removal = { kind: 'state-rm', addresses: ['random_integer.n'] };
   expect(await failureOf(IMPORT, { workflow })).toContain('is in the state already');
-  expect(await failureOf({ ...removal, addresses: ['random_integer.n', 'a.b'] })).toContain('The state has nothing at a.b.');
+  expect(await failureOf({ ...removal, addresses: ['random_integer.n', 'a.b'] })).toContain(
+    'The state has nothing at a.b.',
+  );
   expect(await failureOf(removal, { workflow })).toContain('no built-in state_rm step');
 
   const removing = await plan(FILES, { workflow, operation: removal, unverifiedApply: true });

@@ -55,9 +55,9 @@ export class RunExecutor {
       if (spec.phase === 'plan') {
         const result = spec.hooks
           ? await runHooks(run, spec.hooks, gateway)
-        : spec.operation
-          ? await previewOperation(run, spec, spec.operation, gateway)
-          : await makePlan(run, spec, gateway);
+          : spec.operation
+            ? await previewOperation(run, spec, spec.operation, gateway)
+            : await makePlan(run, spec, gateway);
         // A last step may end well in spite of a breach.
         if (!('output' in result)) run.confinement.watchdog.breached.throwIfAborted();
         return { phase: 'plan', result, ...run.logs() };

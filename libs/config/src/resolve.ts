@@ -160,7 +160,12 @@ function mergeOverridable(
 export function resolveProject(
   config: ServerRepoConfig,
   repoId: string,
-  project: { dir: string; workspace: string; overrides?: RepoOverrides | null; operation?: Operation | null },
+  project: {
+    dir: string;
+    workspace: string;
+    overrides?: RepoOverrides | null;
+    operation?: Operation | null;
+  },
 ): ProjectSettings {
   const { dir, workspace, overrides = null } = project;
   const entries = entriesFor(config, repoId);

@@ -24,7 +24,15 @@ export function operationArgs(operation: StateOperation, extra: string[]): strin
   if (operation.kind === 'state-rm')
     return ['state', 'rm', ...LOCKED, ...extra, ...operation.addresses];
   const others = operation.args.filter((arg) => !arg.startsWith('-var'));
-  return ['import', '-input=false', ...LOCKED, ...extra, ...others, operation.address, operation.id];
+  return [
+    'import',
+    '-input=false',
+    ...LOCKED,
+    ...extra,
+    ...others,
+    operation.address,
+    operation.id,
+  ];
 }
 
 /** From the output of `state rm -dry-run`. */

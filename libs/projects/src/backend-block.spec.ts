@@ -14,7 +14,9 @@ it('reads JSON, and notices encryption', async () => {
   const terraform = [{ encryption: {} }, { backend: [{ pg: { schema_name: 's' } }] }];
   const found = await readBackendSettings('a.tf.json', JSON.stringify({ terraform, module: {} }));
   expect(found.encrypts).toBe(true);
-  expect(JSON.parse(found.backend.file.text)).toEqual({ terraform: { backend: { pg: { schema_name: 's' } } } });
+  expect(JSON.parse(found.backend.file.text)).toEqual({
+    terraform: { backend: { pg: { schema_name: 's' } } },
+  });
 });
 
 it.each(['a.tf', 'a.tf.json'])('has no answer for a broken %s', async (name) => {

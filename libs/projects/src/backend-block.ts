@@ -20,7 +20,9 @@ export function readBackendSettings(name: string, text: string): Promise<Backend
     const [block] = blocks(settings, 'backend');
     const type = block?.namedChildren[1]?.text.replaceAll('"', '') ?? '';
     return {
-      backend: block ? { type, file: { name: 'backend.tf', text: `terraform {\n  ${block.text}\n}\n` } } : null,
+      backend: block
+        ? { type, file: { name: 'backend.tf', text: `terraform {\n  ${block.text}\n}\n` } }
+        : null,
       encrypts: blocks(settings, 'encryption').length > 0,
     };
   });
@@ -28,7 +30,9 @@ export function readBackendSettings(name: string, text: string): Promise<Backend
 
 /** In JSON, each level of blocks is an object or a list of objects. */
 function entriesOf(value: unknown): [string, unknown][] {
-  return [value].flat().flatMap((one) => (typeof one === 'object' && one ? Object.entries(one) : []));
+  return [value]
+    .flat()
+    .flatMap((one) => (typeof one === 'object' && one ? Object.entries(one) : []));
 }
 
 function membersOf(value: unknown, key: string): unknown[] {
@@ -39,9 +43,11 @@ function fromJson(text: string): BackendSettings | null {
   try {
     const settings = membersOf(JSON.parse(text), 'terraform');
     const [entry] = entriesOf(membersOf(settings, 'backend'));
-    const alone = entry && JSON.stringify({ terraform: { backend: Object.fromEntries([entry]) } }, null, 2);
+    const alone =
+      entry && JSON.stringify({ terraform: { backend: Object.fromEntries([entry]) } }, null, 2);
     return {
-      backend: entry && alone ? { type: entry[0], file: { name: 'backend.tf.json', text: alone } } : null,
+      backend:
+        entry && alone ? { type: entry[0], file: { name: 'backend.tf.json', text: alone } } : null,
       encrypts: membersOf(settings, 'encryption').length > 0,
     };
   } catch {

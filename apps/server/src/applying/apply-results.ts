@@ -97,7 +97,12 @@ export class ApplyResults {
       action: lost ? 'run.lose' : 'apply.finish',
       outcome,
       subject: planSubject(plan, run.id),
-      details: { operation: plan.operation ?? undefined, completed: completed.length, stateRescued, verified: plan.verified },
+      details: {
+        operation: plan.operation ?? undefined,
+        completed: completed.length,
+        stateRescued,
+        verified: plan.verified,
+      },
     });
     await this.audit.checkpoint(tx);
     await this.runs.end(tx, run, lost ? 'lost' : outcome);

@@ -45,9 +45,13 @@ export class PlanCommand {
     const selected = selectsAll(selector)
       ? null
       : await this.selection.projects(view, survey, selector);
-    const selectedIds = selected ? await addSelected(survey, candidates, selected, args) : undefined;
+    const selectedIds = selected
+      ? await addSelected(survey, candidates, selected, args)
+      : undefined;
     const isMeant = (id: string) => selectedIds?.includes(id) ?? true;
-    const meant = [...candidates].filter(([id]) => isMeant(id)).map(([, one]) => one.target.project);
+    const meant = [...candidates]
+      .filter(([id]) => isMeant(id))
+      .map(([, one]) => one.target.project);
     if (name === 'import') refuseSeveral(meant);
     if ('args' in command)
       for (const project of meant) refuseOutsideVarFiles(command.args, project, commentRules);

@@ -82,7 +82,10 @@ export class CommentReporter implements OnModuleInit {
     const report = await this.database.transaction((tx) => this.draftApply(tx, batch));
     // All of it was cancelled by a command that has had its own reply.
     if (report.applied.length + report.refusals.length === 0) return;
-    await this.verbose.attach(batch, report.applied.filter(({ output }) => output !== ''));
+    await this.verbose.attach(
+      batch,
+      report.applied.filter(({ output }) => output !== ''),
+    );
     const pull = report.complete ? await this.readIfAsWeKnowIt(repository, batch) : null;
     const merge =
       pull && report.applied.length > 0

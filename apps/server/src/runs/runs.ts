@@ -17,7 +17,9 @@ const UNFINISHED = In(['queued', 'running']);
 const UNREPORTED = ['withdrawn', 'refused', 'lost'] as const;
 
 export type NewBatch = Pick<Batch, 'phase' | 'origin' | 'commentId'> &
-  Partial<Pick<Batch, 'id' | 'causes' | 'warnings' | 'refusals' | 'automerge' | 'verbose' | 'inTurn'>>;
+  Partial<
+    Pick<Batch, 'id' | 'causes' | 'warnings' | 'refusals' | 'automerge' | 'verbose' | 'inTurn'>
+  >;
 
 @Injectable()
 export class Runs {

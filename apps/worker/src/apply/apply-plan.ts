@@ -68,7 +68,10 @@ export async function applyPlan(
   };
 }
 
-async function write(run: Run, manifest: Manifest): Promise<{ stage: StageResult; isStale: boolean }> {
+async function write(
+  run: Run,
+  manifest: Manifest,
+): Promise<{ stage: StageResult; isStale: boolean }> {
   const { operation } = run.spec;
   if (operation) return carryOut(run, operation, manifest);
   if (manifest.backend) return createWorkspace(run, manifest.backend);

@@ -30,7 +30,10 @@ export class ApplyRules implements StageRules {
   async engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[] | null> {
     const { planFile } = this.run;
     if (step.kind === 'apply') {
-      return applyArgs(planFile, [...extraArgs, ...(await repeatedOptions(this.run, this.manifest))]);
+      return applyArgs(planFile, [
+        ...extraArgs,
+        ...(await repeatedOptions(this.run, this.manifest)),
+      ]);
     }
     // A second `init` could fetch other modules, and a second plan is one that nobody has seen.
     if (this.manifest.planDigest !== null) return null;
@@ -48,7 +51,6 @@ export class ApplyRules implements StageRules {
     this.hasUsedPlan = true;
     return withRepeatedInputs(env, variables);
   }
-
 }
 
 /** Without a var file that the plan stage has since removed. */

@@ -15,7 +15,9 @@ export const manifestSchema = z.object({
   /** For an operation on the state: the serial that its preview saw. */
   serial: z.number().optional(),
   /** For the creation of a workspace: all that its run gets. */
-  backend: z.object({ files: z.record(z.string(), z.string()), args: z.array(z.string()) }).optional(),
+  backend: z
+    .object({ files: z.record(z.string(), z.string()), args: z.array(z.string()) })
+    .optional(),
   variables: z.object({
     options: z.array(z.object({ flag: z.enum(['var', 'var-file']), value: z.string() })),
     env: z.record(z.string(), z.string().nullable()),

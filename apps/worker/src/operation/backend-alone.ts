@@ -64,7 +64,10 @@ export function backendEnv(run: Run, env: Env): Env {
 async function findBackend(run: Run): Promise<{ backend: BackendBlock | null; encrypts: boolean }> {
   const found = { backend: null as BackendBlock | null, encrypts: false };
   if (await isTerragruntUnit(run)) return found;
-  for (const name of inEngineOrder(await readdir(run.onHost('.')), run.spec.engine.name === 'opentofu')) {
+  for (const name of inEngineOrder(
+    await readdir(run.onHost('.')),
+    run.spec.engine.name === 'opentofu',
+  )) {
     const text = (await readInCheckout(run, name)) ?? '';
     if (!/backend|encryption/.test(text)) continue;
     const settings = await readBackendSettings(name, text);
@@ -82,7 +85,10 @@ function inEngineOrder(names: string[], isTofu: boolean): string[] {
       ? !(isTofu && names.includes(name.replace(/\.tf(?=(\.json)?$)/, '.tofu')))
       : isTofu && /^[^.].*\.tofu(\.json)?$/.test(name);
   const overrides = (name: string) => Number(/(^|_)override\.(tf|tofu)(\.json)?$/.test(name));
-  return names.filter(isRead).toSorted().toSorted((a, b) => overrides(a) - overrides(b));
+  return names
+    .filter(isRead)
+    .toSorted()
+    .toSorted((a, b) => overrides(a) - overrides(b));
 }
 
 async function readInCheckout(run: Run, path: string): Promise<string | null> {

@@ -19,7 +19,9 @@ export async function createWorkspace(
     engineArgs: ({ kind }) =>
       Promise.resolve([
         chdir,
-        ...(kind === 'init' ? initArgs(backend.args) : newWorkspaceArgs(run.spec.project.workspace)),
+        ...(kind === 'init'
+          ? initArgs(backend.args)
+          : newWorkspaceArgs(run.spec.project.workspace)),
       ]),
     beforeCommand: (_step, env) => Promise.resolve(backendEnv(run, env)),
   };

@@ -34,14 +34,26 @@ export function importPreview(real: PlanJson, address: string): Preview {
   }
   const { before, before_sensitive, importing } = found.change;
   const { action_reason: _, ...resource } = found;
-  const change = { actions: ['no-op'], importing, before: null, after: before, after_sensitive: before_sensitive };
+  const change = {
+    actions: ['no-op'],
+    importing,
+    before: null,
+    after: before,
+    after_sensitive: before_sensitive,
+  };
   const action = actionOf(found);
   const next =
     action === 'import'
       ? 'It matches the configuration.'
       : `It differs from the configuration: the plan that follows will ${action} it.`;
   return {
-    plan: { ...real, resource_changes: [{ ...resource, change }], resource_drift: [], output_changes: {}, action_invocations: [] },
+    plan: {
+      ...real,
+      resource_changes: [{ ...resource, change }],
+      resource_drift: [],
+      output_changes: {},
+      action_invocations: [],
+    },
     text: `${address} will be imported. ${next}`,
   };
 }

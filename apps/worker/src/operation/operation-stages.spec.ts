@@ -9,10 +9,18 @@ const step = (word): any =>
       : { kind: word, extraArgs: [] };
 
 function split(stages) {
-  const all = { plan: ['READ', 'init', 'validate', 'plan', 'echo planned'], apply: ['WRITE', 'echo applying', 'apply'], ...stages };
-  const workflow: any = Object.fromEntries(Object.entries<string[]>(all).map(([name, words]) => [name, words.map(step)]));
+  const all = {
+    plan: ['READ', 'init', 'validate', 'plan', 'echo planned'],
+    apply: ['WRITE', 'echo applying', 'apply'],
+    ...stages,
+  };
+  const workflow: any = Object.fromEntries(
+    Object.entries<string[]>(all).map(([name, words]) => [name, words.map(step)]),
+  );
   const { preview, write } = stagesOf(workflow, { kind: 'state-rm', addresses: ['a.b'] });
-  return [preview, write].map(({ steps }) => steps.map((one: any) => one.command ?? one.name ?? one.kind).join());
+  return [preview, write].map(({ steps }) =>
+    steps.map((one: any) => one.command ?? one.name ?? one.kind).join(),
+  );
 }
 
 it.each([
@@ -20,7 +28,10 @@ it.each([
   [{ plan: ['tofu init', 'tofu plan -out $PLANFILE'] }, ['tofu init,state_rm', 'WRITE,state_rm']],
   [{ plan: ['tofu init && tofu plan -out $PLANFILE'] }, ['init,state_rm', 'WRITE,state_rm']],
   [{ stateRm: ['state_rm'] }, ['READ,init,state_rm', 'state_rm']],
-  [{ stateRm: ['OWN', 'echo a', 'init', 'state_rm', 'echo b'] }, ['OWN,echo a,init,state_rm', 'OWN,state_rm,echo b']],
+  [
+    { stateRm: ['OWN', 'echo a', 'init', 'state_rm', 'echo b'] },
+    ['OWN,echo a,init,state_rm', 'OWN,state_rm,echo b'],
+  ],
 ])('splits %j into a preview and a write', (stages, expected) => {
   expect(split(stages)).toEqual(expected);
 });

@@ -34,7 +34,8 @@ export function stagesOf(workflow: RunSpec['workflow'], { kind }: StateOperation
   });
   const builtIn: Step = { kind: name, extraArgs: [] };
   const usual = preparationOf(workflow.plan);
-  if (!custom) return stages([...usual, builtIn], [...workflow.apply.filter(setsVariables), builtIn]);
+  if (!custom)
+    return stages([...usual, builtIn], [...workflow.apply.filter(setsVariables), builtIn]);
 
   const at = custom.findIndex((step) => step.kind === name);
   if (at < 0) return stages([...usual, builtIn], custom, false);
@@ -58,7 +59,9 @@ function preparationOf(planStage: Step[]): Step[] {
 function refuseUnfit(name: string, steps: Step[]): void {
   const writes = steps.filter(({ kind }) => ['plan', 'apply', 'import', 'state_rm'].includes(kind));
   if (writes.length > 1 || writes.some(({ kind }) => kind !== name)) {
-    throw new UserError(`The ${name} stage may have one ${name} step, and no step of another stage.`);
+    throw new UserError(
+      `The ${name} stage may have one ${name} step, and no step of another stage.`,
+    );
   }
   for (const step of steps) {
     if ('name' in step && FIXED_VARIABLES.includes(step.name))

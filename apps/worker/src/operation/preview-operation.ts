@@ -80,7 +80,11 @@ async function refuseUnfitProject(run: Run, spec: PlanRunSpec): Promise<void> {
   }
 }
 
-async function readPreview(run: Run, operation: StateOperation, stage: StageResult): Promise<Preview> {
+async function readPreview(
+  run: Run,
+  operation: StateOperation,
+  stage: StageResult,
+): Promise<Preview> {
   if (operation.kind === 'import')
     return importPreview((await showPlan(run, stage.variables, run.stop)).plan, operation.address);
   const { output = '' } = stage.executed.at(-1) ?? {};
@@ -88,5 +92,7 @@ async function readPreview(run: Run, operation: StateOperation, stage: StageResu
 }
 
 function inputVariables(variables: Env): Env {
-  return Object.fromEntries(Object.entries(variables).filter(([name]) => name.startsWith('TF_VAR_')));
+  return Object.fromEntries(
+    Object.entries(variables).filter(([name]) => name.startsWith('TF_VAR_')),
+  );
 }

@@ -12,7 +12,13 @@ import { takeSnapshot } from '../bundle/snapshot.js';
 import { locateRunState } from '../plan/find-state.js';
 import type { Run } from '../run/run.js';
 import { readPlainFile } from '../workspace/plain-files.js';
-import { BACKEND_DIR, backendEnv, isolateBackend, layOut, type BackendAlone } from './backend-alone.js';
+import {
+  BACKEND_DIR,
+  backendEnv,
+  isolateBackend,
+  layOut,
+  type BackendAlone,
+} from './backend-alone.js';
 import { planOf } from './operation-plans.js';
 import { sealOperation } from './seal-operation.js';
 
@@ -27,7 +33,9 @@ export async function findMissingWorkspace(run: Run, spec: PlanRunSpec) {
   const env = backendEnv(run, run.env);
   // It may fail to write an empty default state, and the backend is set up all the same.
   await run.exec([...engine, ...initArgs(backend.args)], env, {});
-  const list = await run.exec([...engine, ...WORKSPACE_LIST_ARGS], env, { captureBytes: MAX_LIST_BYTES });
+  const list = await run.exec([...engine, ...WORKSPACE_LIST_ARGS], env, {
+    captureBytes: MAX_LIST_BYTES,
+  });
   const names = list.exitCode === 0 ? findWorkspaces(list.captured ?? '') : [];
   return names.length === 0 || names.includes(workspace) ? null : backend;
 }
@@ -45,19 +53,27 @@ export async function proposeWorkspace(
   const texts = Object.values(backend.files);
   const runsProgram = [...texts, ...backend.args].some((text) => /\bexec"?\s*[={:]/.test(text));
   if (encrypts || runsProgram) {
-    const why = encrypts ? "the configuration's encryption block" : "a program that the backend's exec names";
+    const why = encrypts
+      ? "the configuration's encryption block"
+      : "a program that the backend's exec names";
     throw new UserError(
       `The backend has no workspace ${workspace}, and creating it takes ${why}. Run "workspace new ${workspace}" by hand, then plan again.`,
     );
   }
-  const record = await readPlainFile(join(run.workspace.home, BACKEND_DIR, 'data', BACKEND_RECORD_FILE));
+  const record = await readPlainFile(
+    join(run.workspace.home, BACKEND_DIR, 'data', BACKEND_RECORD_FILE),
+  );
   const resolved = parseBackendRecord(record?.toString() ?? '');
   if (!resolved) return null;
 
   const result = await sealOperation(run, spec, gateway, {
     plan: planOf([]),
     text: describe(run, backend),
-    files: await freezeFiles(run.workspace, await takeSnapshot(run.workspace), run.host.settings.limits),
+    files: await freezeFiles(
+      run.workspace,
+      await takeSnapshot(run.workspace),
+      run.host.settings.limits,
+    ),
     state: { ...locateRunState(run, resolved, run.env), lineage: null },
     contentDigest: digestOf({ createsWorkspace: backend }),
     verified: true,
@@ -68,9 +84,13 @@ export async function proposeWorkspace(
 
 /** Teaches the redactor whatever in it looks like a secret. */
 function describe(run: Run, { files, args }: BackendAlone): string {
-  const settings = args.map((arg) => arg.replace('-backend-config=', '')).filter((one) => one.includes('='));
+  const settings = args
+    .map((arg) => arg.replace('-backend-config=', ''))
+    .filter((one) => one.includes('='));
   const parts = [...Object.values(files), ...settings].map((part) => part.trim());
-  for (const [, name = '', value = ''] of parts.join('\n').matchAll(/\b(\w+)"?\s*[=:]\s*"?([^"\n]+)/g))
+  for (const [, name = '', value = ''] of parts
+    .join('\n')
+    .matchAll(/\b(\w+)"?\s*[=:]\s*"?([^"\n]+)/g))
     run.redactor.learn(secretsOfVariable(name, value));
   return ['The run that creates it gets apply credentials, and only this:', ...parts].join('\n\n');
 }

@@ -39,5 +39,12 @@ export async function sealOperation(
   };
   const seal = () => sealStream(files(manifest), spec.bundleKey);
   await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
-  return { outcome: 'changes', review, state, contentDigest, verified, ...(policies && { policies }) };
+  return {
+    outcome: 'changes',
+    review,
+    state,
+    contentDigest,
+    verified,
+    ...(policies && { policies }),
+  };
 }

@@ -26,7 +26,7 @@ export function locateRunState(run: Run, backend: Backend, env: Env) {
   const forge = URL.canParse(pull.url) ? new URL(pull.url).hostname : '';
   return locateState({
     backend,
-env,
+    env,
     workspace: project.workspace,
     owner: `${forge}/${pull.baseRepo}//${project.dir}`,
     managedAddress: managedState?.address ?? null,

@@ -126,7 +126,11 @@ async function freeze(
   return { files, planFile, plan, json };
 }
 
-export async function reportFailure(run: Run, stage: StageResult, output: string): Promise<PlanResult> {
+export async function reportFailure(
+  run: Run,
+  stage: StageResult,
+  output: string,
+): Promise<PlanResult> {
   const outcome = failureOutcome(run.stop);
   const interruption = interruptionOf(run.stop);
   const willBeReported = interruption !== 'shutdown' && interruption !== 'lease-lost';

@@ -86,7 +86,10 @@ function appliedSection(entry: AppliedEntry, say: Say): RankedSection {
       operationOutcome(project),
       link('Open the log', entry.url),
     ),
-    details: output.trim() === '' ? [] : [{ urgent, length: output.length, render }, ...logPart(entry.log, entry.runId)],
+    details:
+      output.trim() === ''
+        ? []
+        : [{ urgent, length: output.length, render }, ...logPart(entry.log, entry.runId)],
     urgent,
   };
 }

@@ -90,7 +90,9 @@ const CAUSES: Record<PlanCause, string | null> = {
 export function planComment(report: PlanReport, say: Say, limit: number): string {
   const { entries, wait } = report;
   const causes = report.causes.flatMap((cause) => CAUSES[cause] ?? []);
-  const kind = entries.some(({ plan }) => plan.preview) ? 'Preview' : (sharedOperationTitle(entries.map(({ plan }) => plan)) ?? 'Plan');
+  const kind = entries.some(({ plan }) => plan.preview)
+    ? 'Preview'
+    : (sharedOperationTitle(entries.map(({ plan }) => plan)) ?? 'Plan');
   const unshown = report.configWarnings.length - MOST_CONFIG_WARNINGS;
   const shown = entries.filter((entry) => !report.hideUnchanged || !isUneventful(entry));
   const opening = paragraphs(
@@ -108,7 +110,11 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
     .map((entry) => {
       const hazards = rateFindings(entry.plan.review?.findings ?? [], entry.severities);
       const { details = [], ...rest } = section(entry, hazards, report, say);
-      return { ...rest, details: entry.quiet ? [] : [...details, ...logPart(entry.log, entry.runId)], rank: rank(entry, hazards) };
+      return {
+        ...rest,
+        details: entry.quiet ? [] : [...details, ...logPart(entry.log, entry.runId)],
+        rank: rank(entry, hazards),
+      };
     })
     .toSorted((a, b) => a.rank - b.rank);
   return fitComment({ opening, sections, closing: nextStep(report, say) }, limit);
