@@ -14,9 +14,10 @@ const NOBODY = 65534;
 const IS_ROOT = process.getuid!() === 0;
 const GIVE_UP_ROOT = `process.setgroups([]);process.setgid(${NOBODY});process.setuid(${NOBODY})`;
 
-const reposWith = (network) => `
+const reposWith = (network, hooks: object[] = []) => `
 repos:
   - id: /.*/
+    pre_workflow_hooks: ${JSON.stringify(hooks)}
     managed_state: true
     rules: [{ dir: '**', network: ${JSON.stringify(network)} }]
 workflows:
@@ -77,7 +78,9 @@ it('holds runs to their network and their limits, as a user other than root', as
 
 it('keeps managed state and the audit working under `none` on remote workers', async () => {
   const other = await startSite();
-  const cluster = new ScaledPlanlock(rig, { repos: reposWith('none') });
+  const cluster = new ScaledPlanlock(rig, {
+    repos: reposWith('none', [{ run: `curl -s ${other.http}` }]),
+  });
   onTestFinished(() => cluster.destroy());
   await cluster.start();
   const files = { 'app/main.tf': valueProject('one'), 'app/plan.sh': `curl -s ${other.http}` };
@@ -86,7 +89,10 @@ it('keeps managed state and the audit working under `none` on remote workers', a
   await planned(pull);
 
   expect(await approveAndApply(pull)).toContain('Apply complete!');
-  const actions = (await cluster.auditEvents()).map(({ action }) => action);
-  expect(actions).toEqual(expect.arrayContaining(['network.deny', 'state.write']));
+  const events = await cluster.auditEvents();
+  const dirsOf = (wanted) =>
+    events.filter(({ action }) => action === wanted).map(({ subject }) => subject.dir ?? 'hooks');
+  expect(dirsOf('network.deny')).toEqual(expect.arrayContaining(['hooks', 'app']));
+  expect(dirsOf('state.write')).not.toEqual([]);
   expect(other.wasReached()).toBe(false);
 });
