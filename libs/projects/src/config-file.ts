@@ -23,7 +23,7 @@ export function isEngineFile(path: string): boolean {
 }
 
 export function isTerragruntFile(path: string): boolean {
-  return /(^|\/)terragrunt\.hcl$/.test(path);
+  return /(^|\/)terragrunt\.hcl(\.json)?$/.test(path);
 }
 
 /** A committed `.terraform` holds copies of modules, and none of the repository's projects. */

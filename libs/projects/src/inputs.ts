@@ -24,7 +24,7 @@ function findInputs(layout: Layout, { dir, whenModified, extraFiles }: InputSour
     followed.add(resolved.path);
     for (const file of tree.files.under(resolved.path)) inputs.add(file);
   };
-  for (const file of extraFiles) follow(file);
+  for (const file of [...extraFiles, ...modules.units.inputsOf(dir)]) follow(file);
   // The loop also visits what `follow` adds, so links below a linked directory are followed too.
   for (const file of inputs) if (tree.source.entries.get(file)?.kind === 'symlink') follow(file);
 

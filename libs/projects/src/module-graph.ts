@@ -10,6 +10,7 @@ import { readHclFile } from './hcl-file.js';
 import { readJsonFile } from './json-file.js';
 import type { LinkedTree, Resolution } from './linked-tree.js';
 import { append, joinInside, parentOf } from './paths.js';
+import { Units } from './terragrunt/units.js';
 
 const readConfigFiles = configReader({ hcl: readHclFile, json: readJsonFile, missing: UNREADABLE });
 
@@ -19,11 +20,13 @@ export class ModuleGraph {
   private readonly calls = new Map<string, Resolution[]>();
   private readonly callers = new Map<string, string[]>();
 
-  private constructor(tree: LinkedTree, files: Map<string, ConfigFile>) {
+  private constructor(
+ tree: LinkedTree, files: Map<string, ConfigFile>, readonly units: Units) {
     for (const [path, file] of files) append(this.filesByDir, parentOf(path), file);
     for (const [dir, own] of this.filesByDir) {
-      for (const source of new Set(own.flatMap((file) => file.moduleSources))) {
-        const path = joinInside(dir, source.replaceAll('\\', '/'));
+      const sources = own.flatMap((file) => file.moduleSources);
+      const paths = sources.map((source) => joinInside(dir, source.replaceAll('\\', '/')));
+      for (const path of new Set([...paths, ...units.modulesOf(dir)])) {
         if (path === null) continue;
         const call = tree.resolve(path);
         append(this.calls, dir, call);
@@ -39,7 +42,7 @@ export class ModuleGraph {
     const files = await readConfigFiles(tree, paths.filter(isEngineFile));
     // Terragrunt may generate a backend that we cannot see.
     for (const path of paths.filter(isTerragruntFile)) files.set(path, UNREADABLE);
-    return new ModuleGraph(tree, files);
+    return new ModuleGraph(tree, files, await Units.load(tree, paths));
   }
 
   hasConfiguration(dir: string): boolean {
@@ -55,8 +58,10 @@ export class ModuleGraph {
     return this.filesIn(dir).find((file) => file.cloudWorkspace)?.cloudWorkspace ?? null;
   }
 
-  /** Called by others, and without a backend of its own. */
+  /** Called or included by others, and without a backend of its own. */
   isOnlyModule(dir: string): boolean {
+    if (this.units.has(dir)) return false;
+    if (this.units.isRoot(dir)) return true;
     return this.callers.has(dir) && !this.filesIn(dir).some((file) => file.backend === 'declared');
   }
 
