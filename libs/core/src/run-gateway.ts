@@ -90,6 +90,8 @@ export interface PlanRunSpec extends RunSpecBase {
   initAccess?: InitAccess;
   /** These run in place of the workflow. */
   hooks?: HookOrder;
+  /** The pull deletes the directory: the commit is the base, and the plan must be a destroy plan. */
+  removal?: true;
 }
 
 export interface ApplyRunSpec extends RunSpecBase {
@@ -124,6 +126,8 @@ export type PlanResult =
       createsWorkspace?: true;
       /** Present if the spec had policies. */
       policies?: PolicyResult[];
+      /** For a Terragrunt unit: the dependencies for which it had only mock outputs. */
+      mocked?: string[];
     }
   | { outcome: 'failed' | 'timed-out' | 'stopped'; output: string };
 

@@ -65,6 +65,10 @@ export class ChangeSet {
     for (const [dir, file] of versionFileUsers(layout, this.files)) {
       setOnce(this.indirect, dir, changed(file));
     }
+    for (const file of this.files) {
+      for (const [dir, how] of layout.modules.units.usersOf(file))
+        setOnce(this.indirect, dir, `${changed(file)}, ${how}`);
+    }
     if (moduleUsers) {
       const dirs = new Set(Array.from(matchAll(moduleUsers, layout.tree.files), parentOf));
       this.addModuleUsers((dir) => dirs.has(dir));

@@ -21,6 +21,7 @@ import { type EngineNeeds, findEngineNeeds } from './needs/engine-needs.js';
 import { append } from './paths.js';
 import { type Project, toProject, withDefaults } from './project.js';
 import { readRepoFile } from './read-repo-file.js';
+import type { Units } from './terragrunt/units.js';
 
 export type { Project };
 
@@ -88,6 +89,10 @@ export class ProjectIndex {
     const layout = new Layout(tree, modules, declared);
     const absent = [...withAbsentDir(layout, declared), ...unmatched];
     return new ProjectIndex(layout, repoFile, declared, absent, { ...options, repo });
+  }
+
+  get units(): Units {
+    return this.layout.modules.units;
   }
 
   get flags(): RepoFlags {

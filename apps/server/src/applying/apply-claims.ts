@@ -91,6 +91,7 @@ export class ApplyClaims {
         commentId: claim.batch.commentId ?? 0,
         alreadyQueued: false,
         othersNotReady: [],
+        batchId: run.batchId,
       });
       if (verdict.blockers.length > 0) return this.refuse(tx, claim, verdict.blockers);
       return this.spend(tx, claim, facts, verdict);

@@ -21,12 +21,12 @@ import { Planner } from '../planning/planner.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import type { Target } from '../planning/survey.js';
 import type { Surveyed } from '../planning/surveyor.js';
-import { isSettled } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { ProjectRecords, type KeyedProject } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
+import { findTurn } from './apply-order.js';
 import { readMergeObstacles } from './merge-obstacles.js';
 
 /** The facts for one project that come from the forge and from git. */
@@ -143,7 +143,7 @@ export class GateKeeper {
       severities: evidence.settings.hazards,
       policies,
       lock: await this.locks.standingOf(tx, view, project, evidence.settings.lockMode),
-      pendingDependencies: target ? await this.pendingDependencies(tx, view, target) : [],
+      ...(await this.turnOf(tx, evidence, plan, request)),
       freeze: await this.freeze.find(tx),
       unresolved: await this.projects.findUnresolved(tx, view.repoId, project),
       stateHistory: await this.projects.stateHistory(tx, project.projectKey, plan?.state ?? null),
@@ -183,20 +183,15 @@ export class GateKeeper {
     return branch ? branch.test(pull.baseBranch) : pull.baseBranch === pull.defaultBranch;
   }
 
-  private async pendingDependencies(
-    tx: Transaction,
-    view: Surveyed,
-    { dependencies }: Target,
-  ): Promise<string[]> {
-    if (dependencies.length === 0) return [];
-    const members = await this.proposals.members(tx, view);
-    const pending = new Set([
-      ...members.filter(({ plan }) => !isSettled(plan)).map(({ project }) => project.projectKey),
-      ...(await this.projects.withOpenApply(
-        tx,
-        dependencies.map(({ projectKey }) => projectKey),
-      )),
-    ]);
-    return dependencies.filter(({ projectKey }) => pending.has(projectKey)).map(({ name }) => name);
+  private async turnOf(tx: Transaction, evidence: Evidence, plan: Plan | null, request: GateFacts['request']) {
+    const { view, target } = evidence;
+    if (!view.survey || !target || !plan) return { pendingDependencies: [] };
+    const keys = target.dependencies.map(({ projectKey }) => projectKey);
+    const open = keys.length > 0 ? await this.projects.withOpenApply(tx, keys) : [];
+    const members = () => this.proposals.members(tx, view);
+    const turn = await findTurn(tx, { survey: view.survey, members, plan, request });
+    const busy = target.dependencies.filter(({ projectKey }) => open.includes(projectKey));
+    const pending = new Set([...turn.pendingDependencies, ...busy.map(({ name }) => name)]);
+    return { ...turn, pendingDependencies: [...pending] };
   }
 }

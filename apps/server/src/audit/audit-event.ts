@@ -31,6 +31,8 @@ export type AuditAction =
   | 'run.lose'
   | 'network.deny'
   | 'project.resolve'
+  | 'project.move'
+  | 'project.abandon'
   | 'state.write'
   | 'identity.mint'
   | 'identity.key'

@@ -7,6 +7,7 @@ import {
   selectsAll,
   type ProjectSelector,
 } from '#core/project';
+import { findPredecessors } from '../applying/apply-order.js';
 import { GateKeeper, type Evidence } from '../applying/gate-keeper.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { projectSubject } from '../audit/subjects.js';
@@ -67,9 +68,12 @@ export class ApplyCommand {
     const evidence: Evidence[] = [];
     for (const { project, plan } of chosen)
       evidence.push(await this.gate.gather(view, plan ?? project, plan));
+    // A plan may well fail until what it depends on is applied.
+    const hasToWait = (member: Member) =>
+      view.survey !== null && findPredecessors(view.survey, members, member).length > 0;
     // Someone who asks for everything does not expect to get half of it.
     const unready = everything
-      ? members.filter(isUnready).map(({ project }) => projectLabel(project))
+      ? members.filter((member) => isUnready(member) && !hasToWait(member)).map(({ project }) => projectLabel(project))
       : [];
     return (tx) => this.queueWhatPasses(tx, request, evidence, unready);
   }
@@ -92,6 +96,7 @@ export class ApplyCommand {
         commentId,
         alreadyQueued: waiting.some(({ planId }) => planId === facts.planId),
         othersNotReady: unready.includes(projectLabel(facts.project)) ? [] : unready,
+        ahead: passed,
       });
       if (plan && blockers.length === 0) passed.push(plan.id);
       else refusals.push({ project: refOf(facts.project), blockers });

@@ -10,6 +10,7 @@ import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js'
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
 import { LiveLogs1798250000300 } from './migrations/live-logs.js';
 import { Operations1798520000400 } from './migrations/operations.js';
+import { OrderAndRemovals1798520000300 } from './migrations/order-and-removals.js';
 import { PlanReview1798250000000 } from './migrations/plan-review.js';
 import { PlansInTurn1798520000001 } from './migrations/plans-in-turn.js';
 import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
@@ -34,6 +35,7 @@ const MIGRATIONS = [
   RepoOverrides1798520000000,
   PlansInTurn1798520000001,
   IdentityAndKeys1798520000600,
+  OrderAndRemovals1798520000300,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

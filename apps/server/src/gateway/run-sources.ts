@@ -29,7 +29,7 @@ export class RunSources {
       .catch((error: unknown) => {
         throw error instanceof CommitMissingError ? gone : error;
       });
-    if (commitSha === basis.headSha) return mirror;
+    if (commitSha === basis.headSha || commitSha === base) return mirror;
     const merge = await mirror.merge(base, basis.headSha);
     if ('sha' in merge && merge.sha === commitSha) return mirror;
     throw gone;

@@ -21,6 +21,7 @@ import { fingerprintParts } from './fingerprint.js';
 import { initAccessFor } from './module-access.js';
 import { Planner } from './planner.js';
 import { ProjectConfig } from './project-config.js';
+import { Removals } from './removals.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
 
@@ -39,6 +40,7 @@ export class PlanRuns {
     private readonly specs: RunSpecs,
     private readonly config: ProjectConfig,
     private readonly planner: Planner,
+    private readonly removals: Removals,
     private readonly sourceReview: SourceReview,
     private readonly vault: Vault,
     private readonly installation: Installation,
@@ -74,6 +76,7 @@ export class PlanRuns {
       phase: 'plan',
       args: plan.args,
       varFileDirs: this.runtime.settings.commentRules.varFileDirs,
+      ...(plan.removal && { removal: true, args: [...plan.args, '-destroy'] }),
       ...prepared,
       bundleKey: await this.vault.createKey(tx, bundleOf(plan)),
     };
@@ -107,6 +110,7 @@ export class PlanRuns {
     });
     if (plan.status !== 'ready') await this.vault.destroy(tx, bundleOf(plan).id);
     await this.runTokens.revoke(tx, run.id);
+    await this.removals.recogniseMoves(tx, plan);
     await this.runs.end(tx, run, result.outcome);
     if (plan.status === 'failed') await this.planner.settleLocks(tx, plan);
   }
@@ -153,6 +157,7 @@ export class PlanRuns {
       policies: result.policies ?? null,
       state,
       verified: result.verified,
+      mocked: result.mocked?.length ? result.mocked : null,
       fingerprint: this.installation.keyedDigest(parts),
       expiresAt: this.runtime.now() + this.runtime.settings.planTtlMs,
     } as const;

@@ -71,7 +71,7 @@ export class Planner {
     orders: PlanOrder[],
     asked: Omit<NewBatch, 'phase'>,
   ) {
-    const warnings = [...survey.found.checkout.warnings];
+    const warnings = [...survey.found.checkout.warnings, ...orders.flatMap(({ target }) => target.warnings)];
     const inTurn = !survey.found.checkout.plansInParallel;
     const batch = await this.runs.createBatch(tx, view, {
       ...asked,
@@ -136,7 +136,8 @@ export class Planner {
       projectKey: target.projectKey,
       reason: order.reason,
       createdAt: this.runtime.now(),
-      commitSha: survey.found.commitSha,
+      commitSha: target.removal ? survey.found.baseSha : survey.found.commitSha,
+      removal: target.removal,
       baseSha: survey.found.baseSha,
       hookFilesId: survey.found.hookFilesId,
       basis: await this.basisOf(tx, view, target),

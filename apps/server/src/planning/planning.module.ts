@@ -21,6 +21,7 @@ import { PreHooks } from './pre-hooks.js';
 import { ProjectConfig } from './project-config.js';
 import { PullFollower } from './pull-follower.js';
 import { PullLifecycle } from './pull-lifecycle.js';
+import { Removals } from './removals.js';
 import { Roster } from './roster.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
@@ -47,6 +48,7 @@ import { Surveyor } from './surveyor.js';
     Surveyor,
     Planner,
     Roster,
+    Removals,
     PullLifecycle,
     PullFollower,
     RunSpecs,

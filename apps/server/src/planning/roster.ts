@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { inApplyOrder } from '#core/gate/order';
 import { refOf } from '#core/project';
 import { proposalIdOf } from '../common/pull-address.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -8,6 +9,7 @@ import { PullProject } from '../proposals/pull-project.entity.js';
 import type { PullView } from '../proposals/pull-reader.js';
 import { Planner, type PlanOrder } from './planner.js';
 import { staysInPull } from './project-moves.js';
+import { Removals } from './removals.js';
 import type { Survey, Target } from './survey.js';
 
 export interface Candidate {
@@ -16,7 +18,7 @@ export interface Candidate {
   changeReason: string | null;
 }
 
-/** By `Survey.identify`, in the order in which projects are applied. */
+/** By `Survey.identify`. */
 export type Candidates = Map<string, Candidate>;
 
 /** Keeps the list of a pull's projects true. */
@@ -26,6 +28,7 @@ export class Roster {
     private readonly database: Database,
     private readonly proposals: Proposals,
     private readonly planner: Planner,
+    private readonly removals: Removals,
   ) {}
 
   /** Every project that is or may become part of the pull. Reads git, so comes before `update`. */
@@ -38,6 +41,7 @@ export class Roster {
     const membersById = new Map(members.map((member) => [survey.identify(member.project), member]));
     const candidates: Candidates = new Map();
     for (const { project, reason } of [
+      ...survey.found.deleted.map((one) => ({ ...one, reason: 'this pull deletes its directory' })),
       ...survey.found.changed,
       ...members.map((member) => ({
         project: member.project,
@@ -62,12 +66,20 @@ export class Roster {
   ) {
     const existing = await this.membersById(tx, view, survey);
     const roster = new Map<string, PlanOrder>();
-    for (const [id, { target, changeReason }] of candidates) {
+    const placed = Array.from(candidates, ([id, candidate]) => ({
+      ...candidate,
+      id,
+      placed: survey.placement.of(candidate.target.project, candidate.target),
+    }));
+    for (const { id, target, changeReason } of inApplyOrder(placed)) {
       const member = existing.get(id);
       const requested = requestedIds.includes(id) || (member?.project.requested ?? false);
       const applied = member?.project.applied ?? 'no';
       const directoryIsGone = target.problem === 'missing';
-      if (!staysInPull({ changed: changeReason !== null, requested, applied, directoryIsGone })) {
+      const stays = target.removal
+        ? requested || applied === 'destroyed' || !(await this.removals.asksNothing(tx, view, survey, target))
+        : staysInPull({ changed: changeReason !== null, requested, applied, directoryIsGone });
+      if (!stays) {
         if (member) await this.planner.remove(tx, member);
         continue;
       }

@@ -2,10 +2,13 @@ import type { RepoOverrides } from '#config/overrides';
 import type { ProjectSettings } from '#config/settings';
 import { varFilesOf } from '#core/comment/plan-args';
 import { wordsOfExtraArgs } from '#core/extra-args';
-import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
+import type { Removal } from '#core/gate/order';
+import { DEFAULT_WORKSPACE, matchesSelector, type ProjectRef, type ProjectSelector } from '#core/project';
 import type { EngineVersion } from '#core/workflow';
+import type { Deletion } from '#projects/deletions';
 import type { Project, ProjectIndex } from '#projects/project-index';
 import { projectKeyOf } from '../projects/project-key.js';
+import { Placement } from './placement.js';
 import type { ProjectConfig } from './project-config.js';
 
 /** A project as it would be planned now. */
@@ -23,7 +26,15 @@ export interface Target {
   /** The same with the base merged in. It differs only under `branch` checkout. */
   mergedInputsDigest: string;
   dependencies: { name: string; projectKey: string }[];
-  problem: 'missing' | 'symlink' | 'no-engine' | null;
+  /** The names on a way from the project back to itself. */
+  cycle: string[] | null;
+  /** Set if the pull deletes its directory. All else is then as the base has it. */
+  removal: Removal | null;
+  /** Its code declares a backend, or a custom step could. */
+  mayHaveBackend: boolean;
+  /** Lines of Markdown. */
+  warnings: string[];
+  problem: 'missing' | 'symlink' | 'cycle' | 'no-engine' | null;
 }
 
 export interface SurveyFindings {
@@ -37,6 +48,7 @@ export interface SurveyFindings {
   /** The base already has all that the pull changes. */
   isInBase: boolean;
   changed: { project: Project; reason: string }[];
+  deleted: Deletion[];
   checkout: ProjectIndex;
   merged: ProjectIndex;
   /** Null if the base's own configuration is broken, which the pull may be there to mend. */
@@ -45,18 +57,40 @@ export interface SurveyFindings {
 
 /** The projects of one head on one base. */
 export class Survey {
+  readonly placement: Placement;
+  /** Knows the projects whose directories the pull deletes. */
+  private readonly ofBase: Survey | null;
+
   constructor(
     readonly found: SurveyFindings,
     private readonly config: ProjectConfig,
-  ) {}
+  ) {
+    const { base, checkout, deleted } = found;
+    this.placement = new Placement(checkout, base, (project) => this.keyOf(project));
+    this.ofBase =
+      base && deleted.length > 0
+        ? new Survey({ ...found, checkout: base, merged: base, deleted: [] }, config)
+        : null;
+  }
+
+  select(selector: ProjectSelector): Project {
+    const isDeleted = this.found.deleted.some(({ project }) => matchesSelector(project, selector));
+    return ((isDeleted && this.ofBase) || this).found.checkout.select(selector);
+  }
 
   /** Equal for two references to one project, even across a rename. */
   identify(ref: ProjectRef): string {
+    if (this.ofBase && this.deletionOf(ref)) return this.ofBase.identify(ref);
     const { checkout, repoId } = this.found;
     return projectKeyOf(repoId, checkout.find(ref), checkout.declaresSeveralAt(ref));
   }
 
   async target(ref: ProjectRef, args: string[]): Promise<Target> {
+    const deletion = this.deletionOf(ref);
+    if (this.ofBase && deletion) {
+      const removal = { resembles: deletion.resembles, movedTo: null };
+      return { ...(await this.ofBase.target(ref, args)), dependencies: [], removal };
+    }
     const { checkout, merged, repoId } = this.found;
     const project = checkout.find(ref);
     const overrides = checkout.overridesFor(project, this.found.base);
@@ -72,6 +106,7 @@ export class Survey {
     };
     const facts = await inspect(checkout);
     const mergedFacts = merged === checkout ? facts : await inspect(merged);
+    const cycle = this.placement.cycleOf(project);
     const run = {
       overrides,
       projectKey: this.keyOf(project),
@@ -87,12 +122,17 @@ export class Survey {
       engineProblem: chosen.problem,
       inputsDigest: facts.inputsDigest,
       mergedInputsDigest: mergedFacts.inputsDigest,
-      dependencies: project.dependsOn.flatMap((name) => {
-        const dependency = checkout.byName(name);
-        return dependency ? { name, projectKey: this.keyOf(dependency) } : [];
-      }),
-      problem: facts.problem ?? (run.engine ? null : 'no-engine'),
+      dependencies: this.placement.dependenciesOf(project),
+      cycle,
+      removal: null,
+      mayHaveBackend: facts.declaresBackend || settings.workflow.plan.some(({ kind }) => kind === 'run'),
+      warnings: checkout.units.warningsOf(project.dir),
+      problem: facts.problem ?? (cycle && 'cycle') ?? (run.engine ? null : 'no-engine'),
     };
+  }
+
+  private deletionOf({ dir, workspace }: ProjectRef): Deletion | undefined {
+    return this.found.deleted.find(({ project }) => project.dir === dir && project.workspace === workspace);
   }
 
   private keyOf(project: ProjectRef): string {

@@ -5,6 +5,7 @@ import { digestOf } from '#core/digest';
 import { UserError } from '#core/errors';
 import type { PullProblem } from '#core/gate/blocker';
 import type { SourceTree } from '#core/source-tree';
+import { findDeletions } from '#projects/deletions';
 import { ProjectIndex } from '#projects/project-index';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { PullView } from '../proposals/pull-reader.js';
@@ -138,6 +139,7 @@ export class Surveyor {
         diffDigest,
         isInBase: diff.length === 0,
         changed,
+        deleted: base ? await findDeletions(base, merged, diff) : [],
         checkout,
         merged,
         base,

@@ -2,7 +2,7 @@ import { inlineCode } from '#core/comment/inline-code';
 import type { Target } from './survey.js';
 
 export function explainTargetProblem(
-  { problem, engineProblem, project }: Target,
+  { problem, cycle, engineProblem, project }: Target,
   wasApplied: boolean,
 ): string | null {
   const dir = inlineCode(project.dir);
@@ -10,9 +10,11 @@ export function explainTargetProblem(
     case 'missing':
       return wasApplied
         ? `This pull has applied ${dir}, which now has no configuration, so what it created would be left behind. Bring the directory back, plan it with "-- -destroy" and apply that; then it can be removed.`
-        : `${dir} has no Terraform files in this pull. Give \`-d\` a directory from the repository's root; to destroy a deleted one, bring it back first.`;
+        : `${dir} has no Terraform files in this pull. Give \`-d\` a directory from the repository's root.`;
     case 'symlink':
       return `${dir} is, or passes through, a symbolic link. Credentials and locks go by the real directory, so name that instead.`;
+    case 'cycle':
+      return `${dir} depends on itself: ${inlineCode((cycle ?? []).join(' → '))}. Remove one of these dependencies.`;
     case 'no-engine':
       return `${dir} ${engineProblem}`;
     case null:

@@ -26,6 +26,8 @@ export function isUnchangedWithGatedHazard(plan: Plan | null, severities: Severi
 export function isSettled(plan: Plan | null): boolean {
   if (!plan || !stands(plan) || plan.preview || isPartialPlan(plan.args)) return false;
   if (plan.operation) return false;
+  if (plan.removal) return plan.status === 'no-changes' || plan.apply?.outcome === 'applied';
+  if (plan.mocked?.length) return false;
   // Nobody approves a plan without changes, so its arguments must not be what hid them.
   return plan.status === 'no-changes' ? !steersPlan(plan.args) : plan.apply?.outcome === 'applied';
 }

@@ -1,6 +1,7 @@
 import { Entity, Index } from 'typeorm';
 import type { RepoOverrides } from '#config/overrides';
 import type { GatePlan } from '#core/gate/gate';
+import type { Removal } from '#core/gate/order';
 import type { PlanBasis } from '#core/gate/staleness';
 import type { HazardTally } from '#core/hazard';
 import type { Operation } from '#core/operation';
@@ -48,6 +49,7 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   /** What the repository's file sets for the project. Null if nothing. */
   @JsonColumn({ nullable: true }) overrides!: RepoOverrides | null;
   @BooleanColumn() managedState!: boolean;
+  @JsonColumn({ nullable: true }) removal?: Removal | null;
   /** Made while the pull waited for a lock. It can be approved, but never applied. */
   @BooleanColumn() preview!: boolean;
 
@@ -58,6 +60,8 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   /** Null if no policy was checked. */
   @JsonColumn({ nullable: true }) policies!: PolicyResult[] | null;
   @JsonColumn({ nullable: true }) state!: StateLocation | null;
+  /** The dependencies for which Terragrunt had only mock outputs. */
+  @JsonColumn({ nullable: true }) mocked?: string[] | null;
   @TextColumn({ nullable: true }) fingerprint!: string | null;
   /** False if its workflow does not apply the saved plan. */
   @BooleanColumn() verified!: boolean;

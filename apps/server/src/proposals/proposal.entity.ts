@@ -2,6 +2,7 @@ import { Entity, Index } from 'typeorm';
 import type { PullProblem } from '#core/gate/blocker';
 import type { PullAddress } from '../common/pull-address.js';
 import { BigIntegerColumn, IntegerColumn, JsonColumn, TextColumn } from '../database/columns.js';
+import type { Abandonment } from './abandonment.js';
 
 /** A pull as we last acted on it. The forge may be ahead. */
 @Entity('proposals')
@@ -24,4 +25,5 @@ export class Proposal implements PullAddress {
   /** The last head whose autoplan the team allow-list refused. */
   @TextColumn({ nullable: true }) refusedHead!: string | null;
   @JsonColumn({ nullable: true }) problem!: PullProblem | null;
+  @JsonColumn({ nullable: true }) abandonments?: Abandonment[] | null;
 }

@@ -1,5 +1,6 @@
 import type { PullProblem } from '#core/gate/blocker';
 import type { HazardBlocker } from '#core/gate/hazards';
+import { findGroundBlockers } from '#core/gate/order';
 import { findPolicyBlockers } from '#core/gate/policies';
 import { OPERATION_TITLES } from '#core/operation';
 import type { PolicyStanding } from '#core/policy';
@@ -201,6 +202,9 @@ function applySummary({ projects, problem }: StatusFacts): Verdict {
   if (problem) return pending('Nothing can be applied until the pull can be planned.');
   const held = holdVerdict(projects.flatMap(({ holds = [] }) => holds));
   if (held) return held;
+  const grounds = projects.flatMap(({ plan }) => (plan?.status === 'ready' ? findGroundBlockers(plan) : []));
+  if (grounds.some(({ kind }) => kind === 'directory-deleted'))
+    return pending('A deleted directory has to be destroyed or abandoned.');
 
   const settled = projects.filter(({ plan, unresolved }) => isSettled(plan) && !unresolved);
   const unchanged = settled.filter(({ plan }) => plan?.status === 'no-changes').length;

@@ -3,8 +3,10 @@ import type { Acceptance } from '#core/command';
 import type { ApprovalTally } from '#core/gate/approvals';
 import type { Blocker } from '#core/gate/blocker';
 import { findHazardBlockers } from '#core/gate/hazards';
+import { destroys, findGroundBlockers } from '#core/gate/order';
 import { findPolicyBlockers } from '#core/gate/policies';
 import { findStateRisk } from '#core/gate/state-safety';
+import { dependencyName } from '#projects/order';
 import { Approvals } from '../approvals/approvals.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import { isClick, SYSTEM } from '../audit/audit-event.js';
@@ -16,7 +18,7 @@ import { Locks } from '../locks/locks.js';
 import type { Delivery } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
 import { ProjectConfig } from '../planning/project-config.js';
-import { planSubject } from '../plans/plan-rules.js';
+import { isSettled, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { PolicyApprovals } from '../policies/policy-approvals.js';
@@ -106,6 +108,9 @@ export class PlanPublisher {
   ): Promise<PlanReport> {
     const runs = await tx.findBy(Run, { batchId: batch.id });
     const entries: PlanEntry[] = [];
+    const unapplied = (await this.proposals.members(tx, batch))
+      .filter(({ plan }) => !isSettled(plan) && !(plan && destroys(plan)))
+      .map(({ project }) => project);
     for (const plan of plans) {
       const { approvals, hazards, policies, silenceComments } = this.config.settingsOf(
         plan.repoId,
@@ -122,6 +127,9 @@ export class PlanPublisher {
         url: consoleLinks(this.runtime.settings)('plans', plan.id),
         requiredApprovals: approvalPolicyOf(approvals, plan).required,
         carriedFrom: approvers,
+        waitsFor: unapplied
+          .filter(({ projectKey }) => !destroys(plan) && plan.dependencyKeys.includes(projectKey))
+          .map(dependencyName),
         severities: hazards,
         quiet: silenceComments.includes('plan'),
         warnings: [
@@ -149,7 +157,7 @@ export class PlanPublisher {
     plan: Plan,
     accepted: Acceptance[],
   ): Promise<Blocker[]> {
-    const warnings: Blocker[] = [];
+    const warnings: Blocker[] = plan.counts && !isSettled(plan) ? findGroundBlockers(plan) : [];
     const unresolved = await this.projects.findUnresolved(tx, plan.repoId, plan);
     if (unresolved) warnings.push({ kind: 'unresolved', ...unresolved });
     const history = await this.projects.stateHistory(tx, plan.projectKey, plan.state);

@@ -43,6 +43,7 @@ export async function applyPlan(
   }
   redactor.learn(manifest.secrets);
   await restoreProviders(run);
+  await run.terragrunt?.sealTo(manifest);
   await removeErroredStates(run);
   await outlastOutage(run, () => gateway.begin(spec.lease));
 

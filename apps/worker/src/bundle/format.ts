@@ -3,6 +3,11 @@ import { z } from 'zod';
 
 export const FORMAT_LINE = Buffer.from('planlock-bundle 1\n');
 
+const variables = z.object({
+  options: z.array(z.object({ flag: z.enum(['var', 'var-file']), value: z.string() })),
+  env: z.record(z.string(), z.string().nullable()),
+});
+
 /** What an apply must know of its plan. */
 export const manifestSchema = z.object({
   /** Null for a workflow that `unverified_apply` let through. */
@@ -18,10 +23,11 @@ export const manifestSchema = z.object({
   backend: z
     .object({ files: z.record(z.string(), z.string()), args: z.array(z.string()) })
     .optional(),
-  variables: z.object({
-    options: z.array(z.object({ flag: z.enum(['var', 'var-file']), value: z.string() })),
-    env: z.record(z.string(), z.string().nullable()),
-  }),
+  variables,
+  /** The program's digest, each dependency's outputs, and what Terragrunt gave to the engine. */
+  terragrunt: z
+    .object({ digest: z.string(), outputs: z.array(z.tuple([z.string(), z.string()])), variables })
+    .optional(),
 });
 
 const place = {

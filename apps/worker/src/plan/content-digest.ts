@@ -7,7 +7,7 @@ import { digestOfPlainFile } from '../workspace/plain-files.js';
 import { listTree } from '../workspace/walk-tree.js';
 
 /** Leaves out what differs between two runs of one plan: times, the state's serial, git's own files. */
-export async function contentDigestOf(plan: PlanJson, dataDir: string): Promise<string> {
+export async function contentDigestOf(plan: PlanJson, dataDir: string, unit?: string): Promise<string> {
   const isIncidental = (path: string) => path === 'modules.json' || /(?:^|\/)\.git$/.test(path);
   return digestOf({
     resources: inAnyOrder(changedResources(plan)),
@@ -19,6 +19,7 @@ export async function contentDigestOf(plan: PlanJson, dataDir: string): Promise<
     configuration: plan.configuration,
     modules: await contentsOf(join(dataDir, 'modules'), isIncidental),
     providers: await contentsOf(join(dataDir, 'providers'), (path) => path.endsWith('.lock')),
+    ...(unit !== undefined && { unit }),
   });
 }
 
@@ -26,7 +27,7 @@ function inAnyOrder(values: unknown[]): string[] {
   return values.map(digestOf).toSorted();
 }
 
-async function contentsOf(dir: string, skip: (path: string) => boolean): Promise<unknown[]> {
+export async function contentsOf(dir: string, skip: (path: string) => boolean): Promise<unknown[]> {
   const contents: unknown[] = [];
   for (const { path, hostPath, stats } of await listTree(dir, skip)) {
     if (stats.isSymbolicLink()) contents.push({ path, link: await readlink(hostPath) });

@@ -20,11 +20,13 @@ import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
 import { upload } from '../run/transfers.js';
 import { checkWorkflow, UNVERIFIED_REMEDY } from '../run/workflow-checks.js';
+import { inspectUnit, learnDependencySecrets, type PlannedUnit } from '../terragrunt/planned-unit.js';
 import { readPlainFile } from '../workspace/plain-files.js';
 import { contentDigestOf } from './content-digest.js';
 import { findState } from './find-state.js';
 import { frozenSecretsOf, secretsForApply } from './frozen-secrets.js';
 import { PlanRules } from './plan-rules.js';
+import { assertDestroysAll } from './removal-check.js';
 import { learnSecretsOfFailure, showPlan } from './show-plan.js';
 
 interface Frozen {
@@ -34,6 +36,7 @@ interface Frozen {
   plan: PlanJson | null;
   /** The plan as the engine printed it. */
   json: string | null;
+  unit: PlannedUnit | null;
 }
 
 export async function makePlan(
@@ -51,25 +54,27 @@ export async function makePlan(
   await prepareProjectDir(run);
 
   const stage = await runStage(run, rules);
+  await learnDependencySecrets(run);
   if (stage.failure) return reportFailure(run, stage, stage.failure.output);
 
-  const { files, planFile, plan, json } = await freeze(run, rules, before, stage).catch(
+  const { files, planFile, plan, json, unit } = await freeze(run, rules, before, stage).catch(
     async (error) => {
       await learnSecretsOfFailure(run, stage);
       throw error;
     },
   );
+  if (spec.removal) assertDestroysAll(plan);
   const verified = appliesSavedPlan && planFile !== null;
   const state = await findState(run, stage.variables, planFile);
   // Nothing tells what an unverified apply will do, so no two such plans are the same.
   const contentDigest =
-    verified && plan ? await contentDigestOf(plan, run.workspace.data) : sha256(spec.lease.runId);
+    verified && plan ? await contentDigestOf(plan, run.workspace.data, unit?.digest) : sha256(spec.lease.runId);
   const review = reviewPlan(plan, shownOutput(stage), run.redactor, spec.sourceChanges);
   const given = { variables: stage.variables, options: rules.planOptions };
   const frozenSecrets = plan ? await frozenSecretsOf(run, plan, given) : [];
   if (frozenSecrets.length > 0) review.frozenSecrets = frozenSecrets;
   const policies = spec.policies && (await checkPolicies(run, spec.policies, json, gateway));
-  const found = { review, state, contentDigest, verified, ...(policies && { policies }) };
+  const found = { review, state, contentDigest, verified, ...(policies && { policies }), ...(unit && { mocked: unit.mocked }) };
 
   const engineSawChanges = stage.executed.some(({ exitCode }) => exitCode === 2);
   if (verified && plan && !engineSawChanges && !hasChanges(plan)) {
@@ -85,6 +90,7 @@ export async function makePlan(
     variables: plan
       ? inputsToRepeat(spec.engine, plan, rules.planOptions, env)
       : { options: [], env: {} },
+    ...(unit && { terragrunt: unit.manifest(plan) }),
   };
   const seal = () => sealStream(files(manifest), spec.bundleKey);
   await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
@@ -107,6 +113,7 @@ async function freeze(
   stage: StageResult,
 ): Promise<Frozen> {
   run.confinement.watchdog.breached.throwIfAborted();
+  const unit = await inspectUnit(run, stage.variables);
   const planFile = await readPlainFile(run.planFileOnHost);
   if (planFile === null && !run.spec.unverifiedApply) {
     throw new UserError(
@@ -123,7 +130,7 @@ async function freeze(
     const output = tidyPlanText(shownOutput(stage));
     throw new UserError(`${output}\n\nPlanning failed, and the saved plan is incomplete.`.trim());
   }
-  return { files, planFile, plan, json };
+  return { files, planFile, plan, json, unit };
 }
 
 export async function reportFailure(

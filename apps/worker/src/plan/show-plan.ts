@@ -38,7 +38,8 @@ export async function learnSecretsOfFailure(run: Run, stage: StageResult): Promi
   run.redactor.learn(sensitiveValuesOfState(await pullState(run, stage.variables)));
   if (partialPlan) return;
   // Nothing says which variables are sensitive, so all that came from outside the repository are.
-  const given = Object.entries({ ...run.env, ...stage.variables });
+  const inputs = await run.terragrunt?.notes.env();
+  const given = Object.entries({ ...run.env, ...stage.variables, ...inputs });
   run.redactor.learn(
     given.filter(([name]) => name.startsWith('TF_VAR_')).map(([, value]) => value),
   );

@@ -9,6 +9,7 @@ import { secretsOfVariable } from '#review/secret-names';
 import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
 import { writeGenerated } from '../hooks/write-generated.js';
 import type { RunHost } from '../run-host.js';
+import { TerragruntUnit } from '../terragrunt/unit.js';
 import { resolveInCheckout } from '../workspace/resolve-in-checkout.js';
 import type { Workspace } from '../workspace/workspaces.js';
 import { confine, withRefusals, type RunConfinement } from './confinement.js';
@@ -30,6 +31,8 @@ export class Run {
   hasStartedSteps = false;
   /** Before any `env` step. */
   env: Env = {};
+  /** Set if the project is a Terragrunt unit. */
+  terragrunt: TerragruntUnit | null = null;
   /** From the checkout's root, with links resolved. */
   private realDir = '.';
   private readonly transcript: { title: string; output: string; hidden: boolean }[] = [];
@@ -80,6 +83,8 @@ export class Run {
     }
     this.realDir = dir;
     this.env['DIR'] = this.projectDir;
+    const mounted = await programDirsOf(this.host.settings.sandboxMounts);
+    this.terragrunt = await TerragruntUnit.equip(this, [...mounted, this.host.env['PATH'] ?? '']);
   }
 
   /** As the run sees it. */
@@ -105,10 +110,10 @@ export class Run {
     return real === null ? null : join(this.workspace.repo, real);
   }
 
-  exec(argv: SandboxCommand['argv'], env: Env, options: CommandOptions): Promise<CommandResult> {
+  async exec(argv: SandboxCommand['argv'], env: Env, options: CommandOptions): Promise<CommandResult> {
     const graceMs = this.host.graceMs[this.spec.phase];
     const command = { argv, env, cwd: this.projectDir, graceMs, stop: this.stop, ...options };
-    return this.host.sandbox.run(this.request, command);
+    return this.host.sandbox.run(this.request, (await this.terragrunt?.adapt(command)) ?? command);
   }
 
   record(title: string, output: string, hidden = false): void {

@@ -1,6 +1,7 @@
 import type { ApplySummary, UnresolvedCause, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
 import type { HazardBlocker } from './hazards.js';
+import type { OrderBlocker } from './order.js';
 import type { PolicyBlocker } from './policies.js';
 import type { Staleness } from './staleness.js';
 import type { StateRisk } from './state-safety.js';
@@ -24,6 +25,7 @@ export type Blocker =
   | StateRisk
   | HazardBlocker
   | PolicyBlocker
+  | OrderBlocker
   | { kind: 'actor-not-allowed' }
   | { kind: 'branch-not-allowed'; baseBranch: string }
   | ({ kind: 'not-approved'; required: number } & Omit<ApprovalTally, 'accepted'>)

@@ -5,11 +5,12 @@ import type { ApplySummary, PlanStatus, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
 import type { Blocker, PullProblem, Unresolved } from './blocker.js';
 import { findHazardBlockers, type ReviewedPlan } from './hazards.js';
+import { findGroundBlockers, type GroundedPlan, type OrderBlocker } from './order.js';
 import { findPolicyBlockers } from './policies.js';
 import { findStaleness, type PlanBasis } from './staleness.js';
 import { findStateRisk, type StateHistory } from './state-safety.js';
 
-export interface GatePlan extends ReviewedPlan {
+export interface GatePlan extends ReviewedPlan, GroundedPlan {
   status: PlanStatus;
   voidedBy: VoidReason | null;
   preview: boolean;
@@ -30,6 +31,10 @@ export interface GateFacts {
     alreadyQueued: boolean;
     /** When everything is to be applied: the other projects that have no usable plan. */
     othersNotReady: string[];
+    /** At a request: the plans that the same command applies first. */
+    ahead?: string[];
+    /** At a claim: the command's batch. */
+    batchId?: string;
   };
   pull: {
     open: boolean;
@@ -50,6 +55,8 @@ export interface GateFacts {
   /** `held` also if the project needs no lock yet. `applying`: the holder has only a running apply. */
   lock: { held: boolean; holder: number | null; applying?: true };
   pendingDependencies: string[];
+  /** What else has to come before it. */
+  outOfTurn?: OrderBlocker[];
   freeze: { by: string; reason: string } | null;
   unresolved: Unresolved | null;
   stateHistory: StateHistory;
@@ -118,7 +125,7 @@ function readinessBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {
   for (const project of facts.pendingDependencies) {
     blockers.push({ kind: 'dependency-pending', project });
   }
-  return blockers;
+  return [...blockers, ...(facts.outOfTurn ?? []), ...findGroundBlockers(plan)];
 }
 
 function trustBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {

@@ -1,6 +1,7 @@
 import type { Operation } from '#core/operation';
 import type { ProjectRef } from '#core/project';
 import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/states';
+import { dependencyName } from '#projects/order';
 import { isClick, type ChainHead, type Origin } from '../../audit/audit-event.js';
 import type { Refusal } from '../../runs/batch.entity.js';
 import { blockerText, completedText, unresolvedAdvice } from './blocker-text.js';
@@ -10,6 +11,7 @@ import { fitComment, type Section } from './fit-comment.js';
 import { logPart } from './log-part.js';
 import { bullets, code, folded, link, paragraphs, projectTitle, type Say } from './markdown.js';
 import { operationOutcome } from './operation-text.js';
+import { laterText } from './order-text.js';
 
 export interface AppliedEntry {
   project: ProjectRef & { operation?: Operation | null };
@@ -52,9 +54,15 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
     report.applied.length === 0
       ? 'Apply refused'
       : `Applied ${succeeded} of ${total} project${total === 1 ? '' : 's'}`;
+  const done = report.applied
+    .filter(({ apply }) => apply.outcome === 'applied')
+    .map(({ project }) => dependencyName(project));
+  const waiting = report.refusals.filter(({ blockers }) =>
+    blockers.some((one) => one.kind === 'dependency-pending' && done.includes(one.project)),
+  );
   const sections = [
     ...report.applied.map((entry) => appliedSection(entry, say)),
-    ...report.refusals.map((refusal) => refusedSection(refusal, say)),
+    ...report.refusals.map((refusal) => waiting.includes(refusal) ? waitingSection(refusal) : refusedSection(refusal, say)),
   ].toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
   const { seq, hash } = report.auditHead;
   const next = report.merges
@@ -62,9 +70,16 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
     : 'merge this pull. It holds its locks until then.';
   const closing = paragraphs(
     `---${report.complete ? `\n**Next:** ${next}` : ''}`,
+    waiting.length > 0 && `**Next:** ${laterText(waiting.map(({ project }) => dependencyName(project)), say)}`,
     `Asked for by ${(isClick(report.origin) ? clickedBy : code)(report.origin.actor)}. Audit chain head: event ${seq}, ${code(hash)}`,
   );
   return fitComment({ opening: `## ${heading}`, sections, closing }, limit);
+}
+
+/** Its other blockers are about a plan that is about to be replaced. */
+function waitingSection({ project }: Refusal): RankedSection {
+  const text = '**Not applied yet.** It depends on what was just applied.';
+  return { summary: paragraphs(`### ${projectTitle(project)}`, text), urgent: false };
 }
 
 function refusedSection({ project, blockers }: Refusal, say: Say): RankedSection {

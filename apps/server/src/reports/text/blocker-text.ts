@@ -5,6 +5,7 @@ import { quoteWord } from '#core/comment/shell-words';
 import type { ApplySummary } from '#core/states';
 import { hookFailureText } from './hook-text.js';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
+import { orderBlockerText } from './order-text.js';
 
 export const DISCOUNTS: Record<Discount, string> = {
   bot: "it is from Planlock's own account",
@@ -130,6 +131,11 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
       return `**Stale.** The plan has expired. ${planAgain} Approvals carry over if the new plan is the same.`;
     case 'dependency-pending':
       return `**Not ready.** It depends on ${code(blocker.project)}, which is not applied yet. After that, this project is planned again; apply the new plan.`;
+    case 'dependant-pending':
+    case 'earlier-group':
+    case 'mock-outputs':
+    case 'directory-deleted':
+      return orderBlockerText(blocker, project, say);
     case 'frozen':
       return `**Not ready.** ${code(blocker.by)} has frozen all applies: ${code(blocker.reason)}. Apply again once an admin has lifted the freeze.`;
     case 'pull-closed':

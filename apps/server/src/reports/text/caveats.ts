@@ -19,13 +19,15 @@ export function planCaveats({
   verified,
   args,
   status,
-}: Pick<Plan, 'verified' | 'args' | 'status'>): string[] {
+  removal,
+}: Pick<Plan, 'verified' | 'args' | 'status' | 'removal'>): string[] {
   return [
     !verified &&
       ':warning: **Unverified:** this workflow does not apply the saved plan (`unverified_apply`).',
     isPartialPlan(args) &&
       'This plan is partial, so applying it does not turn the apply status green.',
     status === 'no-changes' &&
+      !removal &&
       steersPlan(args) &&
       !isPartialPlan(args) &&
       'Arguments can hide changes, so this does not turn the apply status green. Plan without them.',

@@ -9,6 +9,7 @@ import {
   reviewAlerts,
   reviewParts,
 } from '#review/markdown/review-markdown';
+import { dependencyName } from '#projects/order';
 import type { Wait } from '../../locks/lock-rules.js';
 import type { Plan } from '../../plans/plan.entity.js';
 import { blockerText } from './blocker-text.js';
@@ -32,6 +33,7 @@ import {
   type Say,
 } from './markdown.js';
 import { operationHeadline, operationOutcome, sharedOperationTitle } from './operation-text.js';
+import { failedRemovalNote, laterText, removalNote, waitingNote } from './order-text.js';
 
 export interface PlanEntry {
   plan: Pick<
@@ -48,12 +50,15 @@ export interface PlanEntry {
     | 'verified'
     | 'review'
     | 'failure'
+    | 'removal'
   >;
   runId: string | null;
   url?: string;
   log?: string;
   requiredApprovals: number;
   carriedFrom: string[];
+  /** The projects of the pull that it depends on and that are not applied. */
+  waitsFor?: string[];
   severities: Severities;
   /** What is already known to block its apply, whatever reviewers say. */
   warnings: Blocker[];
@@ -117,7 +122,7 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
       };
     })
     .toSorted((a, b) => a.rank - b.rank);
-  return fitComment({ opening, sections, closing: nextStep(report, say) }, limit);
+  return fitComment({ opening, sections, closing: nextSteps(report, say) }, limit);
 }
 
 function isUneventful({ plan, warnings }: PlanEntry): boolean {
@@ -149,7 +154,7 @@ function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: S
     const output = plan.failure ?? '';
     const render = (room: number) => outputBlock(output, room, runId);
     return {
-      summary: paragraphs(title, '**Plan failed.**', operationOutcome(plan)),
+      summary: paragraphs(title, '**Plan failed.**', operationOutcome(plan), failureNote(entry, say)),
       details: [{ urgent: true, length: output.length, render }],
     };
   }
@@ -185,15 +190,32 @@ function outputPart(output: string, runId: string | null, alwaysFolded: boolean)
   return text.trim() === '' ? [] : [{ urgent: false, length: text.length, render }];
 }
 
-function notes({ plan, carriedFrom }: PlanEntry, { wait }: PlanReport): string[] {
+function failureNote({ plan, waitsFor = [] }: PlanEntry, say: Say): string | false {
+  if (plan.removal) return failedRemovalNote(plan, say);
+  return waitsFor.length > 0 && waitingNote(waitsFor);
+}
+
+function notes({ plan, carriedFrom, waitsFor = [] }: PlanEntry, { wait }: PlanReport): string[] {
   const lock = wait?.behind.find(({ key }) => key === plan.projectKey);
   return [
+    waitsFor.length > 0 && waitingNote(waitsFor),
+    plan.removal && removalNote(plan.removal, plan.status === 'no-changes'),
     lock && `Locked by #${lock.holder}.`,
     plan.args.length > 0 && `Arguments: ${code(shortened(plan.args.join(' '), 1000))}`,
     carriedFrom.length > 0 &&
       `The same plan was approved before: the approval by ${listed(carriedFrom.map(code))} carries over.`,
     `Chosen because ${plan.reason}.`,
   ].filter((note) => typeof note === 'string');
+}
+
+function nextSteps(report: PlanReport, say: Say): string {
+  const due = report.entries.filter(({ plan, waitsFor }) => plan.preview || !waitsFor?.length);
+  const later = report.entries.filter((entry) => !due.includes(entry));
+  if (later.length === 0) return nextStep(report, say);
+  return paragraphs(
+    due.length > 0 ? nextStep({ ...report, entries: due }, say) : '---\n**Next:** apply what is waited for.',
+    laterText(later.map(({ plan }) => dependencyName(plan)), say),
+  );
 }
 
 function nextStep({ entries }: PlanReport, say: Say): string {
@@ -205,6 +227,10 @@ function nextStep({ entries }: PlanReport, say: Say): string {
   }
   if (entries.some(({ plan }) => !plan.review))
     return next(`mend what failed and push, or comment ${say('plan')}.`);
+  if (entries.some(({ warnings }) => warnings.some(({ kind }) => kind === 'directory-deleted')))
+    return next('choose above whether to destroy or to abandon what this pull deletes.');
+  if (entries.some(({ warnings }) => warnings.some(({ kind }) => kind === 'mock-outputs')))
+    return next('apply what the mock outputs stand for, in this pull or another.');
   const ready = entries.filter(({ plan }) => plan.status === 'ready');
   const warnings = entries.flatMap((entry) =>
     entry.plan.status === 'ready' ? entry.warnings : entry.warnings.filter((one) => 'rule' in one),
