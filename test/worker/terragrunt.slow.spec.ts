@@ -40,7 +40,7 @@ async function startUnits(options = {}) {
   return { rig, files, bin, valueIn };
 }
 
-const resultOf = (run) => run.report.result;
+const resultOf = (run) => run.result;
 
 describe('a Terragrunt unit', { timeout: 300_000 }, () => {
   it('is applied with the inputs of its plan, and reads no other state then', async () => {
