@@ -45,7 +45,7 @@ it('starts from a forge and an allow-list', async () => {
     storage: { dataDir: join(home, '.planlock'), encryptionKeyFile: null },
     execution: { sandbox: 'bubblewrap', sandboxMounts: [], providerMirror: null, poolSize: 15 },
     forges: [{ kind: 'gitea', baseUrl: 'https://gitea.com', user: 'bot', token: 's3cret' }],
-    allowedCommands: ['plan', 'apply', 'approve', 'resolve', 'unlock', 'cancel', 'version'],
+    allowedCommands: ['plan', 'apply', 'approve', 'resolve', 'abandon', 'unlock', 'cancel', 'version'],
     autoplan: true,
     autoplanModules: true,
     checkoutStrategy: 'merge',

@@ -7,6 +7,7 @@ export const COMMAND_NAMES = [
   'approve',
   'approve_policies',
   'resolve',
+  'abandon',
   'unlock',
   'cancel',
   'version',
@@ -36,7 +37,7 @@ export type CommandBody =
   | { name: 'import'; address: string; id: string; args: string[] }
   /** `state rm`, the only subcommand. */
   | { name: 'state'; addresses: string[] }
-  | { name: 'resolve' | 'unlock' | 'cancel' | 'version' };
+  | { name: 'resolve' | 'abandon' | 'unlock' | 'cancel' | 'version' };
 
 export type Command = CommandBody & { selector: ProjectSelector; verbose?: true };
 

@@ -30,6 +30,12 @@ export type PolicyAnswer = { project: ProjectRef } & (
   | { outcome: 'no-plan' | 'plan-after-command' }
 );
 
+export type AbandonAnswer = { project: ProjectRef } & (
+  | { outcome: 'agreed'; missing: number }
+  | { outcome: 'ineligible'; why: Discount }
+  | { outcome: 'unresolved' }
+);
+
 /** Something to say on a pull, other than the result of a plan or an apply. */
 export type Notice =
   | { kind: 'text'; markdown: string }
@@ -46,6 +52,7 @@ export type Notice =
   | { kind: 'approval'; user: string; answers: ApprovalAnswer[] }
   | { kind: 'policy-approval'; user: string; answers: PolicyAnswer[] }
   | { kind: 'cancelled'; plans: ProjectRef[]; applies: ProjectRef[]; interrupted: ProjectRef[] }
+  | { kind: 'abandonment'; user: string; answers: AbandonAnswer[] }
   | { kind: 'resolved'; user: string; projects: ProjectRef[] }
   | {
       kind: 'released';

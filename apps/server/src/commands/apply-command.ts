@@ -37,7 +37,7 @@ function selectedAmong(members: Member[], selector: ProjectSelector, { survey }:
   if (selector.fits) return matching.filter((member) => !isDone(member));
   if (!survey || matching.length === 1) return matching;
   // This says what is wrong with a selector that is ambiguous, or names another workspace.
-  const exactly = survey.found.checkout.select(selector);
+  const exactly = survey.select(selector);
   return matching.filter(({ project }) => matchesSelector(project, { exactly }));
 }
 

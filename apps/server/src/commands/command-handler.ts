@@ -26,6 +26,8 @@ export function isRefusal(notice: Notice): boolean {
     return notice.answers.every(({ outcome }) => outcome !== 'approved');
   if (notice.kind === 'policy-approval')
     return notice.answers.every(({ outcome }) => outcome !== 'approved' && outcome !== 'cleared');
+  if (notice.kind === 'abandonment')
+    return notice.answers.every(({ outcome }) => outcome !== 'agreed');
   return !['cancelled', 'resolved', 'released', 'versions'].includes(notice.kind);
 }
 

@@ -14,6 +14,7 @@ import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
 import { TeamsModule } from '../teams/teams.module.js';
+import { AbandonCommand } from './abandon-command.js';
 import { ApplyCommand } from './apply-command.js';
 import { ApproveCommand } from './approve-command.js';
 import { ApprovePoliciesCommand } from './approve-policies-command.js';
@@ -61,6 +62,7 @@ import { VersionCommand } from './version-command.js';
     UnlockCommand,
     CancelCommand,
     ResolveCommand,
+    AbandonCommand,
     VersionCommand,
     Selection,
     HookWait,

@@ -9,6 +9,7 @@ import { projectSubject, pullSubject } from '../audit/subjects.js';
 import { Database, type Transaction } from '../database/database.js';
 import type { Surveyed } from '../planning/surveyor.js';
 import { Runs } from '../runs/runs.js';
+import { AbandonCommand } from './abandon-command.js';
 import { ApplyCommand } from './apply-command.js';
 import { ApproveCommand } from './approve-command.js';
 import { ApprovePoliciesCommand } from './approve-policies-command.js';
@@ -49,6 +50,7 @@ export class Commands {
     private readonly resolve: ResolveCommand,
     private readonly version: VersionCommand,
     private readonly selection: Selection,
+    private readonly abandon: AbandonCommand,
     private readonly runs: Runs,
     private readonly audit: AuditLog,
   ) {}
@@ -58,7 +60,7 @@ export class Commands {
     const { command, origin } = order;
     const { exactly } = command.selector;
     // These void plans or free locks, which a running apply must keep.
-    const mayHaveToWait = ['plan', 'import', 'state', 'unlock'].includes(command.name);
+    const mayHaveToWait = ['plan', 'import', 'state', 'unlock', 'abandon'].includes(command.name);
     if (mayHaveToWait && !followed) return false;
     const effect = await this.prepareIfAdmitted(view, order);
     if (effect === 'wait') return false;
@@ -116,6 +118,8 @@ export class Commands {
         return (tx) => this.unlock.run(tx, request);
       case 'cancel':
         return (tx) => this.cancel.run(tx, request);
+      case 'abandon':
+        return this.abandon.prepare(request);
       case 'resolve':
         return (tx) => this.resolve.run(tx, request);
     }

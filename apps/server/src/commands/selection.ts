@@ -37,7 +37,7 @@ export class Selection {
   async projects(view: Surveyed, survey: Survey, selector: ProjectSelector): Promise<ProjectRef[]> {
     const { fits, dir, name = '', workspace = DEFAULT_WORKSPACE } = selector;
     if (selectsAll(selector)) return distinct(survey, await this.ofPull(view));
-    if (!fits) return [survey.found.checkout.select(selector)];
+    if (!fits) return [survey.select(selector)];
     const fitting = distinct(survey, (await this.known(view)).filter(fits));
     if (fitting.length > 0) return fitting;
     throw new UserError(

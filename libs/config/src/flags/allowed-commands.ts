@@ -13,8 +13,8 @@ export function readAllowedCommands(values: FlagValues): CommandName[] {
       values.refuse('allow-commands', `lists ${inlineCode(name)}, which is no command. ${remedy}`);
     }
   }
-  // A list written for Atlantis cannot name these two, and an apply may need them.
-  if (names.has('apply')) names.add('approve').add('resolve');
+  // A list written for Atlantis cannot name these, and a pull may need them.
+  if (names.has('apply')) names.add('approve').add('resolve').add('abandon');
   const allowed = COMMAND_NAMES.filter((name) => names.has(name) || names.has('all'));
   if (values.boolean('enable-policy-checks')) return allowed;
   return allowed.filter((name) => name !== 'approve_policies');

@@ -61,6 +61,10 @@ export const COMMAND_SYNTAX: Record<CommandName, CommandSyntax> = {
     purpose: 'Confirms that you have dealt with an apply whose outcome is unknown.',
     read: () => ({ name: 'resolve' }),
   },
+  abandon: {
+    purpose: 'Lets this pull request delete a directory, and leaves its resources running.',
+    read: () => ({ name: 'abandon' }),
+  },
   unlock: {
     purpose: "Discards this pull request's plans and frees its locks.",
     read: () => ({ name: 'unlock' }),

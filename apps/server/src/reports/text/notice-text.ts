@@ -1,6 +1,7 @@
 import type { CommandName } from '#core/command';
 import type { ApprovalAnswer, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
+import { abandonText } from './abandon-text.js';
 import { blockerText, DISCOUNTS, problemText } from './blocker-text.js';
 import { clickedBy } from './clicked-by.js';
 import { hookFailureText } from './hook-text.js';
@@ -28,6 +29,7 @@ const NOTHING_TO_DO: Record<CommandName, string> = {
   approve_policies:
     'No project that matches has a failed policy to approve, or an approval to clear.',
   resolve: 'No project of this pull is unresolved.',
+  abandon: 'No project that matches is deleted by this pull and has a state left to account for.',
   unlock: 'This pull holds no locks and no plans.',
   cancel: 'Nothing is queued or running for this pull.',
   version: 'This pull has no project. Choose one with `-d` or `-p`.',
@@ -107,6 +109,8 @@ export function noticeText(notice: Notice, say: Say): string {
         notice.interrupted.length > 0 &&
           `The apply of ${titles(notice.interrupted)} is being interrupted. The engine saves its state first, and its result follows.`,
       );
+    case 'abandonment':
+      return abandonText(notice.user, notice.answers, say);
     case 'resolved':
       return `**Resolved.** ${code(notice.user)} vouches that the state of ${titles(notice.projects)} matches the real infrastructure. Open pulls are planned again, and can be applied once approved.`;
     case 'released':
