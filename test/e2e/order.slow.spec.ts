@@ -39,7 +39,7 @@ async function merged(files) {
   await ask(pull, 'atlantis approve', 'bob');
   await applied(pull);
   await pull.merge();
-  await botSays(pull, /merged/i, 3);
+  await botSays(pull, /^Locks were released/);
   return pull.repo;
 }
 

@@ -1,9 +1,9 @@
 import type { TeamGrant } from '#config/http-settings';
 import type { CommandName } from '#core/command';
 
-/** Atlantis has neither `approve` nor `resolve`, so its lists and scripts know them as `apply`. */
+/** Atlantis has none of these, so its lists and scripts know them as `apply`. */
 export function atlantisNameOf(command: CommandName): string {
-  return command === 'approve' || command === 'resolve' ? 'apply' : command;
+  return ['approve', 'resolve', 'abandon'].includes(command) ? 'apply' : command;
 }
 
 /** The teams whose members may give a command. `*` among them means anyone. */

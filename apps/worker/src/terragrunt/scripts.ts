@@ -100,7 +100,8 @@ fi
 
 export TF_DATA_DIR="$pl_dataDir" TF_WORKSPACE="$pl_workspace"
 printf %s "$pl_here" >"$pl_notes/dir"
-case $1 in init | plan | apply | import | state) env -0 >"$pl_notes/env" ;; esac
+# Not at init, whose tokens no later step may find.
+case $1 in plan | apply | import | state) env -0 >"$pl_notes/env" ;; esac
 case $pl_sealed:$1 in
   :init) "$pl_engine" "$@" && : >"$pl_notes/initialised" ;;
   :plan)
