@@ -66,7 +66,7 @@ describe.concurrent('a pull', { timeout: 600_000 }, () => {
 
     const net = await applyLayer(pull);
     expect(net.report).toContain('## Applied 1 of 3 projects');
-    expect(net.report).toContain('**Next:** `live/app` and `live/api` are planned again');
+    expect(net.report).toContain('**Next:** `live/app`, `live/api` come later.');
     expect(net.next).toContain('"app in net"');
     expect(await refusal(pull, '-d live/app')).toEqual([starting('**Not approved.**')]);
 
@@ -86,7 +86,10 @@ describe.concurrent('a pull', { timeout: 600_000 }, () => {
       'managed/main.tf': valueProject('managed'),
       'modules/unused/main.tf': 'variable "needed" {}\n',
     });
-    await repo.push('main', { 'empty/main.tf': remote('empty'), 'never/main.tf': valueProject('x') });
+    await repo.push('main', {
+      'empty/main.tf': remote('empty'),
+      'never/main.tf': valueProject('x'),
+    });
     const gone = ['doomed', 'old', 'managed', 'modules', 'empty', 'never'];
     const pull = await repo.openPull({
       files: {
@@ -126,10 +129,17 @@ describe.concurrent('a pull', { timeout: 600_000 }, () => {
       { dir: 'a', execution_order_group: 2 },
       { dir: 'b', execution_order_group: 1 },
     ];
-    const failing = 'resource "terraform_data" "x" {\n provisioner "local-exec" { command = "false" }\n}\n';
-    const pull = await (await rig.createRepo()).openPull({
+    const failing =
+      'resource "terraform_data" "x" {\n provisioner "local-exec" { command = "false" }\n}\n';
+    const pull = await (
+      await rig.createRepo()
+    ).openPull({
       files: {
-        'atlantis.yaml': JSON.stringify({ version: 3, abort_on_execution_order_fail: true, projects }),
+        'atlantis.yaml': JSON.stringify({
+          version: 3,
+          abort_on_execution_order_fail: true,
+          projects,
+        }),
         'a/main.tf': valueProject('a'),
         'b/main.tf': failing,
       },

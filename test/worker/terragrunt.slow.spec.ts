@@ -12,7 +12,11 @@ const terragrunt = await program('terragrunt');
 const NET = { project: { dir: 'net', workspace: 'default', name: null } };
 
 const ATLANTIS_ENV = [
-  { kind: 'env-command', name: 'TG_TF_PATH', command: 'echo "terraform${ATLANTIS_TERRAFORM_VERSION}"' },
+  {
+    kind: 'env-command',
+    name: 'TG_TF_PATH',
+    command: 'echo "terraform${ATLANTIS_TERRAFORM_VERSION}"',
+  },
   { kind: 'env', name: 'TERRAGRUNT_TFPATH', value: 'terraform' },
 ];
 const ATLANTIS_WORKFLOW = workflow(
@@ -52,7 +56,10 @@ describe('a Terragrunt unit', { timeout: 300_000 }, () => {
     expect(resultOf(await rig.plan(app))).toMatchObject({ outcome: 'changes', mocked: ['net'] });
 
     const net = await rig.plan(app, NET);
-    expect(resultOf(net)).toMatchObject({ mocked: [], state: { backend: 'http', throwAway: false } });
+    expect(resultOf(net)).toMatchObject({
+      mocked: [],
+      state: { backend: 'http', throwAway: false },
+    });
     expect(resultOf(await rig.apply(net))).toMatchObject({
       outcome: 'applied',
       lineage: rig.backend.state('net')?.lineage ?? 'none',

@@ -44,7 +44,8 @@ export async function findDeletions(
   for (const [dir, changes] of removed) {
     if (!(await isMissing(merged, dir)) || (await isMissing(base, dir))) continue;
     const resembles = mostAlike(dir, changes, newDirs);
-    for (const project of await projectsIn(base, dir, changes)) deletions.push({ project, resembles });
+    for (const project of await projectsIn(base, dir, changes))
+      deletions.push({ project, resembles });
   }
   return deletions;
 }
@@ -52,7 +53,9 @@ export async function findDeletions(
 function mostAlike(dir: string, changes: Change[], newDirs: [string, Change[]][]): string | null {
   const contents = new Set(changes.map(({ before }) => before));
   const alike = newDirs.filter(([, own]) => own.some(({ after }) => contents.has(after)));
-  const namesake = (alike.length > 0 ? alike : newDirs).find(([one]) => lastName(one) === lastName(dir));
+  const namesake = (alike.length > 0 ? alike : newDirs).find(
+    ([one]) => lastName(one) === lastName(dir),
+  );
   return (namesake ?? alike[0])?.[0] ?? null;
 }
 

@@ -21,7 +21,10 @@ export class ModuleGraph {
   private readonly callers = new Map<string, string[]>();
 
   private constructor(
- tree: LinkedTree, files: Map<string, ConfigFile>, readonly units: Units) {
+    tree: LinkedTree,
+    files: Map<string, ConfigFile>,
+    readonly units: Units,
+  ) {
     for (const [path, file] of files) append(this.filesByDir, parentOf(path), file);
     for (const [dir, own] of this.filesByDir) {
       const sources = own.flatMap((file) => file.moduleSources);

@@ -55,7 +55,8 @@ export class Order {
   private at(dir: string, { workspace }: ProjectRef): Project[] {
     const workspaces = [...new Set([workspace, DEFAULT_WORKSPACE])];
     const declared = this.declaredByDir.get(dir);
-    if (!declared) return workspaces.map((one) => this.index.find({ dir, workspace: one, name: null }));
+    if (!declared)
+      return workspaces.map((one) => this.index.find({ dir, workspace: one, name: null }));
     const matches = workspaces.map((one) => declared.filter((other) => other.workspace === one));
     return matches.find((projects) => projects.length > 0) ?? declared;
   }

@@ -13,7 +13,11 @@ import { Run } from '../runs/run.entity.js';
 const WAITS = new Set(['dependency-pending', 'dependant-pending']);
 
 /** The projects of the pull that have to be applied before this one, and are not. */
-export function findPredecessors(survey: Survey, members: Member[], own: { project: ProjectRef; plan: Plan | null }) {
+export function findPredecessors(
+  survey: Survey,
+  members: Member[],
+  own: { project: ProjectRef; plan: Plan | null },
+) {
   const placed = survey.placement.of(own.project, own.plan);
   if (!placed.destroys && placed.upstream.size === 0) return [];
   return members
@@ -31,13 +35,18 @@ interface Question {
 
 /** What keeps a plan from being next in its pull. */
 export async function findTurn(tx: Transaction, question: Question) {
-  const { survey, plan, request: { ahead = [], batchId } } = question;
+  const {
+    survey,
+    plan,
+    request: { ahead = [], batchId },
+  } = question;
   // Most projects stand in no order, and a pull may have hundreds.
   const isUnordered = !destroys(plan) && survey.placement.of(plan, plan).upstream.size === 0;
   if (isUnordered && batchId === undefined) return { pendingDependencies: [] };
   const members = await question.members();
   const before = findPredecessors(survey, members, { project: plan, plan });
-  const groups = batchId === undefined ? [] : await findEarlierGroups(tx, survey, members, { plan, batchId });
+  const groups =
+    batchId === undefined ? [] : await findEarlierGroups(tx, survey, members, { plan, batchId });
   if (!destroys(plan))
     return { pendingDependencies: before.map(({ placed }) => placed.name), outOfTurn: groups };
   // Applying a dependant does not outdate this plan, so one command can do both. The claim checks again.
@@ -58,9 +67,12 @@ async function findEarlierGroups(
   const runs = await tx.findBy(Run, { batchId, status: In(['finished', 'lost', 'withdrawn']) });
   if (refusals.length + runs.length === 0) return [];
   const left = members.flatMap((member) => {
-    const refusal = refusals.find(({ project }) => matchesSelector(member.project, { exactly: project }));
+    const refusal = refusals.find(({ project }) =>
+      matchesSelector(member.project, { exactly: project }),
+    );
     const failed =
-      runs.some(({ planId }) => planId === member.plan?.id) && member.plan?.apply?.outcome !== 'applied';
+      runs.some(({ planId }) => planId === member.plan?.id) &&
+      member.plan?.apply?.outcome !== 'applied';
     if (!refusal && !failed) return [];
     const waiting = refusal?.blockers.some(({ kind }) => WAITS.has(kind)) ?? false;
     return { placed: survey.placement.of(member.project, member.plan), waiting };

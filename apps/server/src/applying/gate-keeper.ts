@@ -183,7 +183,12 @@ export class GateKeeper {
     return branch ? branch.test(pull.baseBranch) : pull.baseBranch === pull.defaultBranch;
   }
 
-  private async turnOf(tx: Transaction, evidence: Evidence, plan: Plan | null, request: GateFacts['request']) {
+  private async turnOf(
+    tx: Transaction,
+    evidence: Evidence,
+    plan: Plan | null,
+    request: GateFacts['request'],
+  ) {
     const { view, target } = evidence;
     if (!view.survey || !target || !plan) return { pendingDependencies: [] };
     const keys = target.dependencies.map(({ projectKey }) => projectKey);

@@ -39,9 +39,11 @@ export class AbandonCommand {
       throw new UserError('Name what to abandon with `-d` or `-p`: nothing will manage it again.');
     const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
     const chosen = members.filter(
-      ({ project, plan }) => plan?.removal && !isSettled(plan) && matchesSelector(project, command.selector),
+      ({ project, plan }) =>
+        plan?.removal && !isSettled(plan) && matchesSelector(project, command.selector),
     );
-    if (chosen.length === 0) return reply({ kind: 'nothing-to-do', command: 'abandon', selected: false });
+    if (chosen.length === 0)
+      return reply({ kind: 'nothing-to-do', command: 'abandon', selected: false });
 
     const steps: ((tx: Transaction) => Promise<AbandonAnswer>)[] = [];
     for (const member of chosen) steps.push(await this.consider(request, view.survey, member));
@@ -53,7 +55,11 @@ export class AbandonCommand {
     };
   }
 
-  private async consider({ view, origin, commentId }: CommandRequest, survey: Survey, member: Member) {
+  private async consider(
+    { view, origin, commentId }: CommandRequest,
+    survey: Survey,
+    member: Member,
+  ) {
     const { plan } = member;
     const project = refOf(member.project);
     if (!plan?.commentId || commentId < plan.commentId) {
@@ -63,17 +69,24 @@ export class AbandonCommand {
     }
     const rule = this.config.settingsOf(view.repoId, plan).approvals;
     const policy = { ...approvalPolicyOf(rule, plan), shapedBy: null };
-    const person = await this.approverReader.read(view, survey.found.baseSha, origin.actor, policy.teams);
+    const person = await this.approverReader.read(
+      view,
+      survey.found.baseSha,
+      origin.actor,
+      policy.teams,
+    );
     const why = whyIneligible(person, policy);
     const basis = abandonmentBasis(view, survey, await survey.target(project, []));
 
     return async (tx: Transaction): Promise<AbandonAnswer> => {
       if (why) return { project, outcome: 'ineligible', why };
-      if (await this.projects.findUnresolved(tx, view.repoId, plan)) return { project, outcome: 'unresolved' };
+      if (await this.projects.findUnresolved(tx, view.repoId, plan))
+        return { project, outcome: 'unresolved' };
       const proposal = await this.proposals.get(tx, view);
       const { projectKey } = plan;
       const all = proposal.abandonments ?? [];
-      const earlier = all.find((one) => one.projectKey === projectKey && one.basis === basis)?.users ?? [];
+      const earlier =
+        all.find((one) => one.projectKey === projectKey && one.basis === basis)?.users ?? [];
       const users = [...earlier.filter((user) => !sameUser(user, origin.actor)), origin.actor];
       const missing = Math.max(0, policy.required - users.length);
       const others = all.filter((one) => one.projectKey !== projectKey);

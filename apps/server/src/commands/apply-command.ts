@@ -73,7 +73,9 @@ export class ApplyCommand {
       view.survey !== null && findPredecessors(view.survey, members, member).length > 0;
     // Someone who asks for everything does not expect to get half of it.
     const unready = everything
-      ? members.filter((member) => isUnready(member) && !hasToWait(member)).map(({ project }) => projectLabel(project))
+      ? members
+          .filter((member) => isUnready(member) && !hasToWait(member))
+          .map(({ project }) => projectLabel(project))
       : [];
     return (tx) => this.queueWhatPasses(tx, request, evidence, unready);
   }

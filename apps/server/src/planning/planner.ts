@@ -71,7 +71,10 @@ export class Planner {
     orders: PlanOrder[],
     asked: Omit<NewBatch, 'phase'>,
   ) {
-    const warnings = [...survey.found.checkout.warnings, ...orders.flatMap(({ target }) => target.warnings)];
+    const warnings = [
+      ...survey.found.checkout.warnings,
+      ...orders.flatMap(({ target }) => target.warnings),
+    ];
     const inTurn = !survey.found.checkout.plansInParallel;
     const batch = await this.runs.createBatch(tx, view, {
       ...asked,
@@ -139,7 +142,7 @@ export class Planner {
       commitSha: target.removal ? survey.found.baseSha : survey.found.commitSha,
       removal: target.removal,
       baseSha: survey.found.baseSha,
-      hookFilesId: survey.found.hookFilesId,
+      hookFilesId: target.removal ? null : survey.found.hookFilesId,
       basis: await this.basisOf(tx, view, target),
       dependencyKeys: target.dependencies.map(({ projectKey }) => projectKey),
       diffDigest: survey.found.diffDigest,

@@ -19,7 +19,9 @@ const NO_COUNTS = { add: 0, change: 0, destroy: 0, import: 0, forget: 0 };
 /** A state that was copied to another key keeps its lineage, and describes the same resources. */
 function isSameState(one: StateLocation | null, other: StateLocation | null): boolean {
   if (!one || !other || one.throwAway || other.throwAway) return false;
-  return one.locationDigest === other.locationDigest || (!!one.lineage && one.lineage === other.lineage);
+  return (
+    one.locationDigest === other.locationDigest || (!!one.lineage && one.lineage === other.lineage)
+  );
 }
 
 export function abandonmentBasis(view: PullView, survey: Survey, target: Target): string {

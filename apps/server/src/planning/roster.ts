@@ -77,7 +77,9 @@ export class Roster {
       const applied = member?.project.applied ?? 'no';
       const directoryIsGone = target.problem === 'missing';
       const stays = target.removal
-        ? requested || applied === 'destroyed' || !(await this.removals.asksNothing(tx, view, survey, target))
+        ? requested ||
+          applied === 'destroyed' ||
+          !(await this.removals.asksNothing(tx, view, survey, target))
         : staysInPull({ changed: changeReason !== null, requested, applied, directoryIsGone });
       if (!stays) {
         if (member) await this.planner.remove(tx, member);

@@ -3,7 +3,12 @@ import type { ProjectSettings } from '#config/settings';
 import { varFilesOf } from '#core/comment/plan-args';
 import { wordsOfExtraArgs } from '#core/extra-args';
 import type { Removal } from '#core/gate/order';
-import { DEFAULT_WORKSPACE, matchesSelector, type ProjectRef, type ProjectSelector } from '#core/project';
+import {
+  DEFAULT_WORKSPACE,
+  matchesSelector,
+  type ProjectRef,
+  type ProjectSelector,
+} from '#core/project';
 import type { EngineVersion } from '#core/workflow';
 import type { Deletion } from '#projects/deletions';
 import type { Project, ProjectIndex } from '#projects/project-index';
@@ -125,14 +130,17 @@ export class Survey {
       dependencies: this.placement.dependenciesOf(project),
       cycle,
       removal: null,
-      mayHaveBackend: facts.declaresBackend || settings.workflow.plan.some(({ kind }) => kind === 'run'),
+      mayHaveBackend:
+        facts.declaresBackend || settings.workflow.plan.some(({ kind }) => kind === 'run'),
       warnings: checkout.units.warningsOf(project.dir),
       problem: facts.problem ?? (cycle && 'cycle') ?? (run.engine ? null : 'no-engine'),
     };
   }
 
   private deletionOf({ dir, workspace }: ProjectRef): Deletion | undefined {
-    return this.found.deleted.find(({ project }) => project.dir === dir && project.workspace === workspace);
+    return this.found.deleted.find(
+      ({ project }) => project.dir === dir && project.workspace === workspace,
+    );
   }
 
   private keyOf(project: ProjectRef): string {

@@ -202,7 +202,9 @@ function applySummary({ projects, problem }: StatusFacts): Verdict {
   if (problem) return pending('Nothing can be applied until the pull can be planned.');
   const held = holdVerdict(projects.flatMap(({ holds = [] }) => holds));
   if (held) return held;
-  const grounds = projects.flatMap(({ plan }) => (plan?.status === 'ready' ? findGroundBlockers(plan) : []));
+  const grounds = projects.flatMap(({ plan }) =>
+    plan?.status === 'ready' ? findGroundBlockers(plan) : [],
+  );
   if (grounds.some(({ kind }) => kind === 'directory-deleted'))
     return pending('A deleted directory has to be destroyed or abandoned.');
 

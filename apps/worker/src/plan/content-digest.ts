@@ -7,7 +7,11 @@ import { digestOfPlainFile } from '../workspace/plain-files.js';
 import { listTree } from '../workspace/walk-tree.js';
 
 /** Leaves out what differs between two runs of one plan: times, the state's serial, git's own files. */
-export async function contentDigestOf(plan: PlanJson, dataDir: string, unit?: string): Promise<string> {
+export async function contentDigestOf(
+  plan: PlanJson,
+  dataDir: string,
+  unit?: string,
+): Promise<string> {
   const isIncidental = (path: string) => path === 'modules.json' || /(?:^|\/)\.git$/.test(path);
   return digestOf({
     resources: inAnyOrder(changedResources(plan)),

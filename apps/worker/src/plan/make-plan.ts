@@ -20,7 +20,11 @@ import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
 import { upload } from '../run/transfers.js';
 import { checkWorkflow, UNVERIFIED_REMEDY } from '../run/workflow-checks.js';
-import { inspectUnit, learnDependencySecrets, type PlannedUnit } from '../terragrunt/planned-unit.js';
+import {
+  inspectUnit,
+  learnDependencySecrets,
+  type PlannedUnit,
+} from '../terragrunt/planned-unit.js';
 import { readPlainFile } from '../workspace/plain-files.js';
 import { contentDigestOf } from './content-digest.js';
 import { findState } from './find-state.js';
@@ -68,13 +72,22 @@ export async function makePlan(
   const state = await findState(run, stage.variables, planFile);
   // Nothing tells what an unverified apply will do, so no two such plans are the same.
   const contentDigest =
-    verified && plan ? await contentDigestOf(plan, run.workspace.data, unit?.digest) : sha256(spec.lease.runId);
+    verified && plan
+      ? await contentDigestOf(plan, run.workspace.data, unit?.digest)
+      : sha256(spec.lease.runId);
   const review = reviewPlan(plan, shownOutput(stage), run.redactor, spec.sourceChanges);
   const given = { variables: stage.variables, options: rules.planOptions };
   const frozenSecrets = plan ? await frozenSecretsOf(run, plan, given) : [];
   if (frozenSecrets.length > 0) review.frozenSecrets = frozenSecrets;
   const policies = spec.policies && (await checkPolicies(run, spec.policies, json, gateway));
-  const found = { review, state, contentDigest, verified, ...(policies && { policies }), ...(unit && { mocked: unit.mocked }) };
+  const found = {
+    review,
+    state,
+    contentDigest,
+    verified,
+    ...(policies && { policies }),
+    ...(unit && { mocked: unit.mocked }),
+  };
 
   const engineSawChanges = stage.executed.some(({ exitCode }) => exitCode === 2);
   if (verified && plan && !engineSawChanges && !hasChanges(plan)) {

@@ -5,11 +5,12 @@ import type { PlanJson } from '#review/plan-json';
 export function assertDestroysAll(plan: PlanJson | null): void {
   const keeps = plan?.resource_changes.some(
     ({ mode, change }) =>
-      mode === 'managed' && change.actions.some((action) => action !== 'delete' && action !== 'forget'),
+      mode === 'managed' &&
+      change.actions.some((action) => action !== 'delete' && action !== 'forget'),
   );
   if (plan && !keeps) return;
   throw new UserError(
-    "The pull deletes this directory, but its workflow made no destroy plan. Pass $COMMENT_ARGS to " +
+    'The pull deletes this directory, but its workflow made no destroy plan. Pass $COMMENT_ARGS to ' +
       'the engine in the plan stage, or abandon the state.',
   );
 }

@@ -110,7 +110,11 @@ export class Run {
     return real === null ? null : join(this.workspace.repo, real);
   }
 
-  async exec(argv: SandboxCommand['argv'], env: Env, options: CommandOptions): Promise<CommandResult> {
+  async exec(
+    argv: SandboxCommand['argv'],
+    env: Env,
+    options: CommandOptions,
+  ): Promise<CommandResult> {
     const graceMs = this.host.graceMs[this.spec.phase];
     const command = { argv, env, cwd: this.projectDir, graceMs, stop: this.stop, ...options };
     return this.host.sandbox.run(this.request, (await this.terragrunt?.adapt(command)) ?? command);

@@ -13,7 +13,12 @@ it.each([
   ['lacks one that is merged in', merging('shallow', { other: 1 }), REAL, true],
   ['has all that would be merged in', merging('shallow', { tags: { b: 1 } }), REAL, false],
   ['lacks a nested one', merging('deep_map_only', { tags: { b: 1 } }), REAL, true],
-  ['is merged the old way', { mock_outputs_merge_with_state: true, mock_outputs: { b: 1 } }, REAL, true],
+  [
+    'is merged the old way',
+    { mock_outputs_merge_with_state: true, mock_outputs: { b: 1 } },
+    REAL,
+    true,
+  ],
   ['is skipped', { skip: true }, REAL, true],
   ['was not read through the engine', {}, null, true],
   ['is skipped and has no mocks', { skip: true, mock_outputs: null }, null, false],

@@ -59,6 +59,7 @@ function isEmpty(value: unknown): boolean {
 function fillsGap(mocks: unknown, real: unknown, deep: boolean): boolean {
   if (!isTree(mocks) || !isTree(real) || Array.isArray(mocks)) return false;
   return Object.entries(mocks).some(
-    ([key, mock]) => !Object.hasOwn(real, key) || (deep && fillsGap(mock, memberOf(real, key), true)),
+    ([key, mock]) =>
+      !Object.hasOwn(real, key) || (deep && fillsGap(mock, memberOf(real, key), true)),
   );
 }

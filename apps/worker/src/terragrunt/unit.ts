@@ -72,7 +72,8 @@ export class TerragruntUnit {
   async adapt(command: SandboxCommand): Promise<SandboxCommand> {
     const { engineBinary } = this.run.view;
     const [program, verb, ...args] = command.argv;
-    if (!command.argv.includes(engineBinary) || verb === undefined || verb === 'fmt') return command;
+    if (!command.argv.includes(engineBinary) || verb === undefined || verb === 'fmt')
+      return command;
     if (program !== engineBinary || command.readOnly) return this.besideEngine(command, verb);
     if (this.digest === null) {
       throw new UserError(

@@ -27,8 +27,12 @@ it('holds a later group back for one that waits, and for a failure only when ask
   const later = at('later', { group: 1 });
   const left = (placed, waiting, abort) => findGroupBlockers(later, [{ placed, waiting }], abort);
   expect(left(at('a'), false, false)).toEqual([]);
-  expect(left(at('a'), false, true)).toEqual([{ kind: 'earlier-group', project: 'a', failed: true }]);
-  expect(left(at('a'), true, false)).toEqual([{ kind: 'earlier-group', project: 'a', failed: false }]);
+  expect(left(at('a'), false, true)).toEqual([
+    { kind: 'earlier-group', project: 'a', failed: true },
+  ]);
+  expect(left(at('a'), true, false)).toEqual([
+    { kind: 'earlier-group', project: 'a', failed: false },
+  ]);
   expect(left(at('a', { group: 1 }), false, true)).toEqual([]);
   expect(left(at('a', { needs: ['later'] }), true, true)).toEqual([]);
 });

@@ -80,5 +80,9 @@ export function findGroupBlockers(
   return left
     .filter(({ placed }) => placed.group < project.group && !waitsFor(placed, project))
     .filter(({ waiting }) => waiting || abortOnFailure)
-    .map(({ placed, waiting }) => ({ kind: 'earlier-group', project: placed.name, failed: !waiting }));
+    .map(({ placed, waiting }) => ({
+      kind: 'earlier-group',
+      project: placed.name,
+      failed: !waiting,
+    }));
 }

@@ -47,13 +47,18 @@ export function expressionOf(node: Node | null | undefined, depth = 0): Expressi
     case 'function_call': {
       const args = node.namedChildren.find(({ type }) => type === 'function_arguments');
       if (args?.namedChildren.some(({ type }) => type === 'ellipsis')) return OTHER;
-      return { is: 'call', name: node.firstNamedChild?.text ?? '', args: operands(args).map(inner) };
+      return {
+        is: 'call',
+        name: node.firstNamedChild?.text ?? '',
+        args: operands(args).map(inner),
+      };
     }
     case 'tuple':
       return { is: 'list', items: operands(node).map(inner) };
     case 'object': {
       const pairs = node.namedChildren.filter(({ type }) => type === 'object_elem').map(operands);
-      const nameOf = (key?: Node) => (key && /^[\w-]+$/.test(key.text) ? literal(key.text) : inner(key));
+      const nameOf = (key?: Node) =>
+        key && /^[\w-]+$/.test(key.text) ? literal(key.text) : inner(key);
       return { is: 'map', entries: pairs.map(([key, value]) => [nameOf(key), inner(value)]) };
     }
     case 'conditional': {
@@ -79,7 +84,9 @@ function templateOf(node: Node, depth: number): Expression {
   for (const child of node.namedChildren) {
     if (child.type !== 'template_interpolation' && child.type !== 'template_directive') continue;
     items.push(unescaped(text.slice(from, child.startIndex - startIndex)));
-    items.push(child.type === 'template_directive' ? OTHER : expressionOf(operands(child)[0], depth));
+    items.push(
+      child.type === 'template_directive' ? OTHER : expressionOf(operands(child)[0], depth),
+    );
     from = child.endIndex - startIndex;
   }
   return { is: 'template', items: [...items, unescaped(text.slice(from, -1))] };

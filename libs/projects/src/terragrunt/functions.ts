@@ -47,7 +47,9 @@ export function callFunction(name: string, args: Value[], at: Surroundings): Val
       // Terragrunt fails if there is none, and the paths that were tried are inputs already.
       return findAbove(text ?? 'terragrunt.hcl', at) ?? second ?? posix.join(REPO, text ?? '');
     case 'read_terragrunt_config':
-      return (text === undefined ? UNKNOWN : at.config(posix.resolve(at.dir, text))) ?? second ?? UNKNOWN;
+      return (
+        (text === undefined ? UNKNOWN : at.config(posix.resolve(at.dir, text))) ?? second ?? UNKNOWN
+      );
     case 'format':
       return text === undefined ? UNKNOWN : format(text, args.slice(1));
     case 'concat':
@@ -75,7 +77,9 @@ function findAbove(name: string, at: Surroundings): string | undefined {
 function format(pattern: string, values: Value[]): Value {
   const pieces = pattern.split(/%[sv]/);
   if (pieces.some((piece) => piece.includes('%'))) return UNKNOWN;
-  return joinText(pieces.flatMap((piece, n) => (n === 0 ? [piece] : [values[n - 1] ?? UNKNOWN, piece])));
+  return joinText(
+    pieces.flatMap((piece, n) => (n === 0 ? [piece] : [values[n - 1] ?? UNKNOWN, piece])),
+  );
 }
 
 function mergedMember(maps: Value[], key: string): Value | undefined {

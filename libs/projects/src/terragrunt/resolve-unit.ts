@@ -93,7 +93,10 @@ export class UnitResolver implements Evaluation {
   private follow(scope: Scope): void {
     const { file, dir } = scope;
     const paths = (what: string, expressions: Expression[]) => this.paths(scope, what, expressions);
-    for (const path of paths('an `include`', file.includes.map((one) => one.path))) {
+    for (const path of paths(
+      'an `include`',
+      file.includes.map((one) => one.path),
+    )) {
       this.open(posix.resolve(dir, path), dir);
       if (dir === this.unitDir) this.unit.includes.add(inRepo(posix.resolve(dir, path)) ?? '');
     }

@@ -50,7 +50,8 @@ export class Scope {
 
   /** Every value that it may have: the items of a list, and both sides of an open choice. */
   alternatives(expression: Expression): Value[] {
-    if (expression.is === 'list') return expression.items.flatMap((item) => this.alternatives(item));
+    if (expression.is === 'list')
+      return expression.items.flatMap((item) => this.alternatives(item));
     if (expression.is !== 'choice') return [this.evaluate(expression)].flat();
     const test = this.evaluate(expression.test);
     const { yes, no } = expression;

@@ -59,7 +59,9 @@ function labelOf({ namedChildren: [, label] }: Node): string {
 function describe(root: Node): UnitFile {
   const settings = blocks([root], 'terraform');
   const extra = blocks(settings, 'extra_arguments');
-  const hooks = ['before_hook', 'after_hook', 'error_hook'].flatMap((name) => blocks(settings, name));
+  const hooks = ['before_hook', 'after_hook', 'error_hook'].flatMap((name) =>
+    blocks(settings, name),
+  );
   const calls = root.descendantsOfType('function_call');
   const argumentsOf = (names: RegExp) =>
     calls
@@ -84,7 +86,11 @@ function describe(root: Node): UnitFile {
     varFiles: [...all(extra, 'required_var_files'), ...all(extra, 'optional_var_files')],
     configs: firstArguments(/^read_terragrunt_config$/),
     reads: [...firstArguments(READERS), ...firstArguments(/^fileset$/)],
-    commands: [...all(hooks, 'execute'), ...all(extra, 'arguments'), ...argumentsOf(/^run_cmd$/).flat()],
+    commands: [
+      ...all(hooks, 'execute'),
+      ...all(extra, 'arguments'),
+      ...argumentsOf(/^run_cmd$/).flat(),
+    ],
   };
 }
 

@@ -65,7 +65,10 @@ describe('units', () => {
     ['other.hcl', []],
   ])('a change to %s plans, and outdates, exactly %j', async (file, expected) => {
     expect(Object.keys(await reasons(LIVE, file))).toEqual(expected);
-    const [before, after] = [await load(LIVE), await load({ ...LIVE, [file]: `${LIVE[file] ?? ''}\n` })];
+    const [before, after] = [
+      await load(LIVE),
+      await load({ ...LIVE, [file]: `${LIVE[file] ?? ''}\n` }),
+    ];
     for (const dir of [DEV, APP, NET]) {
       const [one, other] = [await before.inspect(ref(dir)), await after.inspect(ref(dir))];
       expect([dir, one.inputsDigest !== other.inputsDigest]).toEqual([dir, expected.includes(dir)]);
@@ -88,11 +91,16 @@ describe('units', () => {
     const files = { 'app/terragrunt.hcl': text, 'other/terragrunt.hcl': '' };
     expect((await reasons(files, counted))['app']).toContain('cannot be worked out by parsing');
     expect(await reasons(files, left)).not.toHaveProperty('app');
-    expect((await load(files)).units.warningsOf('app')).toEqual([expect.stringContaining('counts as an input')]);
+    expect((await load(files)).units.warningsOf('app')).toEqual([
+      expect.stringContaining('counts as an input'),
+    ]);
   });
 
   it('give up on locals that double without end', async () => {
-    const locals = Array.from({ length: 80 }, (_, n) => `l${n + 1} = "\${local.l${n}}\${local.l${n}}"`);
+    const locals = Array.from(
+      { length: 80 },
+      (_, n) => `l${n + 1} = "\${local.l${n}}\${local.l${n}}"`,
+    );
     const text = `locals {\nl0 = "x"\n${locals.join('\n')}\n}\ninclude { path = local.l80 }`;
     expect((await load({ 'a/terragrunt.hcl': text })).units.warningsOf('a')).toHaveLength(1);
   });
@@ -113,7 +121,8 @@ describe('order', () => {
 
   it('names a cycle, also one that runs through depends_on', async () => {
     const files = {
-      'atlantis.yaml': 'version: 3\nprojects: [{ dir: a, name: one }, { dir: c, depends_on: [one] }]',
+      'atlantis.yaml':
+        'version: 3\nprojects: [{ dir: a, name: one }, { dir: c, depends_on: [one] }]',
       'a/terragrunt.hcl': needs('../b'),
       'b/terragrunt.hcl': needs('../c/terragrunt.hcl'),
       'c/main.tf': '',

@@ -75,7 +75,10 @@ export class Units {
     for (const path of pathAndParents(file)) {
       for (const dir of this.readers.get(path) ?? []) {
         if (parentOf(file) === dir && isTerragruntFile(file)) continue;
-        yield [dir, this.units.get(dir)?.includes.has(path) ? 'which it includes' : 'which it reads'];
+        yield [
+          dir,
+          this.units.get(dir)?.includes.has(path) ? 'which it includes' : 'which it reads',
+        ];
       }
     }
     if (this.doubtful.length === 0 || !this.isShared(file)) return;
@@ -107,7 +110,9 @@ export class Units {
 /** With no code of its own, a file is a root if others include it, or if it is bare and stands above units. */
 function findRoots(units: Map<string, Unit>, dirsWithCode: Set<string>): Set<string> {
   const all = [...units];
-  const included = new Set(all.flatMap(([, unit]) => [...unit.includes].filter(isTerragruntFile).map(parentOf)));
+  const included = new Set(
+    all.flatMap(([, unit]) => [...unit.includes].filter(isTerragruntFile).map(parentOf)),
+  );
   const above = new Set(all.flatMap(([dir]) => [...pathAndParents(dir)].slice(1)));
   const roots = all.filter(([dir, unit]) => {
     if (dirsWithCode.has(dir) || unit.includes.size > 0) return false;

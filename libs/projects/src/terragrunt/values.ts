@@ -25,5 +25,7 @@ export function joinText(parts: Value[]): string | Unknown {
 
 export function memberOf(value: Value, key: Value): Value {
   if (Array.isArray(value)) return (typeof key === 'number' ? value[key] : undefined) ?? UNKNOWN;
-  return (typeof value === 'function' && typeof key === 'string' ? value(key) : undefined) ?? UNKNOWN;
+  return (
+    (typeof value === 'function' && typeof key === 'string' ? value(key) : undefined) ?? UNKNOWN
+  );
 }

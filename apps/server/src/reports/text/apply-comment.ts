@@ -62,7 +62,9 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
   );
   const sections = [
     ...report.applied.map((entry) => appliedSection(entry, say)),
-    ...report.refusals.map((refusal) => waiting.includes(refusal) ? waitingSection(refusal) : refusedSection(refusal, say)),
+    ...report.refusals.map((refusal) =>
+      waiting.includes(refusal) ? waitingSection(refusal) : refusedSection(refusal, say),
+    ),
   ].toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
   const { seq, hash } = report.auditHead;
   const next = report.merges
@@ -70,7 +72,11 @@ export function applyComment(report: ApplyReport, say: Say, limit: number): stri
     : 'merge this pull. It holds its locks until then.';
   const closing = paragraphs(
     `---${report.complete ? `\n**Next:** ${next}` : ''}`,
-    waiting.length > 0 && `**Next:** ${laterText(waiting.map(({ project }) => dependencyName(project)), say)}`,
+    waiting.length > 0 &&
+      `**Next:** ${laterText(
+        waiting.map(({ project }) => dependencyName(project)),
+        say,
+      )}`,
     `Asked for by ${(isClick(report.origin) ? clickedBy : code)(report.origin.actor)}. Audit chain head: event ${seq}, ${code(hash)}`,
   );
   return fitComment({ opening: `## ${heading}`, sections, closing }, limit);

@@ -213,8 +213,13 @@ function nextSteps(report: PlanReport, say: Say): string {
   const later = report.entries.filter((entry) => !due.includes(entry));
   if (later.length === 0) return nextStep(report, say);
   return paragraphs(
-    due.length > 0 ? nextStep({ ...report, entries: due }, say) : '---\n**Next:** apply what is waited for.',
-    laterText(later.map(({ plan }) => dependencyName(plan)), say),
+    due.length > 0
+      ? nextStep({ ...report, entries: due }, say)
+      : '---\n**Next:** apply what is waited for.',
+    laterText(
+      later.map(({ plan }) => dependencyName(plan)),
+      say,
+    ),
   );
 }
 
