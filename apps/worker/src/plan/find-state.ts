@@ -15,7 +15,11 @@ export async function findState(
   planFile: Buffer | null,
 ): Promise<StateLocation> {
   const backend = await findBackend(run, planFile !== null);
-  const location = locateRunState(run, backend, { ...run.env, ...variables, ...(await run.terragrunt?.notes.env()) });
+  const location = locateRunState(run, backend, {
+    ...run.env,
+    ...variables,
+    ...(await run.terragrunt?.notes.env()),
+  });
   const state =
     planFile && ((await readStateOfPlan(planFile)) ?? (await pullState(run, variables)));
   return { ...location, lineage: lineageOf(state) };

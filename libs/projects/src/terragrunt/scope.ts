@@ -69,7 +69,7 @@ export class Scope {
     return this.locals.get(name);
   };
 
-  private readonly exposed: Members = (key) => (key === 'locals' ? this.local : UNKNOWN);
+  readonly exposed: Members = (key) => (key === 'locals' ? this.local : UNKNOWN);
 
   private included(name: string): Scope | null {
     const block = this.file.includes.find((one) => one.name === name);

@@ -154,7 +154,12 @@ function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: S
     const output = plan.failure ?? '';
     const render = (room: number) => outputBlock(output, room, runId);
     return {
-      summary: paragraphs(title, '**Plan failed.**', operationOutcome(plan), failureNote(entry, say)),
+      summary: paragraphs(
+        title,
+        '**Plan failed.**',
+        operationOutcome(plan),
+        failureNote(entry, say),
+      ),
       details: [{ urgent: true, length: output.length, render }],
     };
   }
