@@ -174,3 +174,14 @@ describe('locks', () => {
     await applied(second);
   });
 });
+
+it('plans what a hook adds, with --include-git-untracked-files', async () => {
+  const hook = JSON.stringify([{ run: 'mkdir made && cp stack.txt made/main.tf' }]);
+  await server.restart({
+    repos: `${REPOS}    pre_workflow_hooks: ${hook}\n`,
+    flags: { 'include-git-untracked-files': 'true' },
+  });
+  const repo = await rig.createRepo();
+  const pull = await repo.openPull({ files: { 'stack.txt': valueProject('one') } });
+  expect(await planned(pull)).toMatch(/`made`.*Plan: 1 to add/s);
+});

@@ -3,39 +3,31 @@ import { overridesOf, type RepoOverrides } from '#config/overrides';
 import { type DeclaredProject, projectsOnBranch, type RepoFile } from '#config/repo-file';
 import type { RepoFlags, RepoReading } from '#config/repos/repo-keys';
 import { resolveRepo } from '#config/resolve';
-import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
 import { DEFAULT_WORKSPACE, type ProjectRef, type ProjectSelector } from '#core/project';
-import { dirProblem, normaliseDir, workspaceProblem } from '#core/project-names';
+import { normaliseDir } from '#core/project-names';
 import type { SourceTree } from '#core/source-tree';
-import { didYouMean } from '#core/suggest';
 import { describeAbsent, withAbsentDir } from './absent-dirs.js';
 import { ChangeSet } from './change-set.js';
-import { dirAboveModules } from './discovery.js';
+import { DeclaredProjects } from './declared-projects.js';
 import { expandGlobs } from './expand-globs.js';
 import { digestInputs } from './inputs.js';
 import { Layout } from './layout.js';
 import { LinkedTree } from './linked-tree.js';
 import { ModuleGraph } from './module-graph.js';
 import { type EngineNeeds, findEngineNeeds } from './needs/engine-needs.js';
-import { append } from './paths.js';
-import { type Project, toProject, withDefaults } from './project.js';
+import { type ChangedProject, type Project, toProject, withDefaults } from './project.js';
 import { readRepoFile } from './read-repo-file.js';
 import type { Units } from './terragrunt/units.js';
+import { UndeclaredProjects } from './undeclared-projects.js';
 
-export type { Project };
+export type { ChangedProject, Project };
 
 export interface IndexOptions {
   baseBranch: string;
   autoplanModules: boolean;
   /** From `resolveRepo`. Without it, as on a server with no `repos.yaml`. */
   repo?: RepoReading;
-}
-
-export interface ChangedProject {
-  project: Project;
-  /** A phrase in Markdown. */
-  reason: string;
 }
 
 export interface ProjectFacts {
@@ -46,30 +38,23 @@ export interface ProjectFacts {
   problem: null | 'missing' | 'symlink';
 }
 
-const MAX_CHOICES_SHOWN = 10;
-
-function assertValid(what: string, value: string, problem: string | null): void {
-  if (problem !== null) throw new UserError(`The ${what} ${inlineCode(value)} ${problem}.`);
-}
-
-const choices = (values: string[]) => inlineCodeList(values.slice(0, MAX_CHOICES_SHOWN));
-
 /** The projects of one commit. The messages of its `UserError`s are safe in a comment. */
 export class ProjectIndex {
-  private readonly declaredByDir = new Map<string, DeclaredProject[]>();
-  private readonly declaredByName = new Map<string, DeclaredProject>();
+  private readonly undeclared: UndeclaredProjects;
 
   private constructor(
     private readonly layout: Layout,
     private readonly repoFile: RepoFile,
-    private readonly declared: DeclaredProject[],
+    private readonly declared: DeclaredProjects,
     private readonly absent: DeclaredProject[],
     private readonly options: Required<IndexOptions>,
   ) {
-    for (const project of declared) {
-      append(this.declaredByDir, project.dir, project);
-      if (project.name !== null) this.declaredByName.set(project.name, project);
-    }
+    this.undeclared = new UndeclaredProjects(
+      layout,
+      options.repo,
+      repoFile.autodiscover,
+      declared.all.length > 0,
+    );
   }
 
   /** `given` stands in for the tree's own `atlantis.yaml`. */
@@ -88,7 +73,10 @@ export class ProjectIndex {
     );
     const layout = new Layout(tree, modules, declared);
     const absent = [...withAbsentDir(layout, declared), ...unmatched];
-    return new ProjectIndex(layout, repoFile, declared, absent, { ...options, repo });
+    return new ProjectIndex(layout, repoFile, new DeclaredProjects(declared), absent, {
+      ...options,
+      repo,
+    });
   }
 
   get units(): Units {
@@ -119,13 +107,13 @@ export class ProjectIndex {
 
   /** Those that the repository's file lists, in its order, with globs expanded. */
   get declaredProjects(): Project[] {
-    return this.declared.map(toProject);
+    return this.declared.all.map(toProject);
   }
 
   /** What this commit and its base set for a project. The base's is found by place, not by name. */
   overridesFor(project: Project, base: ProjectIndex | null): RepoOverrides | null {
-    const namesake = base?.findDeclared(project);
-    const inBase = namesake ? [namesake] : (base?.declaredAt(project) ?? []);
+    const namesake = base?.declared.find(project);
+    const inBase = namesake ? [namesake] : (base?.declared.at(project) ?? []);
     return overridesOf({
       head: project.choices,
       base: inBase.map((one) => one.choices),
@@ -150,7 +138,7 @@ export class ProjectIndex {
     // A glob may wait for its first directory, or lose its last.
     const added = absent.filter(({ dir, glob }) => glob === null && !known.has(dir));
     const budget = new MatchBudget();
-    const isPassedOver = (dir: string) => this.isDiscoverable(dir) && !this.isIgnored(dir, budget);
+    const isPassedOver = (dir: string) => this.undeclared.isRootModule(dir, budget);
     const missesRoot =
       planned === 0 && [...this.changesOf(files).candidates().keys()].some(isPassedOver);
     const refused = missesRoot ? absent : added;
@@ -160,17 +148,11 @@ export class ProjectIndex {
   /** Every project that is declared and has a directory, or that discovery would find. */
   findAll(): ChangedProject[] {
     const absent = new Set(this.absent);
-    const declared = this.declared
+    const declared = this.declared.all
       .filter((project) => !absent.has(project))
       .map((project) => ({ project: toProject(project), reason: `declared in ${project.where}` }));
-    const dirs = this.discovers ? this.layout.tree.files.directories() : [];
-    return [
-      ...declared,
-      ...this.discover(
-        dirs.map((dir) => [dir, 'discovered']),
-        new MatchBudget(),
-      ),
-    ];
+    const dirs = new Map(this.layout.tree.files.directories().map((dir) => [dir, 'discovered']));
+    return [...declared, ...this.undeclared.discover(dirs, new MatchBudget())];
   }
 
   /** For any project, declared or not: why these files reach it, or null if they do not. */
@@ -179,7 +161,7 @@ export class ProjectIndex {
     return (project) =>
       changes.reasonFor(
         project.dir,
-        this.findDeclared(project)?.whenModified ?? null,
+        this.declared.find(project)?.whenModified ?? null,
         new MatchBudget(),
       );
   }
@@ -189,72 +171,54 @@ export class ProjectIndex {
     const changes = this.changesOf(changedFiles);
     const budget = new MatchBudget();
     const { tree } = this.layout;
-    const declared = this.declared.flatMap((project) => {
+    const declared = this.declared.all.flatMap((project) => {
       if (!tree.files.hasDirectory(project.dir) && !this.isLinked(project.dir)) return [];
       const reason = changes.reasonFor(project.dir, project.whenModified, budget);
       return reason === null ? [] : [{ project: toProject(project), reason }];
     });
-    const discovered = this.discovers ? this.discover([...changes.candidates()], budget) : [];
-    return [...declared, ...discovered];
+    return [...declared, ...this.undeclared.discover(changes.candidates(), budget)];
   }
 
   select(selector: ProjectSelector): Project {
     if (selector.exactly) return this.find(selector.exactly);
-    if (selector.name !== undefined) return this.selectByName(selector.name);
+    if (selector.name !== undefined) return toProject(this.declared.selectByName(selector.name));
     const dir = normaliseDir(selector.dir ?? '.');
-    const inDir = this.declaredByDir.get(dir);
-    if (inDir === undefined) {
-      if (this.discovers && this.isIgnored(dir)) {
-        throw new UserError(
-          `\`autodiscover.ignore_paths\` covers ${inlineCode(dir)}. Declare it under \`projects\` to plan it.`,
-        );
-      }
-      return this.undeclared(dir, selector.workspace);
-    }
-
+    if (!this.layout.isDeclared(dir)) return this.undeclared.select(dir, selector.workspace);
     const workspace = selector.workspace ?? DEFAULT_WORKSPACE;
-    const matches = this.declaredAt({ dir, workspace });
-    // A project without a name has no other way to be selected.
-    const match = matches.length === 1 ? matches[0] : matches.find(({ name }) => name === null);
-    if (match) return toProject(match);
-    if (matches.length === 0) {
-      const known = choices([...new Set(inDir.map((project) => project.workspace))]);
-      throw new UserError(
-        `${inlineCode(dir)} has no workspace ${inlineCode(workspace)}. Choose one with \`-w\`: ${known}.`,
-      );
-    }
-    const names = choices(matches.flatMap((project) => project.name ?? []));
-    throw new UserError(
-      `${inlineCode(dir)} has several projects. Choose one with \`-p\`: ${names}.`,
-    );
+    return toProject(this.declared.selectAt({ dir, workspace }));
   }
 
   /** What stands at that directory and workspace now, even if it was renamed or removed. */
   find(ref: ProjectRef): Project {
-    const declared = this.findDeclared(ref);
+    const declared = this.declared.find(ref);
     return declared ? toProject(declared) : withDefaults(ref);
   }
 
   byName(name: string): Project | undefined {
-    const declared = this.declaredByName.get(name);
+    const declared = this.declared.named(name);
     return declared && toProject(declared);
   }
 
   declaresSeveralAt(ref: { dir: string; workspace: string }): boolean {
-    return this.declaredAt(ref).length > 1;
+    return this.declared.at(ref).length > 1;
   }
 
   /** `extraFiles` are further inputs, such as var files, by path from the repository's root. */
   async inspect(project: ProjectRef, extraFiles: readonly string[] = []): Promise<ProjectFacts> {
     const { dir } = project;
     const { modules } = this.layout;
-    const whenModified = this.findDeclared(project)?.whenModified ?? [];
+    const whenModified = this.declared.find(project)?.whenModified ?? [];
     const missing = modules.hasConfiguration(dir) ? null : 'missing';
     return {
       inputsDigest: digestInputs(this.layout, { dir, whenModified, extraFiles }),
       declaresBackend: modules.mayDeclareBackend(dir),
       problem: this.isLinked(dir) ? 'symlink' : missing,
     };
+  }
+
+  /** The files that are here and not in `committed`. */
+  filesBeyond(committed: SourceTree): string[] {
+    return [...this.layout.tree.files].filter((path) => !committed.entries.has(path));
   }
 
   /** Of a directory's own files and its modules. */
@@ -266,67 +230,12 @@ export class ProjectIndex {
     return findEngineNeeds(this.layout, dir);
   }
 
-  private get discovers(): boolean {
-    const { autodiscover, flags } = this.options.repo;
-    const mode = autodiscover.mode ?? this.repoFile.autodiscover.mode ?? flags.autodiscoverMode;
-    return mode === 'enabled' || (mode === 'auto' && this.declared.length === 0);
-  }
-
   private changesOf(files: readonly string[]): ChangeSet {
     const { autoplanModules, repo } = this.options;
     return new ChangeSet(this.layout, files, autoplanModules, repo.flags);
   }
 
-  private discover(reasons: [string, string][], budget: MatchBudget): ChangedProject[] {
-    return reasons
-      .filter(([dir]) => this.isDiscoverable(dir) && !this.isIgnored(dir, budget))
-      .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(([dir, reason]) => ({ project: this.undeclared(dir), reason }));
-  }
-
-  private isDiscoverable(dir: string): boolean {
-    const { modules } = this.layout;
-    if (this.layout.isDeclared(dir) || dirAboveModules(dir) !== null) return false;
-    return modules.hasConfiguration(dir) && !modules.isOnlyModule(dir);
-  }
-
-  private isIgnored(dir: string, budget = new MatchBudget()): boolean {
-    const globs =
-      this.options.repo.autodiscover.ignorePaths ?? this.repoFile.autodiscover.ignorePaths ?? [];
-    return globs.some((glob) => glob.matches(dir, budget));
-  }
-
   private isLinked(dir: string): boolean {
     return this.layout.tree.resolve(dir).links.length > 0;
-  }
-
-  private declaredAt({ dir, workspace }: { dir: string; workspace: string }): DeclaredProject[] {
-    return (this.declaredByDir.get(dir) ?? []).filter((project) => project.workspace === workspace);
-  }
-
-  private findDeclared(ref: ProjectRef): DeclaredProject | undefined {
-    const matches = this.declaredAt(ref);
-    return matches.length === 1 ? matches[0] : matches.find(({ name }) => name === ref.name);
-  }
-
-  private selectByName(name: string): Project {
-    const project = this.byName(name);
-    if (project) return project;
-    const names = [...this.declaredByName.keys()];
-    const otherwise =
-      names.length > 0
-        ? `Names include ${choices(names)}.`
-        : 'Use `-d`, or name it in `atlantis.yaml`.';
-    throw new UserError(
-      `No project is named ${inlineCode(name)}. ${didYouMean(name, names, otherwise)}`,
-    );
-  }
-
-  private undeclared(dir: string, chosenWorkspace?: string): Project {
-    const workspace =
-      chosenWorkspace ?? this.layout.modules.cloudWorkspace(dir) ?? DEFAULT_WORKSPACE;
-    assertValid('directory', dir, dirProblem(dir));
-    assertValid('workspace', workspace, workspaceProblem(workspace));
-    return withDefaults({ dir, workspace, name: null });
   }
 }

@@ -3,6 +3,12 @@ import type { ProjectRef } from '#core/project';
 
 export type Project = Omit<DeclaredProject, 'where' | 'glob' | 'branch' | 'whenModified'>;
 
+export interface ChangedProject {
+  project: Project;
+  /** A phrase in Markdown. */
+  reason: string;
+}
+
 export function toProject(project: DeclaredProject): Project {
   const { where: _where, glob: _glob, branch: _branch, whenModified: _when, ...rest } = project;
   return rest;

@@ -1,18 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Requirement } from '#config/overridable';
-import { resolveRepo } from '#config/resolve';
 import { UserError } from '#core/errors';
 import { whyIneligible } from '#core/gate/approvals';
-import { ProjectIndex } from '#projects/project-index';
 import { describeObstacle } from '../applying/merge-obstacles.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { ProjectConfig } from '../planning/project-config.js';
+import { Surveyor } from '../planning/surveyor.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { PullReader, type PullView } from '../proposals/pull-reader.js';
-import { Repositories, type Repository } from '../repositories/repositories.js';
+import { Repositories } from '../repositories/repositories.js';
 
 /** What the plans of one command have in common, each read when it is first needed. */
 interface BatchFacts {
@@ -41,6 +40,7 @@ export class PlanRequirements {
     private readonly config: ProjectConfig,
     private readonly repositories: Repositories,
     private readonly reader: PullReader,
+    private readonly surveyor: Surveyor,
     private readonly approverReader: ApproverReader,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -95,7 +95,7 @@ export class PlanRequirements {
     return {
       view,
       obstacles: once(async () => this.readObstacles(await view())),
-      divergence: once(() => this.readDivergence(repository, plan)),
+      divergence: once(async () => this.readDivergence(await view(), plan)),
     };
   }
 
@@ -110,17 +110,17 @@ export class PlanRequirements {
   }
 
   /** What the base has changed of a project since the pull left it. */
-  private async readDivergence({ mirror }: Repository, plan: Plan) {
-    const { headSha, baseBranch } = plan.basis;
-    const { checkoutStrategy, autoplanModules, repoConfig } = this.runtime.settings;
+  private async readDivergence(view: PullView, plan: Plan) {
     // As in Atlantis. The gate still refuses a plan of a head that lacks such changes.
-    if (checkoutStrategy === 'branch') return () => null;
-    const diff = await mirror.diff(await mirror.mergeBase(baseOf(plan), headSha), baseOf(plan));
+    if (this.runtime.settings.checkoutStrategy === 'branch') return () => null;
+    const { mirror } = view.repository;
+    const start = await mirror.mergeBase(baseOf(plan), plan.basis.headSha);
+    const diff = await mirror.diff(start, baseOf(plan));
     if (diff.length === 0) return () => null;
-    const repo = resolveRepo(repoConfig, plan.repoId);
-    const options = { baseBranch, autoplanModules, repo };
-    const index = await ProjectIndex.load(await mirror.tree(plan.commitSha), options);
-    return index.reasonsOf(diff.map(({ path }) => path));
+    const { survey } = await this.surveyor.survey(view);
+    // Without the pull's projects, any change may be theirs.
+    if (!survey) return () => 'files changed';
+    return survey.found.checkout.reasonsOf(diff.map(({ path }) => path));
   }
 }
 

@@ -116,7 +116,10 @@ export class Surveyor {
       if (error instanceof UserError) return null;
       throw error;
     });
-    const changed = await checkout.findChanged(diff.map(({ path }) => path));
+    const untracked = repo.flags.includeUntracked
+      ? checkout.filesBeyond(await mirror.tree(commitSha))
+      : [];
+    const changed = await checkout.findChanged([...diff.map(({ path }) => path), ...untracked]);
     merged.refuseMistypedDirs(
       base,
       diff.map(({ path }) => path),

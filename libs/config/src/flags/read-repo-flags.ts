@@ -29,6 +29,7 @@ export function readRepoFlags(values: FlagValues): RepoFlags {
     autoplanFiles: readPatterns(values, 'autoplan-file-list'),
     moduleUsers: readPatterns(values, 'autoplan-modules-from-projects'),
     disableLocking: values.boolean('disable-repo-locking'),
+    includeUntracked: values.boolean('include-git-untracked-files'),
     parallelPlan: values.boolean('parallel-plan'),
     restrictFileList: values.boolean('restrict-file-list'),
   };

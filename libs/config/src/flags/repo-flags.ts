@@ -21,6 +21,12 @@ export const REPO_FLAGS = [
     defaultText: 'false',
   },
   {
+    name: 'include-git-untracked-files',
+    description: 'count the files that pre hooks add as changed',
+    boolean: true,
+    defaultText: 'false',
+  },
+  {
     name: 'parallel-plan',
     description: "run one command's plans side by side",
     boolean: true,

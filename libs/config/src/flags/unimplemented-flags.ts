@@ -30,7 +30,6 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
      gitlab-status-retry-enabled`,
     { harmless: ['false'] },
   ],
-  ['include-git-untracked-files', { harmless: ['false'] }],
   ['parallel-apply', { meaningless: 'the applies of one command run in turn' }],
   ['enable-external-stores', { meaningless: 'plans are sealed and kept in `--artifact-store`' }],
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],

@@ -22,6 +22,7 @@ export interface RepoFlags {
   /** Only projects with such a file follow their modules. Null leaves it to `--autoplan-modules`. */
   moduleUsers: FilePattern[] | null;
   disableLocking: boolean;
+  includeUntracked: boolean;
   parallelPlan: boolean;
   restrictFileList: boolean;
 }
@@ -31,6 +32,7 @@ export const DEFAULT_REPO_FLAGS: RepoFlags = {
   autoplanFiles: null,
   moduleUsers: null,
   disableLocking: false,
+  includeUntracked: false,
   parallelPlan: true,
   restrictFileList: false,
 };
