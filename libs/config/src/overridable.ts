@@ -42,8 +42,6 @@ export interface Overridable {
 /** What they come to for one project. */
 export interface OverridableSettings {
   planRequirements: Requirement[];
-  /** Null if nothing sets it, which unlike `[]` asks for an approval. */
-  importRequirements: Requirement[] | null;
   lockMode: LockMode;
   /** Null leaves it to the server's flag. */
   automerge: boolean | null;

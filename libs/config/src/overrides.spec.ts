@@ -27,14 +27,14 @@ const parse = (keys, text) =>
   parseRepoFile(text, 'atlantis.yaml', resolveRepo(server(keys), REPO).permissions);
 
 /** `base` is null where the base branch does not have the project. */
-function settings(keys, base, head, flags = {}) {
+function settings(keys, base, head, flags = {}, operation: any = null) {
   const choicesOf = (own) =>
     parse(`${ALL}, ${keys}`, `version: 3\nprojects: [{ dir: a, ${own} }]\n${OWN}`).projects[0]
       .choices;
   const found = { head: choicesOf(head), base: base === null ? [] : [choicesOf(base)] };
   const stored = JSON.stringify(overridesOf({ ...found, automerge: null }));
   const config = { ...server(`${ALL}, ${keys}`), flags: { ...DEFAULT_REPO_FLAGS, ...flags } };
-  const project = { dir: 'a', workspace: 'default', overrides: JSON.parse(stored) };
+  const project = { dir: 'a', workspace: 'default', overrides: JSON.parse(stored), operation };
   return resolveProject(config, REPO, project);
 }
 
@@ -126,11 +126,9 @@ describe('a pull and its base', () => {
   });
 
   it("can together drop the server's requirements, but not the approval", () => {
-    const empty = `${none}, import_requirements: []`;
-    expect(settings(strict, empty, empty)).toMatchObject({
+    expect(settings(strict, none, none)).toMatchObject({
       requireMergeable: false,
       planRequirements: [],
-      importRequirements: null,
       approvals: { count: 1 },
     });
   });
@@ -152,6 +150,16 @@ describe('a pull and its base', () => {
   ])('lock in the stricter way: %j, %j, %j', (keys, base, head, lockMode) => {
     expect(settings(keys, base, head).lockMode).toBe(lockMode);
     expect(settings(keys, base, head, { disableLocking: true }).lockMode).toBe('disabled');
+  });
+
+  it("keep the base's rules for an import, whatever list the pull gives it", () => {
+    const importing = (base, head) => settings('', base, head, {}, { kind: 'import' });
+    expect(importing(strict, 'import_requirements: [undiverged]').requireMergeable).toBe(true);
+    const relaxed = `${strict}, import_requirements: []`;
+    expect(importing(relaxed, relaxed)).toMatchObject({
+      requireMergeable: false,
+      approvals: { count: 1 },
+    });
   });
 
   it('silence only what both silence', () => {

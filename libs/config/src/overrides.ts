@@ -33,21 +33,25 @@ export function sidesOf(overrides: RepoOverrides | null): ProjectChoices[] {
     : [{}];
 }
 
-/** All that any side asks for. Undefined if nothing sets the list. */
-export function strictestRequirements(
-  lists: (Requirement[] | undefined)[],
-): Requirement[] | undefined {
-  if (lists.every((list) => list === undefined)) return undefined;
-  return [...new Set(lists.flatMap((list) => list ?? []))];
+/** What a write needs: the server's list, and each side's own where it has one. */
+export interface WriteRequirements {
+  server: Requirement[] | undefined;
+  own: (Requirement[] | undefined)[];
 }
 
-/** Empty, which can do away with the approval, only if the server's own list is. */
-export function strictestImportRequirements(
-  server: Requirement[] | undefined,
-  lists: (Requirement[] | undefined)[],
-): Requirement[] | null {
-  const list = strictestRequirements(lists);
-  return list && (list.length > 0 || server?.length === 0) ? list : null;
+/** For each side on its own, an import goes by `apply_requirements` unless it has a list of its own. */
+export function writeRequirementsOf(
+  server: Overridable,
+  sides: Overridable[],
+  isImport: boolean,
+): WriteRequirements {
+  const forImport = (from: Overridable) => (isImport ? from.importRequirements : undefined);
+  return {
+    server: forImport(server) ?? server.applyRequirements,
+    own: sides.map(
+      (side) => forImport(side) ?? (forImport(server) ? undefined : side.applyRequirements),
+    ),
+  };
 }
 
 export function strictestLockMode(sides: Overridable[], server: Overridable): LockMode {

@@ -16,7 +16,6 @@ const stage = (name, steps) => `workflows: { default: { ${name}: { steps: [${ste
 
 const UNSET = {
   planRequirements: [],
-  importRequirements: null,
   lockMode: 'on_plan',
   automerge: null,
   deleteSourceBranch: false,

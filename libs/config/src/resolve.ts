@@ -7,14 +7,14 @@ import {
   DEFAULT_WORKFLOW,
   type Phase,
 } from '#core/workflow';
-import type { Overridable, OverridableSettings, Requirement } from './overridable.js';
+import type { Overridable, OverridableSettings } from './overridable.js';
 import {
   type ProjectChoices,
   type RepoOverrides,
   sidesOf,
-  strictestImportRequirements,
   strictestLockMode,
-  strictestRequirements,
+  type WriteRequirements,
+  writeRequirementsOf,
 } from './overrides.js';
 import { mergeCredentials } from './repos/credentials.js';
 import { DEFAULT_REPO_FLAGS } from './repos/repo-keys.js';
@@ -41,15 +41,11 @@ export function entriesFor(config: ServerRepoConfig, repoId: string): RepoEntry[
 }
 
 /** Only the server's config can do without approvals. A repository's file can ask for one. */
-function mergeApprovals(
-  rules: Rule[],
-  serverRequirements: Requirement[] | undefined,
-  sides: ProjectChoices[],
-): ApprovalRule {
+function mergeApprovals(rules: Rule[], { server, own }: WriteRequirements): ApprovalRule {
   const approvals = rules.map((rule) => rule.approvals);
   const count = Math.max(
-    lastSet(approvals, 'count') ?? (serverRequirements?.length === 0 ? 0 : 1),
-    Number(sides.some((side) => side.applyRequirements?.includes('approved'))),
+    lastSet(approvals, 'count') ?? (server?.length === 0 ? 0 : 1),
+    Number(own.some((list) => list?.includes('approved'))),
   );
   return {
     count,
@@ -128,7 +124,7 @@ function mergeOverridable(
   config: ServerRepoConfig,
   entries: RepoEntry[],
   overrides: RepoOverrides | null,
-): OverridableSettings & { requireMergeable: boolean } {
+): OverridableSettings {
   const sides = sidesOf(overrides);
   const bySide = <Key extends keyof Overridable>(key: Key) =>
     sides.map((side: Overridable) => side[key] ?? lastSet<Overridable, Key>(entries, key));
@@ -138,12 +134,7 @@ function mergeOverridable(
     lockMode: lastSet(entries, 'lockMode'),
   };
   return {
-    planRequirements: strictestRequirements(bySide('planRequirements')) ?? [],
-    importRequirements: strictestImportRequirements(
-      lastSet(entries, 'importRequirements'),
-      bySide('importRequirements'),
-    ),
-    requireMergeable: bySide('applyRequirements').some((list) => list?.includes('mergeable')),
+    planRequirements: [...new Set(bySide('planRequirements').flatMap((list) => list ?? []))],
     lockMode: config.flags?.disableLocking ? 'disabled' : strictestLockMode(sides, locking),
     automerge: overrides?.automerge ?? null,
     deleteSourceBranch: bySide('deleteSourceBranch').at(-1) ?? false,
@@ -174,19 +165,19 @@ export function resolveProject(
     .filter((rule) => rule.dir.matches(dir) && (rule.workspace?.matches(workspace) ?? true));
   const sides = sidesOf(overrides);
   const { policyCheck: _, ...workflow } = resolveStages(config, entries, overrides?.head ?? {});
-  const overridable = mergeOverridable(config, entries, overrides);
-  const forImport = project.operation?.kind === 'import' && overridable.importRequirements;
+  const serverLists = {
+    applyRequirements: lastSet(entries, 'applyRequirements'),
+    importRequirements: lastSet(entries, 'importRequirements'),
+  };
+  const required = writeRequirementsOf(serverLists, sides, project.operation?.kind === 'import');
   return {
-    ...overridable,
+    ...mergeOverridable(config, entries, overrides),
     workflow,
     // The base's stage comes first: a pull can turn checks on, but not choose how it is checked.
     policies: sides.map((side) => policiesOf(config, entries, side)).find(Boolean) ?? null,
     credentials: { plan: credentialsOf(rules, 'plan'), apply: credentialsOf(rules, 'apply') },
-    approvals: mergeApprovals(rules, lastSet(entries, 'applyRequirements'), sides),
-    ...(forImport && {
-      approvals: mergeApprovals(rules, forImport, [{ applyRequirements: forImport }]),
-      requireMergeable: forImport.includes('mergeable'),
-    }),
+    approvals: mergeApprovals(rules, required),
+    requireMergeable: required.own.some((list) => (list ?? required.server)?.includes('mergeable')),
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),
     network: lastSet(rules, 'network'),
