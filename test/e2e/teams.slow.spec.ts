@@ -83,7 +83,7 @@ it("asks the operator's command about the user, and then about each project", as
     [ "$USER_NAME" = bob ] && [ "$REPO_REL_PATH" != prod ] && echo PASS || echo no`;
   writeFileSync(join(dir, 'authz'), script);
   const site = await start({
-    repos: `${MANAGED_STATE}team_authz: { command: sh, args: [${dir}/authz, own] }`,
+    repos: `${MANAGED_STATE}    pre_workflow_hooks: [{ run: 'true' }]\nteam_authz: { command: sh, args: [${dir}/authz, own] }`,
     flags: { 'disable-global-apply-lock': 'true', 'web-admins': 'carol' },
   });
   const repo = await rig.createRepo({
@@ -93,6 +93,7 @@ it("asks the operator's command about the user, and then about each project", as
   const pull = await repo.openPull({ files: { 'app/main.tf': valueProject('one') } });
 
   await botSays(pull, /does not let `alice` `plan`/);
+  expect((await site.withApiSecret().get('runs')).body.items).toEqual([]);
   for (const selector of ['prod', '"*"'])
     expect(await ask(pull, `atlantis plan -d ${selector}`, 'bob')).toContain(
       '`plan` `prod/default`.',
@@ -104,6 +105,14 @@ it("asks the operator's command about the user, and then about each project", as
       `own plan ${repo.name} acme/dev|bob|${pull.number}|app`,
     ]),
   );
+
+  const asked = { Repository: repo.name, Type: 'Gitea', PR: pull.number, Ref: pull.branch };
+  const Paths = [{ Directory: 'app' }, { Directory: 'prod' }];
+  const viaApi = await site.withApiSecret().post('../plan', { ...asked, Paths });
+  expect(viaApi.body.ProjectResults).toMatchObject([
+    { RepoRelDir: 'app', Failure: '' },
+    { RepoRelDir: 'prod', Failure: '' },
+  ]);
 
   const admin = await site.signIn('carol');
   expect((await admin.post('../../apply/lock')).status).toBe(403);

@@ -1,10 +1,6 @@
-import type { ForgeSettings, Pattern } from './settings.js';
-
-/** How Atlantis's API and webhook payloads name a forge. */
-export const ATLANTIS_VCS_TYPES: Record<ForgeSettings['kind'], { name: string; code: number }> = {
-  github: { name: 'Github', code: 0 },
-  gitea: { name: 'Gitea', code: 5 },
-};
+interface Filter {
+  test(text: string): boolean;
+}
 
 export type Destination =
   | { kind: 'http'; url: string; headers: [string, string][]; signingKeys: Buffer[] }
@@ -12,9 +8,9 @@ export type Destination =
 
 export interface OutgoingWebhook {
   event: 'apply';
-  workspace?: Pattern;
+  workspace?: Filter;
   /** Over the base branch. */
-  branch?: Pattern;
+  branch?: Filter;
   to: Destination;
 }
 

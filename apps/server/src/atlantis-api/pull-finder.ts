@@ -1,5 +1,5 @@
 import { BadRequestException, ForbiddenException, Injectable } from '@nestjs/common';
-import { ATLANTIS_VCS_TYPES } from '#config/http-settings';
+import { ATLANTIS_VCS_TYPES } from '#config/atlantis-vcs-types';
 import { resolveRepo } from '#config/resolve';
 import { ForgeRefusedError } from '#forge/forge';
 import { findHeadMismatch } from '../commands/named-head.js';

@@ -7,11 +7,12 @@ import { Dispatcher } from '../outbox/dispatcher.js';
 import { Outbox } from '../outbox/outbox.js';
 import { PreHooks } from '../planning/pre-hooks.js';
 import { PullFollower } from '../planning/pull-follower.js';
-import { Surveyor } from '../planning/surveyor.js';
+import { Surveyor, type Surveyed } from '../planning/surveyor.js';
 import { Proposals } from '../proposals/proposals.js';
 import { PullReader } from '../proposals/pull-reader.js';
 import { StatusReporter } from '../reports/status-reporter.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
+import { AutoplanAccess } from '../teams/autoplan-access.js';
 import { Installation } from '../vault/installation.js';
 import { CommentRunner } from './comment-runner.js';
 import { ConsoleActions } from './console-actions.js';
@@ -35,6 +36,7 @@ export class PullSync implements OnModuleInit {
     private readonly surveyor: Surveyor,
     private readonly follower: PullFollower,
     private readonly statuses: StatusReporter,
+    private readonly teams: AutoplanAccess,
     private readonly runner: CommentRunner,
     private readonly actions: ConsoleActions,
     @InjectRuntime() private readonly runtime: Runtime,
@@ -75,7 +77,14 @@ export class PullSync implements OnModuleInit {
     // A click names its plan, so it means the same whatever runs before it.
     for (const action of clicks) await this.actions.run(view, action, followed);
     // Last, since a `plan` among those commands has started them itself.
-    if (followed) await this.preHooks.startIfDue(view);
+    if (followed && (await this.mayRunHooks(view))) await this.preHooks.startIfDue(view);
+  }
+
+  /** Once hooks have run on a head, someone who may plan has let its code run. */
+  private async mayRunHooks(view: Surveyed): Promise<boolean> {
+    const { hooks } = view;
+    if (!hooks || hooks.isCurrent || hooks.runs.length > 0) return true;
+    return this.teams.admitsHooks(view, hooks.baseSha);
   }
 
   private async readPending(

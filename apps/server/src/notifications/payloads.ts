@@ -1,4 +1,4 @@
-import { ATLANTIS_VCS_TYPES } from '#config/http-settings';
+import { ATLANTIS_VCS_TYPES } from '#config/atlantis-vcs-types';
 import type { ForgeSettings } from '#config/settings';
 import type { ApplyNews } from '../outbox/news.js';
 

@@ -36,24 +36,21 @@ export class AutoplanAccess {
     candidates: ProjectRef[],
     afresh: boolean,
   ): Promise<AutoplanRefusal | null> {
-    const { repository, pull } = view;
-    if (!this.teams.restricts(view) || pull.origin !== 'branch') return null;
+    if (!this.applies(view)) return null;
     const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
     const unplanned = candidates.flatMap((exactly) => {
       const member = members.find(({ project }) => matchesSelector(project, { exactly }));
       return member?.plan && !afresh ? [] : refOf(exactly);
     });
     // Most syncs end here, without a question to the forge.
-    if (unplanned.length === 0) return null;
-    const pushes = await this.pushers.list(repository, pull, baseSha);
-    const user = pushes.find(({ sha }) => sha === pull.headSha)?.user ?? pull.author;
-    const notice = await this.teams.findRefusal(view, {
-      user,
-      command: 'plan',
-      args: [],
-      projects: () => Promise.resolve(unplanned),
-    });
-    return notice && { user, notice };
+    return unplanned.length === 0 ? null : this.ask(view, baseSha, unplanned);
+  }
+
+  /** Pre hooks run a head's code too, and before its projects are known. Announces a refusal. */
+  async admitsHooks(view: PullView, baseSha: string): Promise<boolean> {
+    const refusal = this.applies(view) && (await this.ask(view, baseSha, []));
+    if (refusal) await this.database.transaction((tx) => this.announce(tx, view, refusal));
+    return !refusal;
   }
 
   /** Once for each head. */
@@ -70,5 +67,22 @@ export class AutoplanAccess {
       subject: pullSubject(view),
       details: { causes: ['autoplan'], refusal: notice },
     });
+  }
+
+  private applies(view: PullView): boolean {
+    return this.teams.restricts(view) && view.pull.origin === 'branch';
+  }
+
+  private async ask(view: PullView, baseSha: string, projects: ProjectRef[]) {
+    const { repository, pull } = view;
+    const pushes = await this.pushers.list(repository, pull, baseSha);
+    const user = pushes.find(({ sha }) => sha === pull.headSha)?.user ?? pull.author;
+    const notice = await this.teams.findRefusal(view, {
+      user,
+      command: 'plan',
+      args: [],
+      projects: () => Promise.resolve(projects),
+    });
+    return notice && { user, notice };
   }
 }

@@ -6,7 +6,7 @@ const STATSD = unimplementedTable([
 ]);
 
 const TAKEN_PATH =
-  /^\/(api|apply|assets|auth|events|healthz|readyz|status|internal|jobs|locks?|account|audit|plans|projects|pulls|runs|workers|\.well-known)(\/|$)/i;
+  /^\/(api|apply|assets|auth|events|healthz|readyz|status|internal|hooks|jobs|locks?|account|audit|plans|projects|pulls|runs|workers|\.well-known)(\/|$)/i;
 
 function endpointProblem(path: string): string | null {
   if (!/^(\/[\w.~-]+)+\/?$/.test(path)) return 'must be a path such as `/metrics`';
