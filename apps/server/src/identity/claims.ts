@@ -10,9 +10,7 @@ type Place = Pick<Plan, 'repoId' | 'dir' | 'workspace'>;
 export interface ClaimFacts {
   runId: string;
   phase: Phase;
-  plan: Place & Pick<Plan, 'id' | 'number' | 'commitSha' | 'fingerprint'>;
-  baseBranch: string;
-  headSha: string;
+  plan: Place & Pick<Plan, 'id' | 'number' | 'commitSha' | 'fingerprint' | 'basis'>;
   actor: string;
   /** Whose approvals the gate counted. */
   approvers: string[];
@@ -52,8 +50,8 @@ export function claimsOf(issuer: string, facts: ClaimFacts): Claims {
     phase,
     pull: String(plan.number),
     commit: plan.commitSha,
-    head_commit: facts.headSha,
-    base_branch: facts.baseBranch,
+    head_commit: plan.basis.headSha,
+    base_branch: plan.basis.baseBranch,
     actor: facts.actor,
     run_id: facts.runId,
     plan_id: plan.id,

@@ -37,7 +37,7 @@ export class RunSpecs {
     const baseRepo = plan.repoId.slice(plan.repoId.indexOf('/') + 1);
     const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
     const actor = origin.source === 'system' ? author : origin.actor;
-    const who = { runId: run.id, phase: run.phase, plan, baseBranch, headSha, actor, approvers };
+    const who = { runId: run.id, phase: run.phase, plan, actor, approvers };
     return {
       lease,
       project: refOf(plan),
