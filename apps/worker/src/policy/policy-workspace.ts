@@ -40,7 +40,7 @@ export class PolicyWorkspace {
     const searchPath = [...programDirs, host.env['PATH'] ?? ''].join(delimiter);
     const conftest = await findProgram('conftest', searchPath);
     // A sandbox shows one program from anywhere on the host, and here that is conftest.
-    const engineBinary = conftest ?? (await engineBinaryOf(host, spec.engine, run.stop));
+    const engineBinary = conftest ?? (await engineBinaryOf(host, spec, run.stop));
     const name = `${basename(run.workspace.root)}-policy`;
     const workspace = await host.workspaces.take(name, run.stop);
     const hiddenPaths = spec.withheld.files;

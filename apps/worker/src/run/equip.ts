@@ -7,7 +7,7 @@ import { cliConfig, type ProviderSources } from '#engine/cli-config';
 import { namesOnPath, programOf } from '#engine/commands';
 import type { RunPaths, RunView } from '#sandbox/sandbox';
 import type { RunHost } from '../run-host.js';
-import { unlessStopped } from '../sources/stores.js';
+import { fetchFor } from '../sources/stores.js';
 import { CLI_CONFIG_FILE } from './environment.js';
 
 interface Run {
@@ -20,12 +20,13 @@ interface Run {
 /** The installed program of exactly that version, else a download of it. */
 export async function engineBinaryOf(
   { engines, stores }: RunHost,
-  wanted: EngineVersion,
+  spec: RunSpec,
   stop: AbortSignal,
 ): Promise<string> {
+  const wanted = spec.engine;
   const binary =
     engines.find((one) => one.name === wanted.name && one.version === wanted.version)?.binary ??
-    (await unlessStopped(stop, async () => stores.engines?.ensure(wanted)));
+    (await fetchFor({ spec, stop }, async () => stores.engines?.ensure(wanted)));
   if (binary) return binary;
   const describe = (one: EngineVersion) => `${programOf(one)} ${one.version}`;
   throw new UserError(

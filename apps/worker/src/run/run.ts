@@ -50,7 +50,7 @@ export class Run {
   }
 
   static async open(host: RunHost, spec: RunSpec, stop: AbortSignal, live: LiveLog): Promise<Run> {
-    const engineBinary = await engineBinaryOf(host, spec.engine, stop);
+    const engineBinary = await engineBinaryOf(host, spec, stop);
     const confinement = confine(host, spec);
     // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
     const name = host.sandbox.confines ? randomUUID() : spec.workspaceId;

@@ -12,17 +12,24 @@ import {
 } from '#engine/providers/lock-file';
 import type { ProviderCache, ProviderHashes } from '#engine/providers/provider-cache';
 import type { WantedProvider } from '#engine/providers/wanted-providers';
+import { isListed } from '#sandbox/egress/address-rules';
 import { isWithin } from '#sandbox/paths';
 import { writeCliConfig } from '../run/equip.js';
 import type { Run } from '../run/run.js';
 import { readPlainFile } from '../workspace/plain-files.js';
 import { listCheckout, listTree } from '../workspace/walk-tree.js';
-import { unlessStopped } from './stores.js';
+import { fetchFor } from './stores.js';
 
 const AT_ONCE = 4;
 const MOST_PROVIDERS = 100;
 
 export type CachedProvider = WantedProvider & ProviderHashes;
+
+/** Whether the run's network rule keeps it from the provider's registry, so that asking would fail. */
+export function isCutOff({ spec }: Run, address: string): boolean {
+  const { hostname: host, port } = new URL(`https://${address}`);
+  return !!spec.network && !isListed(spec.network.allow, { host, port: Number(port || 443) });
+}
 
 export async function lockedProviders(run: Run) {
   const path = await run.locate(LOCK_FILE);
@@ -57,7 +64,7 @@ export async function fetchProviders(
   wanted: WantedProvider[],
 ): Promise<CachedProvider[]> {
   const served = wanted.filter(({ address }) => cache.serves(address)).slice(0, MOST_PROVIDERS);
-  const fetched = await unlessStopped(run.stop, () =>
+  const fetched = await fetchFor(run, () =>
     pLimit(AT_ONCE).map(served, (one) => fetchProvider(run, cache, one)),
   );
   return fetched.filter((one) => one !== null);
@@ -102,7 +109,7 @@ export async function restoreProviders(run: Run): Promise<void> {
     const address = entry.slice(0, -version.length - 1);
     const refuse = (why: string) =>
       new UserError(`The plan needs the provider ${address} ${version}. ${why} Then plan again.`);
-    const hashes = await unlessStopped(run.stop, () => cache.ensure(address, version)).catch(
+    const hashes = await fetchFor(run, () => cache.ensure(address, version)).catch(
       (error: unknown) => Promise.reject(refuse(`${messageOf(error)} Mend that on this worker.`)),
     );
     const planned = locked.get(address);
@@ -111,5 +118,5 @@ export async function restoreProviders(run: Run): Promise<void> {
     }
     all.push(address);
   }
-  await writeCliConfig(run, { all, exclusive: [] });
+  await writeCliConfig(run, { all, exclusive: all.filter((address) => isCutOff(run, address)) });
 }

@@ -10,7 +10,7 @@ import type { Env } from '../run/environment.js';
 import { writeCliConfig } from '../run/equip.js';
 import type { Run } from '../run/run.js';
 import { isPlainFile } from '../workspace/plain-files.js';
-import { addOwnHashes, fetchProviders, lockedProviders } from './cached-providers.js';
+import { addOwnHashes, fetchProviders, isCutOff, lockedProviders } from './cached-providers.js';
 import { installedModules, scanConfiguration, type Configuration } from './scan-configuration.js';
 
 function argumentsOf(step: Step, env: Env): string {
@@ -72,12 +72,12 @@ export class PlanSources {
     }).filter(({ address }) => allowsProvider(spec.sources ?? {}, address));
     const cached = await fetchProviders(run, cache, wanted);
     if (cached.length > 0) await addOwnHashes(run, cached, !isForeseeable);
-    const certain = cached.filter(({ isCertain }) => isCertain).map(({ address }) => address);
-    if (isForeseeable) this.exclusive = certain;
-    await writeCliConfig(run, {
-      all: cached.map(({ address }) => address),
-      exclusive: isForeseeable ? certain : [],
-    });
+    const all = cached.map(({ address }) => address);
+    const exclusive = cached
+      .filter((one) => (isForeseeable && one.isCertain) || isCutOff(run, one.address))
+      .map(({ address }) => address);
+    if (isForeseeable) this.exclusive = exclusive;
+    await writeCliConfig(run, { all, exclusive });
   }
 
   /** If this fails, so will `init`, which says why. */

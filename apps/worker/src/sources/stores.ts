@@ -1,8 +1,14 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DownloadSettings } from '#config/engine-settings';
+import type { RunSpec } from '#core/run-gateway';
 import { DownloadDir } from '#engine/downloads/download-dir';
 import { EngineStore } from '#engine/downloads/engine-store';
+import { isOutage } from '#engine/downloads/http';
 import { ProviderCache } from '#engine/providers/provider-cache';
+
+const PAUSE_MS = 2000;
+const PATIENCE_MS = 10 * 60_000;
 
 /** What this host has downloaded, and can. Null where it downloads nothing. */
 export interface Stores {
@@ -24,11 +30,27 @@ export async function openStores(
 }
 
 /** A download goes on when one run stops waiting for it, since others may share it. */
-export async function unlessStopped<T>(stop: AbortSignal, work: () => Promise<T>): Promise<T> {
+async function unlessStopped<T>(stop: AbortSignal, work: () => Promise<T>): Promise<T> {
   stop.throwIfAborted();
   const done = new AbortController();
   const stopped = once(stop, 'abort', { signal: done.signal }).then((): never => {
     throw new Error('The run was stopped.');
   });
   return Promise.race([work(), stopped]).finally(() => done.abort());
+}
+
+/** A claimed apply has spent its plan and approvals, so it waits for a site that is down. */
+export async function fetchFor<T>(
+  { spec, stop }: { spec: Pick<RunSpec, 'phase'>; stop: AbortSignal },
+  work: () => Promise<T>,
+): Promise<T> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await unlessStopped(stop, work);
+    } catch (error) {
+      if (spec.phase !== 'apply' || !isOutage(error) || performance.now() > deadline) throw error;
+      await sleep(PAUSE_MS, undefined, { signal: stop });
+    }
+  }
 }

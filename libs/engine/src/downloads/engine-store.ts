@@ -36,6 +36,7 @@ export class EngineStore {
       throw new UserError(
         `${describeEngine(engine)} could not be installed: ${messageOf(error)} Check the version ` +
           `and ${flag}, or put ${programOf(engine)}${version} on the worker's PATH.`,
+        { cause: error },
       );
     }
   }

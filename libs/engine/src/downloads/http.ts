@@ -21,6 +21,12 @@ export class NotFetchedError extends UserError {
   }
 }
 
+/** Whether the same download may work later. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof NotFetchedError) return !error.isLasting;
+  return error instanceof Error && isOutage(error.cause);
+}
+
 /** A site that is reached over TLS must not send the worker to a plain address. */
 export function followLink(link: string, from: string): string {
   const url = URL.canParse(link, from) ? new URL(link, from) : null;
@@ -64,7 +70,7 @@ async function withRetries<T>(attempt: () => Promise<T>): Promise<T> {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof NotFetchedError) || error.isLasting) throw error;
+      if (!isOutage(error)) throw error;
       await sleep(pause);
     }
   }

@@ -24,7 +24,7 @@ export interface ProviderPackage {
 
 async function ask<T>(url: string, schema: z.ZodType<T>): Promise<T> {
   const { data } = schema.safeParse(parseJson((await fetchDocument(url)).toString()));
-  if (data === undefined) throw new NotFetchedError(url, "it is not a provider registry's answer");
+  if (data === undefined) throw new NotFetchedError(url, "it is not a provider registry's answer", true);
   return data;
 }
 
@@ -44,7 +44,7 @@ export class Registry {
     const answer = await ask(url, packageAnswer);
     const keys = (answer.signing_keys?.gpg_public_keys ?? []).map((key) => key.ascii_armor);
     if (keys.length === 0 || !answer.shasums_signature_url) {
-      throw new NotFetchedError(url, 'the registry has no key for it');
+      throw new NotFetchedError(url, 'the registry has no key for it', true);
     }
     return {
       fileName: answer.filename,
