@@ -64,9 +64,9 @@ it('applies with the engines that were planned, whatever is released in between'
   const other = await repo.openPull({ files: { 'installed/main.tf': requires('>= 1.6') } });
   await planned(other);
   expect(site.requests).toEqual([]);
-  expect(await replanned(other, () => other.push({ 'installed/main.tf': requires('> 2') }))).toContain(
-    'needs OpenTofu `> 2` (from `required_version`), but no release is such a version',
-  );
+  expect(
+    await replanned(other, () => other.push({ 'installed/main.tf': requires('> 2') })),
+  ).toContain('needs OpenTofu `> 2` (from `required_version`), but no release is such a version');
 
   const pull = await repo.openPull({
     files: { 'pinned/one/main.tf': valueProject('one'), 'pinned/two/main.tf': valueProject('two') },
@@ -89,7 +89,9 @@ it('applies with the engines that were planned, whatever is released in between'
   expect(await enginesPlanned()).toEqual(before);
 
   await replanned(pull, () =>
-    repo.push('main', { 'pinned/.tool-versions': 'terraform 1.99\nopentofu 1.99\nnodejs 22\n' }).then(() => pull.comment('atlantis plan -d pinned/two')),
+    repo
+      .push('main', { 'pinned/.tool-versions': 'terraform 1.99\nopentofu 1.99\nnodejs 22\n' })
+      .then(() => pull.comment('atlantis plan -d pinned/two')),
   );
   expect((await enginesPlanned()).slice(before.length)).toContain('opentofu 1.99.9');
 });
@@ -135,4 +137,13 @@ it('gets a private module with a token that only init sees', async () => {
   expect(await replanned(pull, () => pull.push({ 'app/other.tf': forbidden }))).toMatch(
     /The server does not allow the module 127\.0\.0\.1:\d+\/acme\/infra-\d+ in this project/,
   );
+
+  const unitOf = (source) => `terraform {\n  source = "${source}"\n}\n`;
+  const files = {
+    'named/terragrunt.hcl': unitOf(`git::${rig.settings.baseUrl}/${repo.name}.git?ref=main`),
+    'hidden/terragrunt.hcl': unitOf('${run_cmd("false")}'),
+  };
+  const units = await planned(await repo.openPull({ files }));
+  expect(units).toMatch(/`named` cannot be planned\. The server does not allow the module `127/);
+  expect(units).toContain('`hidden` cannot be planned. The server limits where modules come from');
 });

@@ -1,18 +1,21 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { PLATFORM } from '#engine/downloads/download-dir';
 import { listenForTest } from '../support/loopback.js';
 import { startReleaseSite } from '../support/release-site.js';
-import { tools } from '../support/tools.js';
+import { scratchDir } from '../support/scratch-dir.js';
+import { program, tools } from '../support/tools.js';
 import { zipOf } from '../support/zip.js';
 import { ENGINE_NAMES, INIT, PLAN, sh, startRig, workflow } from './rig.js';
 
 const random = join(tools.providerMirror, 'registry.terraform.io/hashicorp/random');
 const packageDir = join(random, readdirSync(random)[0], PLATFORM);
 const ARCHIVE = zipOf(
-  Object.fromEntries(readdirSync(packageDir).map((name) => [name, readFileSync(join(packageDir, name))])),
+  Object.fromEntries(
+    readdirSync(packageDir).map((name) => [name, readFileSync(join(packageDir, name))]),
+  ),
 );
 const OTHER_PLATFORM = `h1:${Buffer.alloc(32, 1).toString('base64')}`;
 
@@ -27,6 +30,10 @@ const pet = ({ host }, version = '~> 3.0') => `
 
 const lockFile = ({ host }, version, hashes) =>
   `provider "${host}/acme/random" {\n  version = "${version}"\n  hashes = ${JSON.stringify(hashes, null, 2)}\n}\n`;
+
+const onlyBackend = ({ backend }) => ({
+  allow: [{ host: '127.0.0.1', port: Number(new URL(backend.address('app')).port) }],
+});
 
 const startWorker = (site, options = {}, execution = {}) =>
   startRig({
@@ -61,9 +68,29 @@ it('installs a provider once for 20 projects at a time, though its download is c
     dirs.map((dir) => rig.plan(files, { project: { dir, workspace: 'default', name: null } })),
   );
 
-  expect(plans.map(({ result }) => result.output ?? result.outcome)).toEqual(dirs.map(() => 'changes'));
+  expect(plans.map(({ result }) => result.output ?? result.outcome)).toEqual(
+    dirs.map(() => 'changes'),
+  );
   expect(site.count(/zip$/)).toBe(2);
   expect(readdirSync(join(downloads.dir, 'partial'))).toEqual([]);
+});
+
+it("serves a Terragrunt unit's locked provider from the cache", async () => {
+  const site = await startReleaseSite();
+  const { zh } = await site.provider('random', '3.1.0', ARCHIVE);
+  const bin = scratchDir();
+  symlinkSync(await program('terragrunt'), join(bin, 'terragrunt'));
+  const rig = await startWorker(site, { env: { PATH: `${bin}:${tools.path}` } });
+  const files = {
+    'modules/pet/main.tf': pet(site),
+    'app/terragrunt.hcl': 'terraform {\n  source = "../modules/pet"\n}\n',
+    'app/.terraform.lock.hcl': lockFile(site, '3.1.0', [OTHER_PLATFORM, zh]),
+  };
+
+  const planned = await rig.plan(files, { network: onlyBackend(rig) });
+
+  expect(planned.result).toMatchObject({ review: { counts: { add: 1 } } });
+  expect((await rig.apply(planned)).result).toMatchObject({ outcome: 'applied' });
 });
 
 describe.each(ENGINE_NAMES)('with %s', (engine) => {
@@ -72,7 +99,7 @@ describe.each(ENGINE_NAMES)('with %s', (engine) => {
     const { zh } = await site.provider('random', '3.1.0', ARCHIVE);
     await site.provider('random', '3.2.0', zipOf({ 'terraform-provider-random': 'not locked' }));
     const rig = await startWorker(site, { engine });
-    const network = { allow: [{ host: '127.0.0.1', port: Number(new URL(/http[^"]+/.exec(rig.backend.block('app'))[0]).port) }] };
+    const network = onlyBackend(rig);
     const files = {
       'app/main.tf': pet(site),
       'app/.terraform.lock.hcl': lockFile(site, '3.1.0', [OTHER_PLATFORM, zh]),
@@ -134,7 +161,9 @@ describe.each(ENGINE_NAMES)('with %s', (engine) => {
 
     const allowed = { modules: [`${host}/*`], providers: [`${site.host}/acme/*`] };
     expect(await plan(allowed)).toMatchObject({ review: { counts: { add: 2 } } });
-    const swap = sh('for link in $TF_DATA_DIR/providers/*/*/*/*/*/; do rm ${link%/}; mkdir $link; done');
+    const swap = sh(
+      'for link in $TF_DATA_DIR/providers/*/*/*/*/*/; do rm ${link%/}; mkdir $link; done',
+    );
     expect((await plan(allowed, [INIT, PLAN, swap])).output).toContain('is not a link into the');
   });
 
@@ -151,7 +180,9 @@ describe.each(ENGINE_NAMES)('with %s', (engine) => {
     expect((await plan({ providers: [] }, resource)).output).toMatch(
       /Failed to query available provider packages.*hashicorp\/random.*Step 1/s,
     );
-    expect((await plan({ providers: [`${registry}/hashicorp/*`] }, resource)).outcome).toBe('changes');
+    expect((await plan({ providers: [`${registry}/hashicorp/*`] }, resource)).outcome).toBe(
+      'changes',
+    );
     expect((await plan({ modules: [] }, call('outer'))).output).toContain(
       `(plan) was refused. The server does not allow the module ${host}/outer.zip`,
     );

@@ -1,5 +1,6 @@
 import type { RepoOverrides } from '#config/overrides';
 import type { ProjectSettings } from '#config/settings';
+import { unitRefusalOf } from '#config/source-rules';
 import { varFilesOf } from '#core/comment/plan-args';
 import { wordsOfExtraArgs } from '#core/extra-args';
 import type { Removal } from '#core/gate/order';
@@ -22,6 +23,8 @@ export interface Target {
   projectKey: string;
   args: string[];
   engine: EngineVersion | null;
+  /** Why the server does not allow a Terragrunt unit's source. */
+  sourceProblem: string | null;
   /** Why there is no engine. */
   engineProblem: string | null;
   overrides: RepoOverrides | null;
@@ -39,7 +42,7 @@ export interface Target {
   mayHaveBackend: boolean;
   /** Lines of Markdown. */
   warnings: string[];
-  problem: 'missing' | 'symlink' | 'cycle' | 'no-engine' | null;
+  problem: 'missing' | 'symlink' | 'cycle' | 'no-engine' | 'source' | null;
 }
 
 export interface SurveyFindings {
@@ -112,6 +115,11 @@ export class Survey {
     const facts = await inspect(checkout);
     const mergedFacts = merged === checkout ? facts : await inspect(merged);
     const cycle = this.placement.cycleOf(project);
+    const sourceProblem = unitRefusalOf(
+      settings.sources ?? {},
+      checkout.units.remoteSourcesOf(project.dir),
+      chosen.name,
+    );
     const run = {
       overrides,
       projectKey: this.keyOf(project),
@@ -125,6 +133,7 @@ export class Survey {
       args,
       configDigest: this.config.digest(settings, { ...run, engine: chosen.pin }),
       engineProblem: chosen.problem,
+      sourceProblem,
       inputsDigest: facts.inputsDigest,
       mergedInputsDigest: mergedFacts.inputsDigest,
       dependencies: this.placement.dependenciesOf(project),
@@ -133,7 +142,11 @@ export class Survey {
       mayHaveBackend:
         facts.declaresBackend || settings.workflow.plan.some(({ kind }) => kind === 'run'),
       warnings: checkout.units.warningsOf(project.dir),
-      problem: facts.problem ?? (cycle && 'cycle') ?? (run.engine ? null : 'no-engine'),
+      problem:
+        facts.problem ??
+        (cycle && 'cycle') ??
+        (sourceProblem === null ? null : 'source') ??
+        (run.engine ? null : 'no-engine'),
     };
   }
 

@@ -2,7 +2,7 @@ import { inlineCode } from '#core/comment/inline-code';
 import type { Target } from './survey.js';
 
 export function explainTargetProblem(
-  { problem, cycle, engineProblem, project }: Target,
+  { problem, cycle, engineProblem, sourceProblem, project }: Target,
   wasApplied: boolean,
 ): string | null {
   const dir = inlineCode(project.dir);
@@ -17,6 +17,8 @@ export function explainTargetProblem(
       return `${dir} depends on itself: ${inlineCode((cycle ?? []).join(' → '))}. Remove one of these dependencies.`;
     case 'no-engine':
       return `${dir} ${engineProblem}`;
+    case 'source':
+      return `${dir} cannot be planned. ${sourceProblem}`;
     case null:
       return null;
   }

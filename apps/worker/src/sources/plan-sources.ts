@@ -1,15 +1,14 @@
 import { join } from 'node:path';
+import { allowsProvider, refusalOf, type UsedSources } from '#config/source-rules';
 import { UserError } from '#core/errors';
 import type { PlanRunSpec } from '#core/run-gateway';
 import type { Step } from '#core/workflow';
 import { isInitStep, secretsOf, withInitAccess } from '#engine/init-access';
 import { wantedProviders } from '#engine/providers/wanted-providers';
-import { allowsProvider, refusalOf, type UsedSources } from '#engine/source-rules';
 import { installedProviders, refuseForeignProviders } from '../plan/provider-links.js';
 import type { Env } from '../run/environment.js';
 import { writeCliConfig } from '../run/equip.js';
 import type { Run } from '../run/run.js';
-import { isPlainFile } from '../workspace/plain-files.js';
 import { addOwnHashes, fetchProviders, isCutOff, lockedProviders } from './cached-providers.js';
 import { installedModules, scanConfiguration, type Configuration } from './scan-configuration.js';
 
@@ -55,7 +54,7 @@ export class PlanSources {
     const isForeseeable =
       step.kind === 'init' &&
       !/-(?:get=false|from-module|plugin-dir)/.test(args) &&
-      !(await isPlainFile(run.onHost('terragrunt.hcl')));
+      !run.terragrunt;
     let found = await this.scan();
     // Modules come first, since they have providers of their own.
     const gotModules = isForeseeable && found.callsOut && (await this.getModules(env));

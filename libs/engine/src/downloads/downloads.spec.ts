@@ -10,7 +10,8 @@ import { EngineStore } from './engine-store.js';
 import { followLink, NotFetchedError } from './http.js';
 import { MAKERS_KEYS } from './makers-keys.js';
 
-const openStore = async (settings) => new EngineStore(await DownloadDir.open(settings.dir), settings);
+const openStore = async (settings) =>
+  new EngineStore(await DownloadDir.open(settings.dir), settings);
 const openCache = async ({ dir, registries }) =>
   ProviderCache.open(await DownloadDir.open(dir), registries);
 const filesIn = (dir) =>
@@ -19,13 +20,16 @@ const filesIn = (dir) =>
 it.each([
   ['terraform', 'C874011F0AB405110D02105534365D9472D7468F', 'c820c6d5cd27ab87'],
   ['opentofu', 'E3E6E43D84CB852EADB0051D0C0AF313E5FD9F80', '0c0af313e5fd9f80'],
-])("has the published key of %s's makers, fit to verify with", async (name, fingerprint, signer) => {
-  const key = await readKey({ armoredKey: MAKERS_KEYS[name] });
+])(
+  "has the published key of %s's makers, fit to verify with",
+  async (name, fingerprint, signer) => {
+    const key = await readKey({ armoredKey: MAKERS_KEYS[name] });
 
-  expect(key.getFingerprint().toUpperCase()).toBe(fingerprint);
-  const signing = await key.getSigningKey(undefined, new Date('2026-12-01'));
-  expect(signing.getKeyID().toHex()).toBe(signer);
-});
+    expect(key.getFingerprint().toUpperCase()).toBe(fingerprint);
+    const signing = await key.getSigningKey(undefined, new Date('2026-12-01'));
+    expect(signing.getKeyID().toHex()).toBe(signer);
+  },
+);
 
 describe.each(['terraform', 'opentofu'])('a release of %s', (name) => {
   const engine = { name, version: '1.9.0' };
@@ -106,7 +110,11 @@ it('lets two workers that share a directory fetch one provider at once', async (
   expect(readFileSync(join(caches[0].mirror, address, '1.0.0', PLATFORM, 'docs/a'), 'utf8')).toBe(
     'two',
   );
-  expect(filesIn(settings.dir).map((one) => one.name).toSorted()).toEqual(['a', 'hashes.json', 'program']);
+  expect(
+    filesIn(settings.dir)
+      .map((one) => one.name)
+      .toSorted(),
+  ).toEqual(['a', 'hashes.json', 'program']);
 });
 
 it('caches no provider that is forged, unsigned, reaches outside or is on another host', async () => {
@@ -116,7 +124,10 @@ it('caches no provider that is forged, unsigned, reaches outside or is on anothe
   const ensure = (type, version = '1.0.0') => cache.ensure(`${site.host}/acme/${type}`, version);
   const archive = zipOf({ program: 'one' });
   site.files.set((await site.provider('swapped', '1.0.0', archive)).archive, zipOf({ a: 'b' }));
-  site.files.set((await site.provider('forged', '1.0.0', archive)).signature, await sign('', site.key));
+  site.files.set(
+    (await site.provider('forged', '1.0.0', archive)).signature,
+    await sign('', site.key),
+  );
   (await site.provider('unsigned', '1.0.0', archive)).answer.signing_keys = null;
   await site.provider('escaping', '1.0.0', zipOf({ '../../../outside': 'one' }));
 

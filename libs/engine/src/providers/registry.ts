@@ -24,7 +24,8 @@ export interface ProviderPackage {
 
 async function ask<T>(url: string, schema: z.ZodType<T>): Promise<T> {
   const { data } = schema.safeParse(parseJson((await fetchDocument(url)).toString()));
-  if (data === undefined) throw new NotFetchedError(url, "it is not a provider registry's answer", true);
+  if (data === undefined)
+    throw new NotFetchedError(url, "it is not a provider registry's answer", true);
   return data;
 }
 

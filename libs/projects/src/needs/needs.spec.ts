@@ -80,7 +80,10 @@ it('finds declared and implied providers, in both syntaxes', async () => {
     }),
   );
 
-  const needs = moduleNeeds(new Map(Object.entries({ 'a.tf': hcl, 'b.tf.json': json })), 'terraform');
+  const needs = moduleNeeds(
+    new Map(Object.entries({ 'a.tf': hcl, 'b.tf.json': json })),
+    'terraform',
+  );
 
   expect(needs.providers.map(({ address, constraint }) => `${address} ${constraint}`)).toEqual([
     'registry.terraform.io/acme/dns ~> 1.0',

@@ -19,6 +19,8 @@ export interface Unit {
   hasSource: boolean;
   /** Its `terraform.source`, if that is in the repository. */
   modules: string[];
+  /** Its `terraform.source` otherwise. Null where the address cannot be worked out. */
+  remoteSources: (string | null)[];
   dependencies: Set<string>;
   /** `what` is a phrase in Markdown. The unit may read anything in `within`, which is null for a dependency. */
   doubts: { what: string; within: string | null }[];
@@ -39,6 +41,7 @@ export class UnitResolver implements Evaluation {
     includes: new Set(),
     hasSource: false,
     modules: [],
+    remoteSources: [],
     dependencies: new Set(),
     doubts: [],
   };
@@ -130,6 +133,8 @@ export class UnitResolver implements Evaluation {
       const text = typeof value === 'string' ? value : value instanceof Unknown ? value.prefix : '';
       // Terragrunt also takes a bare `modules/app` for a path, and `host.name/…` for an address.
       const isRemote = !isLocalSource(text) && /^(?:[\w+.-]+:|[\w-]+[.@])/.test(text);
+      const isKnown = typeof value === 'string' || text.includes('?');
+      if (isRemote || !isKnown) this.unit.remoteSources.push(isKnown ? text : null);
       if (isRemote) continue;
       if (typeof value !== 'string') this.doubt(placed('`terraform.source`', scope), ROOT);
       else this.unit.modules.push(...[inRepo(posix.resolve(this.unitDir, value)) ?? []].flat());

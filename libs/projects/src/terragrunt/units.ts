@@ -58,6 +58,10 @@ export class Units {
     return this.units.get(dir)?.modules ?? [];
   }
 
+  remoteSourcesOf(dir: string): (string | null)[] {
+    return this.units.get(dir)?.remoteSources ?? [];
+  }
+
   dependenciesOf(dir: string): string[] {
     return [...(this.units.get(dir)?.dependencies ?? [])];
   }
