@@ -163,7 +163,7 @@ networkPolicy:
   # What workers may not reach besides cloud metadata, such as PostgreSQL's subnet.
   blockedCidrs: []
 
-# Needs the Prometheus Operator, and PLANLOCK_API_SECRET in server.existingSecret.
+# Needs the Prometheus Operator, and PLANLOCK_METRICS_SECRET in server.existingSecret.
 serviceMonitor:
   enabled: false
   interval: 30s

@@ -14,5 +14,5 @@ spec:
       interval: {{ .Values.serviceMonitor.interval }}
       authorization:
         type: Bearer
-        credentials: { name: {{ quote .Values.server.existingSecret }}, key: PLANLOCK_API_SECRET }
+        credentials: { name: {{ quote .Values.server.existingSecret }}, key: PLANLOCK_METRICS_SECRET }
 {{- end }}
