@@ -5,8 +5,9 @@ import { resolveProject } from './resolve.js';
 
 it.each([
   [{}, 'import', 1, false],
-  [{ import_requirements: [] }, 'import', 0, false],
-  [{ import_requirements: [] }, 'state-rm', 1, false],
+  [{ import_requirements: [] }, 'import', 1, false],
+  [{ apply_requirements: [], import_requirements: [] }, 'import', 0, false],
+  [{ import_requirements: ['mergeable'] }, 'state-rm', 1, false],
   [
     { import_requirements: [], rules: [{ dir: '**', approvals: { count: 2 } }] },
     'import',

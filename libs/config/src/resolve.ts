@@ -170,13 +170,16 @@ export function resolveProject(
     importRequirements: lastSet(entries, 'importRequirements'),
   };
   const required = writeRequirementsOf(serverLists, sides, project.operation?.kind === 'import');
+  // An import can need more approvals than an apply, and never fewer.
+  const asked = mergeApprovals(rules, required);
+  const ofApply = mergeApprovals(rules, writeRequirementsOf(serverLists, sides, false));
   return {
     ...mergeOverridable(config, entries, overrides),
     workflow,
     // The base's stage comes first: a pull can turn checks on, but not choose how it is checked.
     policies: sides.map((side) => policiesOf(config, entries, side)).find(Boolean) ?? null,
     credentials: { plan: credentialsOf(rules, 'plan'), apply: credentialsOf(rules, 'apply') },
-    approvals: mergeApprovals(rules, required),
+    approvals: asked.count > ofApply.count ? asked : ofApply,
     requireMergeable: required.own.some((list) => (list ?? required.server)?.includes('mergeable')),
     hazards: Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.hazards))),
     managedState: workspace === DEFAULT_WORKSPACE && (lastSet(entries, 'managedState') ?? false),
