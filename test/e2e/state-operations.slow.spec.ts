@@ -2,7 +2,14 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { ask, botSays, planned, replyTo, statusBecomes } from '../support/e2e/conversation.js';
+import {
+  ask,
+  botSays,
+  planned,
+  replanned,
+  replyTo,
+  statusBecomes,
+} from '../support/e2e/conversation.js';
 import { applied, apply, auditOf, backendRule, refusal, starting } from '../support/e2e/gate.js';
 import { PlanlockProcess } from '../support/e2e/planlock-process.js';
 import { API_SECRET } from '../support/e2e/planlock-setup.js';
@@ -222,4 +229,9 @@ it('chooses projects by glob and regular expression, and says what is wrong with
   await pull.approve('bob');
   expect(await applied(pull, '-p dev-.*')).toMatch(/^## Applied 2 of 2/);
   expect(backend.states.get('b')).toContain('from outside');
+
+  await replanned(pull, () => pull.push({ 'envs/a/main.tf': null }));
+  expect(await ask(pull, 'atlantis state rm -p dev-a terraform_data.one')).toContain(
+    'This pull deletes `envs/a`',
+  );
 });

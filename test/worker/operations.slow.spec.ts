@@ -1,7 +1,15 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { DEFAULT_WORKFLOW } from '#core/workflow';
 import { startS3 } from '../support/services/s3.js';
-import { ENGINE_NAMES, INIT, ONE_RESOURCE, PLAN, sh, startRig, workflow as workflowOf } from './rig.js';
+import {
+  ENGINE_NAMES,
+  INIT,
+  ONE_RESOURCE,
+  PLAN,
+  sh,
+  startRig,
+  workflow as workflowOf,
+} from './rig.js';
 
 const FILES = {
   'app/main.tf': `
@@ -76,7 +84,12 @@ it('finds a workspace missing on s3 without writing, even with credentials that 
   onTestFinished(() => s3.stop());
   const bucket = await s3.newBucket();
   const { plan, apply } = await startRig();
-  const skips = ['credentials_validation', 'requesting_account_id', 'metadata_api_check', 's3_checksum'];
+  const skips = [
+    'credentials_validation',
+    'requesting_account_id',
+    'metadata_api_check',
+    's3_checksum',
+  ];
   const backend = `terraform {
     backend "s3" {
       bucket         = "${bucket}"

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Command } from '#core/command';
-import { inlineCodeList } from '#core/comment/inline-code';
+import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
 import type { StateOperation } from '#core/operation';
 import { projectLabel, selectsAll, type ProjectRef } from '#core/project';
@@ -53,6 +53,13 @@ export class PlanCommand {
       .filter(([id]) => isMeant(id))
       .map(([, one]) => one.target.project);
     if (name === 'import') refuseSeveral(meant);
+    const [, deleted] =
+      [...candidates].find(([id, { target }]) => isMeant(id) && target.removal) ?? [];
+    if (operation && deleted) {
+      throw new UserError(
+        `This pull deletes ${inlineCode(deleted.target.project.dir)}. Apply its plan to destroy what it has, or use \`abandon\` to leave that running.`,
+      );
+    }
     if ('args' in command)
       for (const project of meant) refuseOutsideVarFiles(command.args, project, commentRules);
 

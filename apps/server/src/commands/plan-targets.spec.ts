@@ -2,7 +2,9 @@ import { expect, it } from 'vitest';
 import { isForAnotherServer } from './plan-targets.js';
 
 const app = { dir: 'app', workspace: 'default', name: 'app' };
-const surveyOf = (declaredProjects): any => ({ found: { checkout: { declaredProjects }, changed: [] } });
+const surveyOf = (declaredProjects): any => ({
+  found: { checkout: { declaredProjects }, changed: [] },
+});
 
 it.each([
   [{}, false],

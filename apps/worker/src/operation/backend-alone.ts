@@ -1,4 +1,4 @@
-import { lstat, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PlanRunSpec } from '#core/run-gateway';
 import { expandVariables } from '#engine/commands';
@@ -15,13 +15,6 @@ export const BACKEND_DIR = '.planlock-backend';
 
 /** The others have no workspaces, make them as they go, or keep them on a service of their own. */
 const WITH_WORKSPACES = ['s3', 'gcs', 'azurerm', 'pg', 'consul', 'kubernetes', 'cos', 'oss', 'oci'];
-
-export async function isTerragruntUnit(run: Run): Promise<boolean> {
-  const found = ['terragrunt.hcl', 'terragrunt.hcl.json'].map((name) =>
-    lstat(run.onHost(name)).catch(() => null),
-  );
-  return (await Promise.all(found)).some(Boolean);
-}
 
 /** Null unless the checkout tells where the workspaces are without any of its code being run. */
 export async function isolateBackend(
@@ -63,7 +56,7 @@ export function backendEnv(run: Run, env: Env): Env {
 
 async function findBackend(run: Run): Promise<{ backend: BackendBlock | null; encrypts: boolean }> {
   const found = { backend: null as BackendBlock | null, encrypts: false };
-  if (await isTerragruntUnit(run)) return found;
+  if (run.terragrunt) return found;
   for (const name of inEngineOrder(
     await readdir(run.onHost('.')),
     run.spec.engine.name === 'opentofu',

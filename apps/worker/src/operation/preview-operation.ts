@@ -13,7 +13,6 @@ import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
 import { checkWorkflow } from '../run/workflow-checks.js';
-import { isTerragruntUnit } from './backend-alone.js';
 import { importPreview, removalPreview, type Preview } from './operation-plans.js';
 import { stagesOf } from './operation-stages.js';
 import { PreviewRules } from './preview-rules.js';
@@ -68,7 +67,7 @@ export async function previewOperation(
 }
 
 async function refuseUnfitProject(run: Run, spec: PlanRunSpec): Promise<void> {
-  if (await isTerragruntUnit(run)) {
+  if (run.terragrunt) {
     throw new UserError(
       'This is a Terragrunt unit. Add an import or removed block to its configuration, and plan that.',
     );
