@@ -78,8 +78,11 @@ export class Surveyor {
     if (!result) {
       await mirror.fetch(await forge.gitRemote(name), [baseSha, headSha]);
       result = await this.examine(view, baseSha, hooks).catch((error: unknown): PullProblem => {
-        if (error instanceof UserError) return { kind: 'bad-config', message: error.message };
-        throw error;
+        if (!(error instanceof UserError)) throw error;
+        // Files that were generated for an earlier base need not fit this one.
+        if (hooks?.latest?.filesId && !hooks.isCurrent)
+          return { kind: 'hooks-pending', needsWriter: false };
+        return { kind: 'bad-config', message: error.message };
       });
       this.recent.set(key, result);
     }
