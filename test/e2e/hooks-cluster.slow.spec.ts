@@ -18,7 +18,10 @@ echo '{ version: 3, projects: [{ dir: made, autoplan: { when_modified: [../name.
 
 it('applies a wholly generated project on nodes that never saw its hooks run', async () => {
   const rig = await startGithubRig();
-  const cluster = new ScaledPlanlock(rig, { repos: REPOS, flags: { 'checkout-strategy': 'branch' } });
+  const cluster = new ScaledPlanlock(rig, {
+    repos: REPOS,
+    flags: { 'checkout-strategy': 'branch' },
+  });
   onTestFinished(async () => {
     await cluster.destroy();
     await rig.stop();
@@ -32,7 +35,12 @@ it('applies a wholly generated project on nodes that never saw its hooks run', a
   await cluster.restart();
   await repo.push('main', { 'unrelated.txt': '' });
   expect(await approveAndApply(pull)).toContain('name = "generated-name"');
-  await statusBecomes(pull, 'atlantis/post_workflow_hook: Post workflow hook #0', 'success', /^made\/main.tf$/);
+  await statusBecomes(
+    pull,
+    'atlantis/post_workflow_hook: Post workflow hook #0',
+    'success',
+    /^made\/main.tf$/,
+  );
   const events = await cluster.auditEvents();
   const requests = events.filter(({ action }) => action === 'hooks.request');
   expect(requests.map(({ details }) => details.when)).toEqual(['pre', 'post']);

@@ -1,5 +1,6 @@
 import type { CommandName, CommentRules } from '#core/command';
 import type { Severities } from '#core/hazard';
+import type { DeclaredHooks } from '#core/hooks';
 import type { NetworkRule } from '#core/network';
 import type { Policies } from '#core/policy';
 import type { RunLimits } from '#core/run-limits';
@@ -10,7 +11,6 @@ import type { DownloadSettings, EngineSettings } from './engine-settings.js';
 import type { Glob } from './glob.js';
 import type { HttpSettings } from './http-settings.js';
 import type { OverridableSettings } from './overridable.js';
-import type { DeclaredHooks } from './repos/hooks.js';
 import type { RepoFileKeys, RepoFlags, RepoReading } from './repos/repo-keys.js';
 import type { SignInSettings } from './sign-in-settings.js';
 

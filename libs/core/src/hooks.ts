@@ -12,6 +12,14 @@ export interface Hook {
   shell?: Shell;
 }
 
+/** As `repos.yaml` has it. */
+export interface DeclaredHook extends Omit<Hook, 'description'> {
+  description?: string;
+  commands: readonly HookCommand[];
+}
+
+export type DeclaredHooks = Record<HookTime, DeclaredHook[]>;
+
 /** What makes a plan-phase run one of hooks, which has no project and leaves no plan. */
 export interface HookOrder {
   when: HookTime;

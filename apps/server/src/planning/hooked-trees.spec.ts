@@ -19,7 +19,13 @@ async function afterBaseMoved(change) {
   const mirror = new Mirror(join(origin.dir, '.git'));
   const forge = { gitRemote: () => null };
   const latest = { status: 'succeeded', verdicts: [], filesId: 'id', baseSha: first, occasion: {} };
-  const state: any = { hasHooks: { plan: true }, runs: [latest], latest, baseSha, isCurrent: false };
+  const state: any = {
+    hasHooks: { plan: true },
+    runs: [latest],
+    latest,
+    baseSha,
+    isCurrent: false,
+  };
   const view: any = { repository: { mirror, forge }, pull: { origin: 'branch' } };
   const files: any = { read: () => GENERATED };
   const runtime: any = { settings: { checkoutStrategy: 'merge' } };
@@ -37,7 +43,10 @@ it('lets the last generated files stand in on a base that left them alone', asyn
   expect(tree.entries.get('app/same.tf')).toEqual(committed.entries.get('app/same.tf'));
 });
 
-it.each(['app/rewritten.tf', 'old/b'])('waits for the hooks where they would hide a change to %s', async (path) => {
-  const { trees } = await afterBaseMoved({ [path]: 'two' });
-  expect(trees).toEqual({ kind: 'hooks-pending', needsWriter: false });
-});
+it.each(['app/rewritten.tf', 'old/b'])(
+  'waits for the hooks where they would hide a change to %s',
+  async (path) => {
+    const { trees } = await afterBaseMoved({ [path]: 'two' });
+    expect(trees).toEqual({ kind: 'hooks-pending', needsWriter: false });
+  },
+);

@@ -1,5 +1,10 @@
 import { inlineCodeList } from '#core/comment/inline-code';
-import { HOOK_COMMANDS, type Hook, type HookCommand, type HookTime } from '#core/hooks';
+import {
+  HOOK_COMMANDS,
+  type DeclaredHook,
+  type DeclaredHooks,
+  type HookCommand,
+} from '#core/hooks';
 import { didYouMean } from '#core/suggest';
 import type { YamlValue } from '../yaml/yaml-value.js';
 import { readShell } from './steps.js';
@@ -15,13 +20,6 @@ const OTHER_COMMANDS = [
   'state',
   'cancel',
 ];
-
-export interface DeclaredHook extends Omit<Hook, 'description'> {
-  description?: string;
-  commands: readonly HookCommand[];
-}
-
-export type DeclaredHooks = Record<HookTime, DeclaredHook[]>;
 
 function readCommands(value: YamlValue): HookCommand[] | undefined {
   const text = value.shape === 'list' ? value.list((one) => one.text())?.join(',') : value.text();
