@@ -76,7 +76,12 @@ describe('a Terragrunt unit', { timeout: 300_000 }, () => {
 
   it("runs Atlantis's custom workflow as a verified plan, with the Terragrunt that made it", async () => {
     const { rig, files, bin, valueIn } = await startUnits({ engine: 'terraform' });
+    const hook = 'before_hook "greet" {\n commands = ["apply"]\n execute = ["echo", "hello"]\n}\n';
+    files['root.hcl'] += `terraform {\n${hook}}\n`;
     const planned = await rig.plan(files, { ...NET, ...ATLANTIS_WORKFLOW });
+    expect(resultOf(planned).review.findings).toMatchObject([
+      { rule: 'runs-code', address: 'before_hook.greet' },
+    ]);
     expect(resultOf(planned)).toMatchObject({ verified: true, review: { counts: { add: 1 } } });
     expect(resultOf(await rig.apply(planned))).toMatchObject({ outcome: 'applied' });
     expect(valueIn('net')).toBe('net-1');
@@ -108,6 +113,8 @@ describe('a Terragrunt unit', { timeout: 300_000 }, () => {
     publish('two');
     const moved = await rig.plan(remote, NET);
 
+    const forbidden = await rig.plan(remote, { ...NET, sources: { modules: ['forge.test/**'] } });
+    expect(resultOf(forbidden).output).toContain('The server does not allow the module');
     expect(resultOf(first).outcome).toBe('changes');
     expect(resultOf(again).contentDigest).toBe(resultOf(first).contentDigest);
     expect(resultOf(moved).contentDigest).not.toBe(resultOf(first).contentDigest);

@@ -56,7 +56,7 @@ export class Removals {
       plan && stands(plan) ? plan : [],
     );
     for (const plan of plans) {
-      if (!plan.removal) continue;
+      if (!plan.removal || plan.operation) continue;
       const others = plans.filter((other) => !other.removal && other.state);
       const heir = others.find((other) => isSameState(plan.state, other.state));
       if (heir && plan.status === 'ready') await this.handOver(tx, plan, heir);

@@ -78,7 +78,6 @@ export class Roster {
       const directoryIsGone = target.problem === 'missing';
       const stays = target.removal
         ? requested ||
-          applied === 'destroyed' ||
           !(await this.removals.asksNothing(tx, view, survey, target))
         : staysInPull({ changed: changeReason !== null, requested, applied, directoryIsGone });
       if (!stays) {

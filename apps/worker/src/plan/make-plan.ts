@@ -30,7 +30,7 @@ import { contentDigestOf } from './content-digest.js';
 import { findState } from './find-state.js';
 import { frozenSecretsOf, secretsForApply } from './frozen-secrets.js';
 import { PlanRules } from './plan-rules.js';
-import { assertDestroysAll } from './removal-check.js';
+import { assertDestroysAll, withoutState } from './removal-check.js';
 import { learnSecretsOfFailure, showPlan } from './show-plan.js';
 
 interface Frozen {
@@ -51,6 +51,8 @@ export async function makePlan(
   const appliesSavedPlan = checkWorkflow(spec.workflow, spec.unverifiedApply);
   await run.prepare(gateway);
   const creation = await proposeWorkspace(run, spec, gateway);
+  // A deleted project whose workspace was never created has no state.
+  if (creation && spec.removal) return withoutState(creation);
   if (creation) return creation;
   const rules = new PlanRules(run, spec);
   await rules.refuseOutsideVarFiles(spec.args);
@@ -76,6 +78,7 @@ export async function makePlan(
       ? await contentDigestOf(plan, run.workspace.data, unit?.digest)
       : sha256(spec.lease.runId);
   const review = reviewPlan(plan, shownOutput(stage), run.redactor, spec.sourceChanges);
+  if (unit && (!plan || hasChanges(plan))) review.findings?.push(...unit.hooks());
   const given = { variables: stage.variables, options: rules.planOptions };
   const frozenSecrets = plan ? await frozenSecretsOf(run, plan, given) : [];
   if (frozenSecrets.length > 0) review.frozenSecrets = frozenSecrets;

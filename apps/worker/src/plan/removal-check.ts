@@ -1,4 +1,5 @@
 import { UserError } from '#core/errors';
+import type { PlanResult } from '#core/run-gateway';
 import type { PlanJson } from '#review/plan-json';
 
 /** A workflow that drops `-destroy` would show a deleted project's resources as unchanged. */
@@ -13,4 +14,11 @@ export function assertDestroysAll(plan: PlanJson | null): void {
     'The pull deletes this directory, but its workflow made no destroy plan. Pass $COMMENT_ARGS to ' +
       'the engine in the plan stage, or abandon the state.',
   );
+}
+
+/** In place of the offer to create a workspace. */
+export function withoutState(offer: PlanResult): PlanResult {
+  if (!('review' in offer)) return offer;
+  const { createsWorkspace: _offered, ...rest } = offer;
+  return { ...rest, outcome: 'no-changes', review: { ...rest.review, text: '' } };
 }

@@ -1,24 +1,6 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
 import { isTree, memberOf, parseJson } from '#review/plan-json';
-
-const dependencySchema = z.object({
-  config_path: z.string().nullish(),
-  enabled: z.boolean().nullish(),
-  /** `skip_outputs` */
-  skip: z.boolean().nullish(),
-  mock_outputs: z.unknown(),
-  mock_outputs_merge_with_state: z.boolean().nullish(),
-  mock_outputs_merge_strategy_with_state: z.string().nullish(),
-});
-
-/** What is needed of `terragrunt render --format json`. */
-export const renderedSchema = z.object({
-  dependency: z.record(z.string(), dependencySchema).nullish(),
-  terraform: z.object({ source: z.string().nullish() }).nullish(),
-});
-
-export type Rendered = z.infer<typeof renderedSchema>;
+import type { Rendered } from './rendered.js';
 
 /**
  * The directories whose outputs Terragrunt made up, wholly or in part. `outputs` holds what the

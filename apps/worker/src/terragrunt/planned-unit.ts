@@ -1,6 +1,9 @@
 import { relative } from 'node:path';
 import { digestOf } from '#core/digest';
 import { UserError } from '#core/errors';
+import type { Finding } from '#core/hazard';
+import { asModuleSource, isRemoteSource } from '#core/terragrunt-source';
+import { refusalOf } from '#engine/source-rules';
 import { inputsToRepeat } from '#engine/variables';
 import { parseJson, type PlanJson } from '#review/plan-json';
 import { sensitiveValuesOfState } from '#review/sensitive-values';
@@ -8,7 +11,8 @@ import type { Manifest } from '../bundle/format.js';
 import { contentsOf } from '../plan/content-digest.js';
 import { customStepVariables, type Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
-import { findMocked, renderedSchema, type Rendered } from './mock-outputs.js';
+import { findMocked } from './mock-outputs.js';
+import { findApplyHooks, renderedSchema, type Rendered } from './rendered.js';
 import { CACHE_DIR } from './scripts.js';
 import type { TerragruntUnit } from './unit.js';
 
@@ -20,6 +24,7 @@ export interface PlannedUnit {
   mocked: string[];
   /** Its part of the fingerprint. */
   digest: string;
+  hooks(): Finding[];
   manifest(plan: PlanJson | null): NonNullable<Manifest['terragrunt']>;
 }
 
@@ -40,18 +45,26 @@ export async function inspectUnit(run: Run, variables: Env): Promise<PlannedUnit
   const [env, args] = [await unit.notes.env(), await unit.notes.planArgs()];
   const read = await unit.notes.outputs();
   const rendered = await render(run, unit, variables);
+  refuseForbiddenSource(run, rendered.terraform?.source ?? '');
   const mocked = findMocked(rendered, read, { repo: run.view.repo, unit: run.projectDir });
   const source = await sourceContents(run, workingDir, rendered);
   const outputs = [...(await unit.notes.outputs())];
   return {
     mocked,
     digest: digestOf({ program, mocked, source, dir: relative(run.view.repo, workingDir) }),
+    hooks: () => findApplyHooks(rendered, (text) => run.redactor.redact(text)),
     manifest: (plan) => ({
       digest: program,
       outputs,
       variables: plan ? inputsToRepeat(run.spec.engine, plan, args, env) : { options: [], env: {} },
     }),
   };
+}
+
+function refuseForbiddenSource({ spec }: Run, source: string): void {
+  const modules = isRemoteSource(source) ? [asModuleSource(source)] : [];
+  const refusal = refusalOf(spec.sources ?? {}, { providers: [], modules }, spec.engine.name);
+  if (refusal !== null) throw new UserError(refusal);
 }
 
 async function refuseUnseenRun(run: Run): Promise<null> {
@@ -81,7 +94,7 @@ async function render(run: Run, unit: TerragruntUnit, variables: Env): Promise<R
 
 /** All of a download. A local source is among the inputs, and its root may be the whole repository. */
 async function sourceContents(run: Run, workingDir: string, { terraform }: Rendered) {
-  const isLocal = /^(?:$|\.\.?(?:\/|$)|\/)/.test(terraform?.source ?? '');
+  const isLocal = !isRemoteSource(terraform?.source ?? '');
   const root = isLocal ? workingDir : (DOWNLOAD_ROOT.exec(workingDir)?.[0] ?? workingDir);
   const onHost = await run.locate(root);
   if (onHost === null) throw new UserError('Terragrunt ran the engine outside the repository.');

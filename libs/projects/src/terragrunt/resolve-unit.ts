@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { inlineCode } from '#core/comment/inline-code';
-import { isLocalSource } from '../config-file.js';
+import { isRemoteSource } from '#core/terragrunt-source';
 import type { LinkedTree } from '../linked-tree.js';
 import { parentOf, ROOT } from '../paths.js';
 import type { Expression } from './expression.js';
@@ -131,8 +131,7 @@ export class UnitResolver implements Evaluation {
     this.unit.hasSource = true;
     for (const value of scope.alternatives(source)) {
       const text = typeof value === 'string' ? value : value instanceof Unknown ? value.prefix : '';
-      // Terragrunt also takes a bare `modules/app` for a path, and `host.name/…` for an address.
-      const isRemote = !isLocalSource(text) && /^(?:[\w+.-]+:|[\w-]+[.@])/.test(text);
+      const isRemote = isRemoteSource(text);
       const isKnown = typeof value === 'string' || text.includes('?');
       if (isRemote || !isKnown) this.unit.remoteSources.push(isKnown ? text : null);
       if (isRemote) continue;
