@@ -143,7 +143,10 @@ describe.concurrent('a project that depends on another in its pull', SIDE_BY_SID
     expect(await refusal(pull, '-p app')).toEqual([starting(pending)]);
     const report = await apply(pull);
     expect(report).toMatch(/^## Applied 1 of 2 projects/);
-    expect(report).toContain(pending);
+    expect(report).toContain(
+      '### `app`\n\n**Not applied yet.** It depends on what was just applied.',
+    );
+    expect(report).toContain('**Next:** `app` comes later.');
 
     expect(await botSays(pull, PLANNED_AGAIN)).toContain('### `app`');
     await applied(pull);

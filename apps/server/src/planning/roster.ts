@@ -77,8 +77,7 @@ export class Roster {
       const applied = member?.project.applied ?? 'no';
       const directoryIsGone = target.problem === 'missing';
       const stays = target.removal
-        ? requested ||
-          !(await this.removals.asksNothing(tx, view, survey, target))
+        ? requested || !(await this.removals.asksNothing(tx, view, survey, target))
         : staysInPull({ changed: changeReason !== null, requested, applied, directoryIsGone });
       if (!stays) {
         if (member) await this.planner.remove(tx, member);

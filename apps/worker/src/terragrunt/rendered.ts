@@ -17,14 +17,22 @@ const hooks = z.record(z.string(), z.object({ commands: z.array(z.string()).null
 export const renderedSchema = z.object({
   dependency: z.record(z.string(), dependency).nullish(),
   terraform: z
-    .object({ source: z.string().nullish(), before_hook: hooks, after_hook: hooks, error_hook: hooks })
+    .object({
+      source: z.string().nullish(),
+      before_hook: hooks,
+      after_hook: hooks,
+      error_hook: hooks,
+    })
     .nullish(),
 });
 
 export type Rendered = z.infer<typeof renderedSchema>;
 
 /** Their commands are left out, since they may hold secrets. */
-export function findApplyHooks({ terraform }: Rendered, redact: (text: string) => string): Finding[] {
+export function findApplyHooks(
+  { terraform }: Rendered,
+  redact: (text: string) => string,
+): Finding[] {
   return (['before_hook', 'after_hook', 'error_hook'] as const).flatMap((kind) =>
     Object.entries(terraform?.[kind] ?? {})
       .filter(([, { commands }]) => commands?.includes('apply'))
