@@ -2,8 +2,3 @@
 export function isRemoteSource(source: string): boolean {
   return /^(?:[\w+-][\w+.-]*:|[\w-]+[.@])/.test(source);
 }
-
-/** As a `module` block would spell it. */
-export function asModuleSource(source: string): string {
-  return source.replace(/^tfr:\/\/\/?/, '');
-}

@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
+import { refusalOf } from '#config/source-rules';
 import { digestOf } from '#core/digest';
 import { UserError } from '#core/errors';
 import type { Finding } from '#core/hazard';
-import { asModuleSource, isRemoteSource } from '#core/terragrunt-source';
-import { refusalOf } from '#engine/source-rules';
+import { isRemoteSource } from '#core/terragrunt-source';
 import { inputsToRepeat } from '#engine/variables';
 import { parseJson, type PlanJson } from '#review/plan-json';
 import { sensitiveValuesOfState } from '#review/sensitive-values';
@@ -62,7 +62,7 @@ export async function inspectUnit(run: Run, variables: Env): Promise<PlannedUnit
 }
 
 function refuseForbiddenSource({ spec }: Run, source: string): void {
-  const modules = isRemoteSource(source) ? [asModuleSource(source)] : [];
+  const modules = isRemoteSource(source) ? [source] : [];
   const refusal = refusalOf(spec.sources ?? {}, { providers: [], modules }, spec.engine.name);
   if (refusal !== null) throw new UserError(refusal);
 }
