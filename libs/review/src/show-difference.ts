@@ -1,3 +1,4 @@
+import { head } from '#core/cut-text';
 import type { AttributeChange, ShownValue } from '#core/plan-review';
 import type { Difference } from './differences.js';
 import { hasMark, keysOf, narrow } from './masks.js';
@@ -37,7 +38,7 @@ export function showDifference(
 
 export function cut(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;
-  const kept = text.slice(0, maxLength).replace(/[\uD800-\uDBFF]$/, '');
+  const kept = head(text, maxLength);
   return `${kept}… (${text.length - kept.length} more characters)`;
 }
 

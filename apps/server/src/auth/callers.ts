@@ -5,6 +5,7 @@ import { Database } from '../database/database.js';
 import { Accounts } from './accounts.js';
 import { ApiTokens } from './api-tokens.js';
 import type { Account, ApiToken } from './auth.entities.js';
+import { bearerTokenOf } from './bearer-token.js';
 import { ForgeAccess } from './forge-access.js';
 import type { Principal } from './principal.js';
 import { nameOf, rightsOf } from './rights.js';
@@ -39,7 +40,7 @@ export class Callers {
     const apiSecret = request.header('x-atlantis-token');
     if (apiSecret !== undefined) return this.byApiSecret(request, apiSecret);
     const authorization = request.header('authorization') ?? '';
-    const [, token] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
+    const token = bearerTokenOf(request);
     if (token && ApiTokens.looksLikeOne(token)) return this.byToken(request, token);
     // Any other `Authorization` may be meant for a proxy in front, so the session comes first.
     const signedIn = await this.bySession(request, response);

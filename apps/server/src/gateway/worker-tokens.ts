@@ -1,6 +1,7 @@
 import { Injectable, UnauthorizedException } from '@nestjs/common';
 import type { Request } from 'express';
 import type { Phase } from '#core/workflow';
+import { bearerTokenOf } from '../auth/bearer-token.js';
 import { isSameSecret } from '../auth/same-secret.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 
@@ -10,7 +11,7 @@ export class WorkerTokens {
   constructor(@InjectRuntime() private readonly runtime: Runtime) {}
 
   roleOf(request: Request): Phase {
-    const given = /^Bearer (.+)$/.exec(request.header('authorization') ?? '')?.[1] ?? '';
+    const given = bearerTokenOf(request) ?? '';
     const { workerTokens } = this.runtime.settings;
     const role = (['plan', 'apply'] as const).find((phase) =>
       workerTokens[phase].some((token) => isSameSecret(given, token)),

@@ -9,6 +9,7 @@ import {
 import type { Request, Response } from 'express';
 import { prometheusContentType } from 'prom-client';
 import { Access } from '../auth/access.js';
+import { bearerTokenOf } from '../auth/bearer-token.js';
 import { isSameSecret } from '../auth/same-secret.js';
 import { Throttle } from '../auth/throttle.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -38,9 +39,7 @@ export class MetricsController {
       throw new ServiceUnavailableException(
         '/metrics is off. Start the server with --metrics-secret or --api-secret.',
       );
-    const given =
-      request.header('x-atlantis-token') ??
-      /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '')?.[1];
+    const given = request.header('x-atlantis-token') ?? bearerTokenOf(request);
     const isRight =
       given !== undefined &&
       (await this.throttle.guess(

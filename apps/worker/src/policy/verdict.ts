@@ -1,3 +1,4 @@
+import { head } from '#core/cut-text';
 import type { PolicyResult } from '#core/policy';
 import { plainText, type Redactor } from '#review/redactor';
 import { howItEnded } from '../run/faults.js';
@@ -39,8 +40,6 @@ export function resultOf(set: string, verdicts: Verdict[], redactor: Redactor): 
   const whole = plainText(verdicts.map(({ output }) => output).join('\n'));
   const redacted = redactor.redact(whole);
   const output =
-    redacted.length > MAX_OUTPUT
-      ? `${redacted.slice(0, MAX_OUTPUT).replace(/[\uD800-\uDBFF]$/, '')}\n... cut to fit.`
-      : redacted;
+    redacted.length > MAX_OUTPUT ? `${head(redacted, MAX_OUTPUT)}\n... cut to fit.` : redacted;
   return { set, outcome, output, ...(output !== whole && { cut: true }) };
 }

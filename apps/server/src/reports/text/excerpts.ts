@@ -1,14 +1,10 @@
+import { head } from '#core/cut-text';
 import { code, fenced, paragraphs } from './markdown.js';
 
 const RESOURCE_HEADING =
   /^(?= {0,2}# .* (?:will be|must be|is tainted|has moved|has changed|has been|will no longer))/m;
 const DESTRUCTIVE_HEADING = /^ *# .* (?:destroyed|replaced)/;
 const CUT_NOTE_ROOM = 80;
-
-/** Never ends inside a surrogate pair. */
-function head(text: string, length: number): string {
-  return text.slice(0, Math.max(0, length)).replace(/[\uD800-\uDBFF]$/, '');
-}
 
 /** Lets forges colour whole resources. Deeper lines stay as they are: a heredoc may hold any text. */
 export function asDiff(planText: string): string {

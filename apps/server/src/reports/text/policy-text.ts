@@ -1,3 +1,4 @@
+import { head } from '#core/cut-text';
 import type { PolicyAnswer } from '#core/notice';
 import type { PolicyStanding } from '#core/policy';
 import { DISCOUNTS } from './blocker-text.js';
@@ -17,7 +18,7 @@ function standingText(standing: PolicyStanding, room: number): string {
   const { set, outcome, output } = standing;
   const excerpt =
     output.length > room
-      ? `${output.slice(0, room).replace(/[\uD800-\uDBFF]$/, '')}\n... cut to fit; the run's log has all of it.`
+      ? `${head(output, room)}\n... cut to fit; the run's log has all of it.`
       : output;
   const block = excerpt !== '' && fenced(excerpt);
   return paragraphs(
