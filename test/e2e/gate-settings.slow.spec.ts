@@ -62,9 +62,9 @@ describe("the server's settings", () => {
 
     const plan = await replanned(pull, async () => following.release());
     expect(blockersIn(await botSays(pull, APPLY_COMMENT))).toEqual([
-      starting("**Stale.** The server's workflow, credentials or engine for this project changed"),
+      starting('**Stale.** The workflow, rules or engine for this project changed'),
     ]);
-    expect(plan).toContain("Planned again because the server's configuration changed.");
+    expect(plan).toContain('Planned again because its workflow, rules or engine changed.');
     expect(await refusal(pull)).toEqual([starting('**Not approved.**')]);
 
     await pull.approve();

@@ -102,7 +102,8 @@ export class ConsoleActions {
       return { batchId, commentId: seen.commentId };
     }
     if (command === 'apply' && isOld) {
-      const message = 'That click waited too long for the forge. Apply again if you still want to.';
+      const message =
+        'That click waited too long for the forge or a hook. Apply again if you still want to.';
       return { kind: 'command-failed', command, message };
     }
     if (planId === null) return { batchId, commentId: 0, lockKey: lockKey ?? undefined };

@@ -122,7 +122,7 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'stale-base':
       return `**Stale.** The base branch has changed this project's inputs. Update the pull's branch from it, unless a new plan appears by itself.`;
     case 'stale-config':
-      return `**Stale.** The server's workflow, credentials or engine for this project changed after this plan. ${planAgain}`;
+      return `**Stale.** The workflow, rules or engine for this project changed after this plan. ${planAgain}`;
     case 'stale-state':
       return `**Stale.** The state was written after this plan. ${awaitNewPlan}`;
     case 'stale-dependency':

@@ -85,7 +85,7 @@ const MOST_CONFIG_WARNINGS = 20;
 const CAUSES: Record<PlanCause, string | null> = {
   autoplan: null,
   base: 'the base branch changed its inputs',
-  config: "the server's configuration changed",
+  config: 'its workflow, rules or engine changed',
   state: 'the state was written',
   dependency: 'a project that it depends on was applied',
   lock: 'its locks are now free',
