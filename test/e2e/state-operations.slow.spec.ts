@@ -15,36 +15,12 @@ import { PlanlockProcess } from '../support/e2e/planlock-process.js';
 import { API_SECRET } from '../support/e2e/planlock-setup.js';
 import { valueProject } from '../support/e2e/terraform.js';
 import { startGithubRig } from '../support/forge/index.js';
+import { preparePgBackend } from '../support/pg-backend.js';
 import { query, startPostgres } from '../support/services/postgres.js';
 import { StateBackend } from '../support/state-backend.js';
 
 let rig, server, backend, postgres, database;
 const varDir = mkdtempSync(join(tmpdir(), 'planlock-vars-'));
-
-// What the engines' pg backend makes at its first `init`, and a role that can only read it.
-const PG_SETUP = `
-  CREATE SCHEMA terraform_remote_state;
-  CREATE SEQUENCE public.global_states_id_seq AS bigint;
-  CREATE TABLE terraform_remote_state.states (
-    id bigint NOT NULL DEFAULT nextval('public.global_states_id_seq') PRIMARY KEY,
-    name text UNIQUE, data text);
-  CREATE ROLE reader LOGIN PASSWORD 'only-reads';
-  GRANT USAGE ON SCHEMA terraform_remote_state TO reader;
-  GRANT SELECT ON terraform_remote_state.states TO reader;`;
-
-function pgRule() {
-  const { host, pathname, username, password } = new URL(database);
-  const PG_CONN_STR = `postgres://${host}${pathname}?sslmode=disable`;
-  const skips = ['SCHEMA', 'TABLE', 'INDEX'].map((what) => [`PG_SKIP_${what}_CREATION`, 'true']);
-  const reader = { PGUSER: 'reader', PGPASSWORD: 'only-reads', ...Object.fromEntries(skips) };
-  return {
-    dir: 'pg',
-    credentials: {
-      plan: { env: { PG_CONN_STR, ...reader } },
-      apply: { env: { PG_CONN_STR, PGUSER: username, PGPASSWORD: password } },
-    },
-  };
-}
 
 beforeAll(async () => {
   [rig, backend, postgres] = await Promise.all([
@@ -53,14 +29,13 @@ beforeAll(async () => {
     startPostgres(),
   ]);
   database = await postgres.newDatabase();
-  await query(database, PG_SETUP);
   const repos = JSON.stringify({
     repos: [
       {
         id: '/.*/',
         allow_custom_workflows: true,
         allowed_overrides: ['workflow'],
-        rules: [backendRule(backend), pgRule()],
+        rules: [backendRule(backend), { dir: 'pg', credentials: await preparePgBackend(database) }],
       },
     ],
   });
