@@ -128,7 +128,9 @@ it('takes a generated monorepo of three layers from pull to all applied', async 
   expect(backend.writes).toEqual([]);
 
   expect(await applyLayer(/"app in net-north"/)).toContain('## Applied 1 of 4');
-  expect(await applyLayer(/will create the workspace `prod`/, /will create the workspace `staging`/)).toContain('## Applied 1 of 3');
+  expect(
+    await applyLayer(/will create the workspace `prod`/, /will create the workspace `staging`/),
+  ).toContain('## Applied 1 of 3');
   expect(await pgStates(database)).toEqual({});
 
   const staging = 'small staging of acme by tofu on app in net-north';

@@ -73,7 +73,8 @@ describe.each(['atlantis', 'repos'])('the schema of %s.yaml', (kind) => {
     const [inSchema, inParser] = [{}, {}];
     for (const { path, wrap, forms } of placesIn({ schema: SCHEMAS[file], file })) {
       vi.clearAllMocks();
-      for (const probe of [{ unknown: null }, 'text']) parserError(kind, JSON.stringify(wrap(probe)));
+      for (const probe of [{ unknown: null }, 'text'])
+        parserError(kind, JSON.stringify(wrap(probe)));
       const [fields, choices, switches] = spies.map(({ mock }) =>
         mock.calls.filter((_, call) => mock.contexts[call].path === path),
       );
@@ -91,7 +92,9 @@ describe.each(['atlantis', 'repos'])('the schema of %s.yaml', (kind) => {
         isSwitch: forms.some((form) => form.type === 'boolean'),
       };
       if (inSchema[path].keys.length > 0) {
-        expect(forms, path).toContainEqual(expect.objectContaining({ additionalProperties: false }));
+        expect(forms, path).toContainEqual(
+          expect.objectContaining({ additionalProperties: false }),
+        );
       }
     }
     expect(inParser['workflows.named.plan.steps[0].run'].keys).toContain('shellArgs');
