@@ -85,17 +85,14 @@ describe.each(['atlantis', 'repos'])('the schema of %s.yaml', (kind) => {
         keys: sorted([...fields.flatMap(([known]) => known), ...tolerated]),
         choices: sorted(choices.flat(2)),
         isSwitch: switches.length > 0,
+        refusesOtherKeys: fields.length > 0,
       };
       inSchema[path] = {
         keys: sorted(forms.flatMap((form) => Object.keys(form.properties ?? {}))),
         choices: sorted(forms.flatMap((form) => form.enum ?? [])),
         isSwitch: forms.some((form) => form.type === 'boolean'),
+        refusesOtherKeys: forms.some((form) => form.additionalProperties === false),
       };
-      if (inSchema[path].keys.length > 0) {
-        expect(forms, path).toContainEqual(
-          expect.objectContaining({ additionalProperties: false }),
-        );
-      }
     }
     expect(inParser['workflows.named.plan.steps[0].run'].keys).toContain('shellArgs');
     expect(inSchema).toEqual(inParser);
