@@ -77,6 +77,9 @@ it.each(ENGINE_NAMES)('previews and carries out custom stages with %s', async (e
   expect(backend.state('app').resources).toHaveLength(1);
   expect((await apply(removing)).result.outcome).toBe('applied');
   expect(backend.state('app').resources).toEqual([]);
+
+  const forAShell = workflowOf([INIT, { ...PLAN, extraArgs: ["-var 'least=1'"] }]);
+  expect((await plan(FILES, { ...forAShell, operation: IMPORT })).result.outcome).toBe('changes');
 });
 
 it('finds a workspace missing on s3 without writing, even with credentials that could', async () => {
@@ -105,7 +108,7 @@ it('finds a workspace missing on s3 without writing, even with credentials that 
   const inBlue = {
     project: { dir: 'app', workspace: 'blue', name: null },
     credentials,
-    ...workflowOf([{ ...INIT, extraArgs: ['-backend-config', 'key=$REPO_REL_DIR.tfstate'] }, PLAN]),
+    ...workflowOf([{ ...INIT, extraArgs: ['-backend-config "key=$REPO_REL_DIR.tfstate"'] }, PLAN]),
   };
 
   const encrypting = { ...files, 'app/main.tf': 'terraform {\n  encryption {}\n}\n' };

@@ -1,5 +1,6 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { wordsOfExtraArgs } from '#core/extra-args';
 import type { PlanRunSpec } from '#core/run-gateway';
 import { expandVariables } from '#engine/commands';
 import { readBackendSettings, type BackendBlock } from '#projects/backend-block';
@@ -95,14 +96,18 @@ function literalBackendConfig(run: Run, spec: PlanRunSpec): string[] | null {
   const setBySteps = steps.flatMap((step) => ('name' in step ? step.name : []));
   const isScripted = steps.some((step) => 'command' in step && step.command.includes('backend'));
   if (isScripted || setBySteps.some((name) => /^TF_CLI_ARGS(_init)?$/.test(name))) return null;
-  const words = steps.findLast((step) => step.kind === 'init');
-  const args = words?.kind === 'init' ? words.extraArgs : [];
-  const values = args.flatMap((arg, index) => {
+  const init = steps.findLast((step) => step.kind === 'init');
+  const items = init?.kind === 'init' ? init.extraArgs : [];
+  const env = { ...run.env, ...customStepVariables(spec, run.projectDir) };
+  const written = backendConfigIn(wordsOfExtraArgs(items)).join(' ');
+  const used = Array.from(written.matchAll(/\$\{?(\w+)/g), ([, name = '']) => name);
+  if (used.some((name) => !Object.hasOwn(env, name) || setBySteps.includes(name))) return null;
+  return backendConfigIn(wordsOfExtraArgs(items, (text) => expandVariables(text, env)));
+}
+
+function backendConfigIn(args: string[]): string[] {
+  return args.flatMap((arg, index) => {
     const [flag, value = args[index + 1]] = /^--?backend-config(?:=(.*))?$/s.exec(arg) ?? [];
     return flag === undefined || value === undefined ? [] : [value];
   });
-  const env = { ...run.env, ...customStepVariables(spec, run.projectDir) };
-  const used = Array.from(values.join(' ').matchAll(/\$\{?(\w+)/g), ([, name = '']) => name);
-  if (used.some((name) => !Object.hasOwn(env, name) || setBySteps.includes(name))) return null;
-  return values.map((value) => expandVariables(value, env));
 }

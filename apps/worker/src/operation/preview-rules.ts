@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { UserError } from '#core/errors';
+import { wordsOfExtraArgs } from '#core/extra-args';
 import type { StateOperation } from '#core/operation';
 import type { PlanRunSpec } from '#core/run-gateway';
 import type { Step } from '#core/workflow';
@@ -39,7 +40,9 @@ export class PreviewRules extends PlanRules {
     const env = { ...run.env, ...customStepVariables(spec, run.projectDir) };
     const ofPlan = spec.workflow.plan.flatMap((one) => (one.kind === 'plan' ? one.extraArgs : []));
     this.variableOptions = findVariableOptions([
-      ...(spec.workflow.import ? [] : ofPlan.map((arg) => expandVariables(arg, env))),
+      ...(spec.workflow.import
+        ? []
+        : wordsOfExtraArgs(ofPlan, (text) => expandVariables(text, env))),
       ...extraArgs,
       ...operation.args,
       ...(await this.workspaceVarFile()),
