@@ -18,7 +18,8 @@ const ZONES = { root: '.', prod: 'prod/**', dev: 'dev/**' };
 /** Each zone has its own credentials and may reach one site. `probe.sh` reports to all three. */
 async function setUp() {
   const [rig, backend] = await Promise.all([startGithubRig(), StateBackend.start()]);
-  onTestFinished(async () => void (await Promise.all([rig.stop(), backend.close()])));
+  onTestFinished(() => rig.stop());
+  onTestFinished(() => backend.close());
   const reports = new Set();
   const rules: object[] = [backendRule(backend)];
   let probe = 'test ! -f /planlock/repo/noisy || { yes | head -c 3000000; sleep 40; }\n';
