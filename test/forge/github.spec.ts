@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { UnavailableError } from '#core/errors';
 import { createForge } from '#forge/create-forge';
 import { apiUrlOf } from '#forge/github/client';
+import { SCAN_FILE, STRICT_RULES } from '../support/forge/github/rulesets.js';
 import { startGithubRig } from '../support/forge/index.js';
 
 let rig, forge, repo, pull;
@@ -86,4 +87,39 @@ it('reports a conflict, and does not wait for the merge state of a closed pull',
 
   const obstacles = await forge.findMergeObstacles(read, () => false);
   expect(obstacles).toEqual([{ kind: 'forge-says', state: 'closed' }]);
+});
+
+it('works through a ruleset when our apply status is one of its checks', async () => {
+  const ruled = await rig.createRepo();
+  const change = await ruled.openPull({ files: { a: '1' } });
+  rig.driver.repo(ruled.name).rules.set('main', STRICT_RULES);
+  const held = rig.driver.pull(ruled.name, change.ref.number);
+  const obstacles = async () =>
+    forge.findMergeObstacles(await forge.getPull(change.ref), (name) => name === 'atlantis/apply');
+  held.threads.push({ isResolved: true }, { isResolved: false });
+  held.checkRuns.push(
+    { name: 'build', conclusion: 'FAILURE' },
+    { name: 'copy', conclusion: 'SUCCESS', file: { ...SCAN_FILE, repositoryName: ruled.name } },
+  );
+  expect(await obstacles()).toEqual([
+    { kind: 'reviews-missing' },
+    { kind: 'check', context: 'build' },
+    { kind: 'check', context: SCAN_FILE.path },
+    { kind: 'forge-says', state: 'blocked by unresolved conversations' },
+    { kind: 'forge-says', state: 'blocked by commits without a verified signature' },
+  ]);
+
+  await change.approve('bob');
+  Object.assign(held, { isSigned: true, threads: [{ isResolved: true }] });
+  held.checkRuns.push(
+    { name: 'build', conclusion: 'SUCCESS' },
+    { name: 'scan', conclusion: 'SUCCESS', file: SCAN_FILE },
+  );
+  expect(await obstacles()).toEqual([]);
+
+  rig.api.fail({ status: 403, body: /statusCheckRollup/ });
+  expect(await obstacles()).toMatchObject([{ state: expect.stringContaining('may not read') }]);
+
+  await ruled.push('main', { b: '1' });
+  expect(await obstacles()).toEqual([{ kind: 'outdated' }]);
 });

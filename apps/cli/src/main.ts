@@ -3,6 +3,7 @@ import { UnavailableError, UserError } from '#core/errors';
 import { auditCommand } from './audit-command.js';
 import { backupCommand, moveCommand, restoreCommand, unfreezeCommand } from './backup-commands.js';
 import { demoCommand } from './demo-command.js';
+import { githubAppCommand } from './github-app-command.js';
 import { keysCommand } from './keys-command.js';
 import { projectsCommand } from './projects-command.js';
 import { reviewCommand } from './review-command.js';
@@ -19,6 +20,7 @@ const program = new Command('planlock')
   .addCommand(serverCommand())
   .addCommand(workerCommand())
   .addCommand(demoCommand())
+  .addCommand(githubAppCommand())
   .addCommand(validateCommand())
   .addCommand(projectsCommand())
   .addCommand(reviewCommand())

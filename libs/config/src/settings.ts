@@ -8,6 +8,7 @@ import type { SourceRules } from '#core/sources';
 import type { Credentials, Phase, PolicyStep, Step, Workflow } from '#core/workflow';
 import type { ConversationSettings } from './conversation-settings.js';
 import type { DownloadSettings, EngineSettings } from './engine-settings.js';
+import type { GithubAppSettings } from './github-app-settings.js';
 import type { Glob } from './glob.js';
 import type { HttpSettings } from './http-settings.js';
 import type { OverridableSettings } from './overridable.js';
@@ -21,6 +22,8 @@ export interface ForgeSettings {
   user: string;
   token: string;
   webhookSecret: string;
+  /** With one, `token` is empty and `user` is only the name that git signs in with. */
+  app?: GithubAppSettings;
 }
 
 /** What opens the stored data. Paths are absolute. */

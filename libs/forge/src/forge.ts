@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { UnavailableError } from '#core/errors';
+import type { ForgeApp } from './forge-app.js';
 import type { PullActions } from './pull-actions.js';
 
 export interface PullRef {
@@ -140,6 +141,7 @@ export interface Forge {
   /** The longest comment, in characters. */
   readonly commentLimit: number;
   readonly actions: PullActions;
+  readonly app?: ForgeApp | undefined;
 
   /** Checks the signature over the raw body before parsing it. Does no I/O. */
   readWebhook(request: WebhookRequest): WebhookReading;

@@ -63,6 +63,22 @@ export function describeReviews(the: Subject) {
       await pull.setStatus('ci', 'pending');
       expect(await obstacles()).toHaveLength(1);
     });
+
+    it('leaves out our own required status, and no other', async () => {
+      const repo = await the.rig.createRepo();
+      const pull = await repo.openPull({ files: { a: '1' } });
+      await repo.protect('main', { contexts: ['atlantis/apply', 'ci'] });
+      await pull.setStatus('atlantis/apply', 'pending');
+      await pull.setStatus('ci', 'pending');
+      const obstacles = async (own) =>
+        the.forge.findMergeObstacles(await the.forge.getPull(pull.ref), (name) => name === own);
+      expect(await obstacles('atlantis/apply')).toEqual([{ kind: 'check', context: 'ci' }]);
+
+      await pull.setStatus('ci', 'success');
+
+      expect(await obstacles('atlantis/apply')).toEqual([]);
+      expect(await obstacles('other')).toHaveLength(1);
+    });
   });
 
   describe('access', () => {

@@ -1,10 +1,16 @@
 import type { ServerSettings } from '#config/settings';
 import type { PlanRunSpec } from '#core/run-gateway';
+import type { Repository } from '../repositories/repositories.js';
 
-/**
- * The tokens for a plan's `init`. This is asked at each claim and outside any transaction, so a
- * forge that can issue a read-only token for one run belongs here.
- */
-export function initAccessFor({ initAccess }: ServerSettings): Pick<PlanRunSpec, 'initAccess'> {
-  return initAccess.git.length + initAccess.registries.length > 0 ? { initAccess } : {};
+/** The tokens for a plan's `init`. This is asked at each claim and outside any transaction. */
+export async function initAccessFor(
+  { initAccess, forges }: ServerSettings,
+  repository: Repository | null,
+): Promise<Pick<PlanRunSpec, 'initAccess'>> {
+  const token = await repository?.forge.app?.issueModuleToken(repository.name);
+  const own = forges.find(({ baseUrl }) => new URL(baseUrl).hostname === repository?.forge.host);
+  const issued = own && token ? [{ baseUrl: own.baseUrl, username: own.user, token }] : [];
+  const git = [...initAccess.git, ...issued];
+  const { registries } = initAccess;
+  return git.length + registries.length > 0 ? { initAccess: { git, registries } } : {};
 }

@@ -10,6 +10,7 @@ import { bundleOf, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { readPolicySets } from '../policies/read-policy-sets.js';
+import { Repositories } from '../repositories/repositories.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import { Leases } from '../runs/leases.js';
 import type { Run } from '../runs/run.entity.js';
@@ -40,6 +41,7 @@ export class PlanRuns {
     private readonly specs: RunSpecs,
     private readonly config: ProjectConfig,
     private readonly planner: Planner,
+    private readonly repositories: Repositories,
     private readonly removals: Removals,
     private readonly sourceReview: SourceReview,
     private readonly vault: Vault,
@@ -52,7 +54,7 @@ export class PlanRuns {
   async prepare(plan: Plan): Promise<Prepared> {
     const { policies } = this.config.settingsOf(plan.repoId, plan);
     return {
-      ...initAccessFor(this.runtime.settings),
+      ...(await initAccessFor(this.runtime.settings, this.repositories.find(plan.repoId))),
       sourceChanges: await this.sourceReview.of(plan),
       ...(policies && { policies: await readPolicySets(policies) }),
     };

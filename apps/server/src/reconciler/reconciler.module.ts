@@ -13,6 +13,7 @@ import { RunsModule } from '../runs/runs.module.js';
 import { ForgePoller } from './forge-poller.js';
 import { Housekeeper } from './housekeeper.js';
 import { Reconciler } from './reconciler.js';
+import { Redeliveries } from './redeliveries.js';
 
 @Module({
   imports: [
@@ -28,7 +29,7 @@ import { Reconciler } from './reconciler.js';
     RetentionModule,
     RunsModule,
   ],
-  providers: [Reconciler, Housekeeper, ForgePoller],
+  providers: [Reconciler, Redeliveries, Housekeeper, ForgePoller],
   exports: [Reconciler, Housekeeper, ForgePoller],
 })
 export class ReconcilerModule {}

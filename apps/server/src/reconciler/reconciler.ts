@@ -10,6 +10,7 @@ import { Retention } from '../retention/retention.js';
 import { asLeader } from './as-leader.js';
 import { ForgePoller } from './forge-poller.js';
 import { Housekeeper } from './housekeeper.js';
+import { Redeliveries, REDELIVERY_INTERVAL_MS } from './redeliveries.js';
 import { repeat } from './repeat.js';
 
 const LONGEST_TICK_MS = 5000;
@@ -25,6 +26,7 @@ export class Reconciler {
     private readonly fleet: Fleet,
     private readonly housekeeper: Housekeeper,
     private readonly poller: ForgePoller,
+    private readonly redeliveries: Redeliveries,
     private readonly logs: RunLogs,
     private readonly pruner: Pruner,
     private readonly retention: Retention,
@@ -54,6 +56,7 @@ export class Reconciler {
         this.housekeeper.pass({ judgeSilence: fleet.couldHaveHeard }),
       ),
       lead(reconcileIntervalMs, () => this.poller.pass(signal)),
+      lead(REDELIVERY_INTERVAL_MS, () => this.redeliveries.pass(signal)),
       lead(reconcileIntervalMs, () => this.logs.archive(signal)),
       lead(TIDY_INTERVAL_MS, () => this.pruner.prune()),
       lead(TIDY_INTERVAL_MS, () => this.signingKeys.rotate()),

@@ -60,6 +60,7 @@ export async function readExecution(
     ['the artifact store', artifactDir.includes('://') ? null : values.path('artifact-store')],
     ['the `--config` file', values.path('config')],
     ['the TLS key', values.path('ssl-key-file')],
+    ["the GitHub App's key", values.path('gh-app-key-file')],
     ['the token file', values.path('gh-token-file')],
     ['the credentials in `--repo-config`', hasLiterals ? values.path('repo-config') : null],
     ...files.map((file): Secrets[number] => [`the credential ${file}`, file]),

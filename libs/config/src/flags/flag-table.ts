@@ -1,5 +1,6 @@
 import { COMMENT_FLAGS } from './comment-flags.js';
 import { CONVERSATION_FLAGS } from './conversation-flags.js';
+import { GITHUB_APP_FLAGS } from './github-app-flags.js';
 import { HTTP_FLAGS } from './http-flags.js';
 import { DOWNLOAD_FLAGS, ENGINE_FLAGS } from './engine-flags.js';
 import { REPO_FLAGS } from './repo-flags.js';
@@ -68,6 +69,7 @@ const TABLE = [
     description: 'host name or URL of GitHub Enterprise',
     defaultText: 'github.com',
   },
+  ...GITHUB_APP_FLAGS,
   { name: 'gitea-user', description: 'Gitea or Forgejo login of the bot' },
   { name: 'gitea-token', description: "the Gitea bot's token" },
   { name: 'gitea-webhook-secret', description: "secret of Gitea's webhooks" },

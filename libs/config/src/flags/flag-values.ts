@@ -155,7 +155,7 @@ export class FlagValues {
       return { path, text: await readFile(path, 'utf8') };
     } catch (error) {
       // A token given in place of its file must not reach the log.
-      const shown = ['gh-token-file', 'ssl-key-file'].includes(name)
+      const shown = ['gh-token-file', 'gh-app-key-file', 'ssl-key-file'].includes(name)
         ? 'a file that'
         : `${path}, which`;
       this.refuse(name, `names ${shown} cannot be read (${codeOf(error)}). Check the path.`);

@@ -1,6 +1,7 @@
 import type { ForgeSettings } from '../settings.js';
 import type { FlagName } from './flag-table.js';
 import type { FlagValues } from './flag-values.js';
+import { hasGithubApp, readGithubApp } from './read-github-app.js';
 
 const GITHUB_FLAGS: FlagName[] = ['gh-user', 'gh-token', 'gh-token-file', 'gh-webhook-secret'];
 const GITEA_FLAGS: FlagName[] = ['gitea-user', 'gitea-token', 'gitea-webhook-secret'];
@@ -46,8 +47,7 @@ async function readGithub(values: FlagValues): Promise<ForgeSettings> {
   return {
     kind: 'github',
     baseUrl: values.url('gh-hostname', host.includes('://') ? host : `https://${host}`),
-    ...readIdentity(values, 'gh'),
-    token: await readGithubToken(values),
+    ...(hasGithubApp(values) ? await readGithubApp(values) : { ...readIdentity(values, 'gh'), token: await readGithubToken(values) }),
   };
 }
 
@@ -62,7 +62,7 @@ function readGitea(values: FlagValues): ForgeSettings {
 
 export async function readForges(values: FlagValues): Promise<ForgeSettings[]> {
   const forges: ForgeSettings[] = [];
-  if (GITHUB_FLAGS.some((name) => values.isGiven(name))) forges.push(await readGithub(values));
+  if (hasGithubApp(values) || GITHUB_FLAGS.some((name) => values.isGiven(name))) forges.push(await readGithub(values));
   else if (values.isGiven('gh-hostname')) values.warn('gh-hostname', 'needs `--gh-user` to count.');
   if (GITEA_FLAGS.some((name) => values.isGiven(name))) forges.push(readGitea(values));
   else if (values.isGiven('gitea-base-url')) {

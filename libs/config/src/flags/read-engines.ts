@@ -73,7 +73,7 @@ function readGitAccess(values: FlagValues, forges: ForgeSettings[]): InitAccess[
     }
     return forge ? [{ baseUrl: forge.baseUrl, username: forge.user, token }] : [];
   });
-  if (values.boolean('write-git-creds') && access.length === 0) {
+  if (values.boolean('write-git-creds') && access.length === 0 && !forges.some(({ app }) => app)) {
     const flags = MODULE_TOKENS.map(([, flag]) => inlineCode(`--${flag}`)).join(' or ');
     values.refuse(
       'write-git-creds',

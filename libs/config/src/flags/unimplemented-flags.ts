@@ -1,14 +1,7 @@
 import { unimplementedTable } from '../unimplemented.js';
 
 export const UNIMPLEMENTED_FLAGS = unimplementedTable([
-  [
-    'gh-app-key gh-app-key-file gh-app-slug gh-org',
-    { remedy: 'Use `--gh-user` and `--gh-token`.' },
-  ],
-  [
-    'gh-app-id gh-app-installation-id',
-    { harmless: ['0'], remedy: 'Use `--gh-user` and `--gh-token`.' },
-  ],
+  ['gh-org', { meaningless: 'an App is registered with `planlock github-app --gh-org`' }],
   [
     `gitlab-hostname gitlab-user gitlab-token gitlab-webhook-secret gitlab-group-allowlist
      bitbucket-user bitbucket-api-user bitbucket-token bitbucket-webhook-secret bitbucket-base-url
@@ -24,7 +17,7 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['silence-allowlist-errors', { meaningless: 'other repositories never get a comment' }],
   ['pending-apply-status', { meaningless: 'the apply status is always pending until applied' }],
   ['discard-approval-on-plan', { meaningless: 'an approval never reaches a plan that differs' }],
-  ['gh-allow-mergeable-bypass-apply', { harmless: ['false'] }],
+  ['gh-allow-mergeable-bypass-apply', { meaningless: '`mergeable` never waits for the apply status' }],
   [
     `enable-drift-detection enable-drift-remediation enable-profiling-api
      gitlab-status-retry-enabled`,

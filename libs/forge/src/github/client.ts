@@ -1,13 +1,24 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import type { ForgeSettings } from '#config/settings';
 import { Failures } from '../common/failures.js';
-import type { Quota } from '../forge.js';
+import { type Quota, TokenRejectedError } from '../forge.js';
 import { findRateLimitWait, readQuota } from './rate-limit.js';
 
 const PAGE_SIZE = 100;
+const NO_TOKEN = '[token]';
 
-type Params = Record<string, unknown>;
+export type Params = Record<string, unknown>;
+
+/** A `scope` names what a request is about: `owner` and `repo`, or `org`. */
+export interface Tokens {
+  get(scope: Params): Promise<string>;
+  /** Present if `get` can then give another. */
+  discard?(scope: Params, rejected: string): Promise<void>;
+}
+
+export function fixedToken(token: string): Tokens {
+  return { get: async () => token };
+}
 
 const failedRequest = z.object({
   message: z.string(),
@@ -27,18 +38,18 @@ export function apiUrlOf(baseUrl: string): string {
 export class GithubClient {
   quota: Quota | null = null;
   private readonly octokit: Octokit;
-  private readonly failures: Failures;
+  private readonly host: string;
   private readonly graphqlBaseUrl: string;
 
   constructor(
-    settings: ForgeSettings,
+    baseUrl: string,
+    private readonly tokens: Tokens | null,
     private readonly timeoutMs: number,
   ) {
-    this.failures = new Failures(new URL(settings.baseUrl).hostname, settings.token);
-    this.graphqlBaseUrl = apiUrlOf(settings.baseUrl).replace(/\/v3$/, '');
+    this.host = new URL(baseUrl).hostname;
+    this.graphqlBaseUrl = apiUrlOf(baseUrl).replace(/\/v3$/, '');
     this.octokit = new Octokit({
-      auth: settings.token,
-      baseUrl: apiUrlOf(settings.baseUrl),
+      baseUrl: apiUrlOf(baseUrl),
       userAgent: 'planlock',
       // Octokit would print every failed request, and the caller already reports it.
       log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
@@ -50,14 +61,14 @@ export class GithubClient {
   }
 
   /** GraphQL answers 200 and names its errors in the body. */
-  async graphql<T>(query: string, variables: object, schema: z.ZodType<T>): Promise<T> {
+  async graphql<T>(query: string, variables: Params, schema: z.ZodType<T>, scope = variables): Promise<T> {
     const request = 'POST /graphql';
     const params = { baseUrl: this.graphqlBaseUrl, query, variables };
-    const { data, errors } = await this.call(request, params, graphqlReply);
-    const [error] = errors;
-    if (!error) return this.failures.parse(request, schema, data);
+    const { data: reply, failures } = await this.send(request, params, graphqlReply, scope);
+    const [error] = reply.errors;
+    if (!error) return failures.parse(request, schema, reply.data);
     const status = error.type === 'RATE_LIMITED' ? 429 : 422;
-    throw this.failures.ofReply(request, { status, detail: error.message });
+    throw failures.ofReply(request, { status, detail: error.message });
   }
 
   /** Counts the pages itself, so that the token never follows an address found in a reply. */
@@ -70,27 +81,55 @@ export class GithubClient {
     }
   }
 
-  private async send<T>(route: string, params: Params, schema: z.ZodType<T>) {
+  /** For the lists that have no page numbers. Only the cursor is taken from the reply's link. */
+  async getCursorPage<T>(route: string, cursor: string | undefined, item: z.ZodType<T>) {
+    const { data, link } = await this.send(route, { per_page: PAGE_SIZE, cursor }, z.array(item));
+    const query = /\?([^>]*)>; rel="next"/.exec(link ?? '')?.[1];
+    return { items: data, next: new URLSearchParams(query).get('cursor') ?? undefined };
+  }
+
+  /** GitHub has not acted on a request whose token it rejects, so even a write can be repeated. */
+  private async send<T>(route: string, params: Params, schema: z.ZodType<T>, scope = params) {
+    const { tokens } = this;
+    const token = await tokens?.get(scope);
+    try {
+      return await this.sendWith(token, route, params, schema);
+    } catch (error) {
+      if (!(error instanceof TokenRejectedError && token && tokens?.discard)) throw error;
+      await tokens.discard(scope, token);
+      return this.sendWith(await tokens.get(scope), route, params, schema);
+    }
+  }
+
+  private async sendWith<T>(
+    token: string | undefined,
+    route: string,
+    params: Params,
+    schema: z.ZodType<T>,
+  ) {
+    const failures = new Failures(this.host, token ?? NO_TOKEN);
     const request = route.replace(/\{(\w+)\}/g, (_, name: string) => String(params[name]));
     const options = { redirect: 'manual', signal: AbortSignal.timeout(this.timeoutMs) } as const;
+    const headers = token ? { authorization: `Bearer ${token}` } : {};
     const reply = await this.octokit
-      .request(route, { ...params, request: options })
+      .request(route, { ...params, headers, request: options })
       .catch((error: unknown) => {
-        throw this.toFailure(request, error);
+        throw this.toFailure(failures, request, error);
       });
     const { status } = reply;
     this.quota = readQuota(reply.headers) ?? this.quota;
-    if (status >= 300) throw this.failures.ofReply(request, { status, detail: '' });
-    return { data: this.failures.parse(request, schema, reply.data), link: reply.headers.link };
+    if (status >= 300) throw failures.ofReply(request, { status, detail: '' });
+    const data = failures.parse(request, schema, reply.data);
+    return { data, link: reply.headers.link, failures };
   }
 
-  private toFailure(request: string, error: unknown): Error {
+  private toFailure(failures: Failures, request: string, error: unknown): Error {
     const failed = failedRequest.safeParse(error).data;
-    if (!failed) return this.failures.noReply(request, causeOf(error));
+    if (!failed) return failures.noReply(request, causeOf(error));
     const { status, headers } = failed.response;
     this.quota = readQuota(headers) ?? this.quota;
     const retryAfterMs = findRateLimitWait(status, headers, failed.message);
-    return this.failures.ofReply(request, { status, detail: failed.message, retryAfterMs });
+    return failures.ofReply(request, { status, detail: failed.message, retryAfterMs });
   }
 }
 

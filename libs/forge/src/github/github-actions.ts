@@ -43,7 +43,7 @@ export class GithubActions implements PullActions {
       { ...splitRepo(repo), id },
       withNodeId,
     );
-    await this.client.graphql(MINIMIZE, { id: comment.node_id }, z.unknown());
+    await this.client.graphql(MINIMIZE, { id: comment.node_id }, z.unknown(), splitRepo(repo));
   }
 
   async merge({ repo, number, headSha }: PullHead, method: MergeMethod | null) {

@@ -3,10 +3,14 @@ import { unseenTeam, whenRefused } from '../common/failures.js';
 import { checkName, checkSha, remoteOf, splitRepo } from '../common/names.js';
 import { commentReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
-import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forge.js';
-import { GithubClient } from './client.js';
+import { type CommitStatus, type Forge, ForgeRefusedError, type Pull, type PullRef, type WebhookRequest } from '../forge.js';
+import { connectBot } from './bot.js';
+import type { GithubClient, Tokens } from './client.js';
 import { givesVerdict, toHistory, toObstacles, toPull, toReviews } from './convert.js';
 import { GithubActions } from './github-actions.js';
+import type { GithubApp } from './github-app.js';
+import { readMergeFacts } from './merge-facts.js';
+import { blockedBy, explainBlock } from './merge-obstacles.js';
 import * as replies from './replies.js';
 import { listTeamsOf } from './teams.js';
 import { readWebhook } from './webhook.js';
@@ -17,22 +21,29 @@ const PULL = `${REPO}/pulls/{number}`;
 const ISSUE = `${REPO}/issues/{number}`;
 const TEAM = '/orgs/{org}/teams/{team}';
 
-/** github.com and GitHub Enterprise Server, with a token. */
+/** github.com and GitHub Enterprise Server, with a token or as an App. */
 export class GithubForge implements Forge {
   readonly host: string;
-  readonly botUser: string;
+  readonly app: GithubApp | undefined;
   readonly commentLimit = 65_536;
   readonly actions: GithubActions;
   private readonly client: GithubClient;
+  private readonly tokens: Tokens;
 
   constructor(
     private readonly settings: ForgeSettings,
     timeoutMs: number,
   ) {
     this.host = new URL(settings.baseUrl).hostname;
-    this.botUser = settings.user;
-    this.client = new GithubClient(settings, timeoutMs);
+    const bot = connectBot(settings, timeoutMs);
+    this.app = bot.app;
+    this.tokens = bot.tokens;
+    this.client = bot.client;
     this.actions = new GithubActions(this.client);
+  }
+
+  get botUser() {
+    return this.app?.botUser ?? this.settings.user;
   }
 
   readWebhook(request: WebhookRequest) {
@@ -40,7 +51,8 @@ export class GithubForge implements Forge {
   }
 
   async gitRemote(repo: string) {
-    return remoteOf(this.settings.baseUrl, repo, 'x-access-token', this.settings.token);
+    const token = await this.tokens.get(splitRepo(repo));
+    return remoteOf(this.settings.baseUrl, repo, 'x-access-token', token);
   }
 
   lastQuota() {
@@ -84,11 +96,18 @@ export class GithubForge implements Forge {
     return toReviews(verdicts, writers);
   }
 
-  /** `blocked` does not say what blocks, so a required status of ours cannot be left out. */
-  async findMergeObstacles(pull: Pull) {
-    return toObstacles(
-      await this.client.call(`GET ${PULL}`, paramsOf(pull), replies.mergeStateReply),
-    );
+  async findMergeObstacles(pull: Pull, isOwnStatus: (context: string) => boolean) {
+    const reply = await this.client.call(`GET ${PULL}`, paramsOf(pull), replies.mergeStateReply);
+    if (reply.state !== 'open' || reply.draft || reply.mergeable_state !== 'blocked') {
+      return toObstacles(reply);
+    }
+    try {
+      const reviews = await this.listReviews(pull);
+      return explainBlock(await readMergeFacts(this.client, reply, reviews), isOwnStatus);
+    } catch (error) {
+      if (!(error instanceof ForgeRefusedError)) throw error;
+      return [blockedBy(`something that the bot may not read: ${error.message}`)];
+    }
   }
 
   async canWrite(repo: string, user: string) {

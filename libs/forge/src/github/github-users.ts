@@ -3,7 +3,8 @@ import { whenRefused } from '../common/failures.js';
 import { checkName, splitRepo } from '../common/names.js';
 import { identityReply } from '../common/replies.js';
 import type { ForgeUsers, OAuthServer, RepoAccess } from '../forge-users.js';
-import { GithubClient } from './client.js';
+import { connectBot } from './bot.js';
+import { fixedToken, GithubClient } from './client.js';
 import { permissionReply } from './replies.js';
 
 const ACCESS: Record<string, RepoAccess> = { admin: 'write', write: 'write', read: 'read' };
@@ -19,7 +20,7 @@ export class GithubUsers implements ForgeUsers {
   ) {
     const issuer = `${settings.baseUrl}/login/oauth`;
     this.host = new URL(settings.baseUrl).hostname;
-    this.bot = new GithubClient(settings, timeoutMs);
+    this.bot = connectBot(settings, timeoutMs).client;
     this.oauth = {
       id: 'github',
       label: 'GitHub',
@@ -31,7 +32,7 @@ export class GithubUsers implements ForgeUsers {
   }
 
   identify(token: string) {
-    const client = new GithubClient({ ...this.settings, token }, this.timeoutMs);
+    const client = new GithubClient(this.settings.baseUrl, fixedToken(token), this.timeoutMs);
     return client.call('GET /user', {}, identityReply);
   }
 

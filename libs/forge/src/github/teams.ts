@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { GithubClient } from './client.js';
+import { connection, readAllNodes } from './connections.js';
 
 // The REST API would take a request for each team of the organisation.
 const QUERY = `query($org: String!, $user: String!, $after: String) {
@@ -11,19 +12,13 @@ const QUERY = `query($org: String!, $user: String!, $after: String) {
   }
 }`;
 
-const teamsPage = z.object({
-  nodes: z.array(z.object({ slug: z.string() })),
-  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-});
-
-const teamsReply = z.object({ organization: z.object({ teams: teamsPage }) });
+const teamsReply = z
+  .object({ organization: z.object({ teams: connection(z.object({ slug: z.string() })) }) })
+  .transform(({ organization }) => organization.teams);
 
 export async function listTeamsOf(
   client: GithubClient,
-  asked: { org: string; user: string; after?: string },
+  asked: { org: string; user: string },
 ): Promise<string[]> {
-  const { nodes, pageInfo } = (await client.graphql(QUERY, asked, teamsReply)).organization.teams;
-  const slugs = nodes.map(({ slug }) => slug);
-  if (!pageInfo.hasNextPage || pageInfo.endCursor === null) return slugs;
-  return [...slugs, ...(await listTeamsOf(client, { ...asked, after: pageInfo.endCursor }))];
+  return (await readAllNodes(client, QUERY, asked, teamsReply)).map(({ slug }) => slug);
 }

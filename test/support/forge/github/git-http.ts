@@ -22,6 +22,9 @@ export async function serveGit(
   if (!repo?.access.has(user)) return response.writeHead(404).end();
   const isPush = request.url!.endsWith('git-receive-pack');
   if (isPush && repo.access.get(user) !== 'write') return response.writeHead(403).end();
+  if (site.app?.allows(credentials.split(':')[1], name, isPush) === false) {
+    return response.writeHead(403).end();
+  }
 
   const run = () => runBackend(repo, user, path, url.search.slice(1), request, body);
   const output = await (isPush && body.length > 0 ? activity.changeRefs(repo, user, run) : run());

@@ -7,6 +7,7 @@ import type { WebhookTarget } from '../forge-rig.js';
 import { git } from '../git.js';
 import { type LoopbackServer, serve } from '../loopback.js';
 import { Activity } from './activity.js';
+import { App, APP_BOT } from './app.js';
 import { serveGit } from './git-http.js';
 import { commentOf, now, type Pull, type Repo, type Site } from './model.js';
 import { serveApi } from './rest-api.js';
@@ -20,7 +21,7 @@ const REVIEW_STATES = {
 /** The bot and git reach the stand-in over HTTP. What people do on its pages is done here. */
 export class GithubDriver implements ForgeDriver {
   private constructor(
-    private readonly site: Site,
+    readonly site: Site,
     private readonly activity: Activity,
     private readonly server: LoopbackServer,
     private readonly dir: string,
@@ -57,6 +58,11 @@ export class GithubDriver implements ForgeDriver {
     return this.site.tokens.get(user)!;
   }
 
+  /** Installs a GitHub App on the organisation. */
+  installApp(): App {
+    return (this.site.app = new App());
+  }
+
   async createTeam(name, members) {
     this.site.teams.set(name, members);
   }
@@ -64,6 +70,7 @@ export class GithubDriver implements ForgeDriver {
   async createRepo(name, fill) {
     const repo = await this.addRepo(`${OWNER}/${name}`, ['init', '--initial-branch=main']);
     for (const [user, access] of Object.entries(ACCESS)) if (access) repo.access.set(user, access);
+    repo.access.set(APP_BOT, 'write');
     await fill();
     repo.hasWebhook = true;
   }
@@ -105,6 +112,9 @@ export class GithubDriver implements ForgeDriver {
         labels: [],
         comments: [],
         reviews: [],
+        threads: [],
+        checkRuns: [],
+        isSigned: false,
         events: [],
       } as unknown as Pull;
       await this.activity.takeHead(pull);
@@ -199,6 +209,7 @@ export class GithubDriver implements ForgeDriver {
       access: new Map(),
       refs: new Map(),
       protections: new Map(),
+      rules: new Map(),
       statuses: new Map(),
       pulls: [],
     };
@@ -206,11 +217,11 @@ export class GithubDriver implements ForgeDriver {
     return repo;
   }
 
-  private repo(name: string): Repo {
+  repo(name: string): Repo {
     return this.site.repos.get(name)!;
   }
 
-  private pull(name: string, number: number): Pull {
+  pull(name: string, number: number): Pull {
     return this.repo(name).pulls[number - 1];
   }
 }

@@ -1,3 +1,4 @@
+import type { Protection } from '../driver.js';
 import { type Comment, type Pull, type Repo, type Review, type Site, tipOf } from './model.js';
 
 export function repoJson(site: Site, repo: Repo) {
@@ -26,6 +27,16 @@ export function pullJson(site: Site, pull: Pull) {
     head: { ref: pull.branch, sha: pull.headSha, repo: repoJson(site, pull.headRepo) },
     base: { ref: pull.base, sha: tipOf(pull.repo, pull.base), repo: repoJson(site, pull.repo) },
   };
+}
+
+export function protectionJson(protection: Protection | undefined) {
+  const contexts = protection?.contexts ?? [];
+  const required_status_checks = {
+    enforcement_level: contexts.length > 0 ? 'non_admins' : 'off',
+    contexts,
+    checks: contexts.map((context) => ({ context, app_id: null })),
+  };
+  return { enabled: protection !== undefined, required_status_checks };
 }
 
 export function commentJson({ id, author, body, createdAt, updatedAt }: Comment) {

@@ -1,5 +1,6 @@
 import { git } from '../git.js';
 import { type Pull, tipOf } from './model.js';
+import { isBlocked } from './requirements.js';
 
 /** Null on a conflict. */
 function mergedTree(pull: Pull): Promise<string | null> {
@@ -15,24 +16,8 @@ export async function mergeableState(pull: Pull): Promise<string> {
   if (!(await mergedTree(pull))) return 'dirty';
   if (pull.draft) return 'draft';
   const statuses = pull.repo.statuses.get(pull.headSha) ?? new Map();
-  const protection = pull.repo.protections.get(pull.base);
-  if (protection) {
-    const verdicts = latestVerdictsOfWriters(pull);
-    const approvals = verdicts.filter((state) => state === 'APPROVED').length;
-    const isBlocked =
-      verdicts.includes('CHANGES_REQUESTED') ||
-      approvals < (protection.approvals ?? 0) ||
-      protection.contexts?.some((context) => statuses.get(context)?.state !== 'success');
-    if (isBlocked) return 'blocked';
-  }
+  if (isBlocked(pull)) return 'blocked';
   return [...statuses.values()].every(({ state }) => state === 'success') ? 'clean' : 'unstable';
-}
-
-function latestVerdictsOfWriters({ reviews, repo }: Pull): string[] {
-  const counted = reviews.filter(
-    ({ author, state }) => state !== 'COMMENTED' && repo.access.get(author) === 'write',
-  );
-  return [...new Map(counted.map(({ author, state }) => [author, state])).values()];
 }
 
 export async function mergeIntoBase(pull: Pull, method: string, user: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Access, Protection, SeenStatus } from '../driver.js';
+import type { App } from './app.js';
 
 export interface Site {
   url: string;
@@ -9,6 +10,9 @@ export interface Site {
   repos: Map<string, Repo>;
   /** Members, by team. */
   teams: Map<string, string[]>;
+  app?: App;
+  /** If set, it gets every request to the API that succeeds. */
+  exchanges?: { method: string; url: URL; input: any; result: any }[];
   nextId(): number;
 }
 
@@ -21,6 +25,8 @@ export interface Repo {
   /** Branches and tags by full name, as of the last push. */
   refs: Map<string, string>;
   protections: Map<string, Protection>;
+  /** Those of the active rulesets, by branch, as the API gives them. */
+  rules: Map<string, { type: string; parameters?: object }[]>;
   /** By commit, then by context. */
   statuses: Map<string, Map<string, SeenStatus>>;
   pulls: Pull[];
@@ -40,6 +46,9 @@ export interface Pull {
   updatedAt: string;
   comments: Comment[];
   reviews: Review[];
+  threads: { isResolved: boolean }[];
+  checkRuns: { name: string; conclusion: string | null; file?: object | null }[];
+  isSigned: boolean;
   events: { id: number; event: string; actor: string; commitId: string | null }[];
 }
 
@@ -74,5 +83,6 @@ export function commentOf(repo: Repo, id: number): Comment | undefined {
 }
 
 export function userWithToken(site: Site, token: string | undefined): string | undefined {
+  if (site.app?.grants.has(token!)) return `${site.app.slug}[bot]`;
   return [...site.tokens].find(([, candidate]) => candidate === token)?.[0];
 }

@@ -1,10 +1,11 @@
 import { git } from '../git.js';
 import type { Activity } from './activity.js';
-import { commentJson, eventJson, pullJson, repoJson, reviewJson } from './json.js';
+import { answerQuery } from './graphql.js';
+import { commentJson, eventJson, protectionJson, pullJson, repoJson, reviewJson } from './json.js';
 import { mergeableState } from './merging.js';
 import { commentOf, type Site, tipOf } from './model.js';
 
-interface Call {
+export interface Call {
   site: Site;
   activity: Activity;
   user: string;
@@ -56,15 +57,7 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     namedComment(call).reactions.add(call.input.content);
     return { id: call.site.nextId() };
   },
-  'POST /api/graphql': ({ site, input }) => {
-    if (input.query.includes('userLogins')) return teamsPage(site, input.variables);
-    const id = Number(input.variables.id.replace('IC_', ''));
-    const comment = [...site.repos.values()].map((repo) => commentOf(repo, id)).find(Boolean);
-    if (!comment || !input.query.includes('minimizeComment'))
-      return { errors: [{ type: 'NOT_FOUND', message: 'Could not resolve to a node' }] };
-    comment.minimized = true;
-    return { data: { minimizeComment: { clientMutationId: null } } };
-  },
+  'POST /api/graphql': answerQuery,
   [`GET ${REPO}`]: (call) => repoJson(call.site, repoOf(call)),
   [`PUT ${REPO}/pulls/:number/merge`]: async (call) => {
     if (call.input.sha !== pullOf(call).headSha)
@@ -83,7 +76,16 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   [`GET ${REPO}/branches/:branch`]: (call) => ({
     name: call.params.branch,
     commit: { sha: tipOf(repoOf(call), call.params.branch) ?? notFound() },
+    protection: protectionJson(repoOf(call).protections.get(call.params.branch)),
   }),
+  [`GET ${REPO}/rules/branches/:branch`]: (call) => repoOf(call).rules.get(call.params.branch) ?? [],
+  [`GET ${REPO}/compare/:basehead`]: async (call) => {
+    const [base, head] = call.params.basehead.split('...');
+    return { behind_by: Number(await git(repoOf(call).dir, ['rev-list', '--count', `${head}..${base}`])) };
+  },
+  [`GET ${REPO}/pulls/:number/commits`]: (call) => [
+    { sha: pullOf(call).headSha, commit: { verification: { verified: pullOf(call).isSigned } } },
+  ],
   [`POST ${REPO}/statuses/:sha`]: createStatus,
   [`GET ${REPO}/collaborators/:user/permission`]: (call) => {
     if (!call.site.tokens.has(call.params.user)) notFound();
@@ -94,15 +96,6 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   'GET /orgs/:org/teams/:team/memberships/:user': ({ site, params }) =>
     site.teams.get(params.team)?.includes(params.user) ? { state: 'active' } : notFound(),
 };
-
-/** One team to a page, so that paging is always needed. */
-function teamsPage(site: Site, { user, after = '0' }: Record<string, string>) {
-  const slugs = [...site.teams].filter(([, users]) => users.includes(user)).map(([slug]) => slug);
-  const end = Number(after) + 1;
-  const nodes = slugs.slice(end - 1, end).map((slug) => ({ slug }));
-  const pageInfo = { hasNextPage: end < slugs.length, endCursor: String(end) };
-  return { data: { organization: { teams: { nodes, pageInfo } } } };
-}
 
 function repoOf({ site, params, user }: Call) {
   const repo = site.repos.get(`${params.owner}/${params.repo}`.toLowerCase());
