@@ -21,13 +21,12 @@ export function findMissed(newestFirst: DeliveryReply[], window: DeliveryWindow)
   for (const one of newestFirst) attempts.set(one.guid, [...(attempts.get(one.guid) ?? []), one]);
   const hasArrived = ({ status_code: code }: DeliveryReply) =>
     (code >= 200 && code < 300) || REFUSALS.has(code);
-  return [...attempts.values()]
-    .filter((all) => all.length < MOST_ATTEMPTS && !all.some(hasArrived))
-    .flatMap((all) => all.filter(({ redelivery }) => !redelivery))
+  const isOpen = (all: DeliveryReply[] = []) => all.length < MOST_ATTEMPTS && !all.some(hasArrived);
+  return newestFirst
+    .filter(({ redelivery, guid }) => !redelivery && isOpen(attempts.get(guid)))
     .filter(({ event, delivered_at }) => USED_EVENT.test(event) && delivered_at >= window.since)
     .filter((one) => [null, one.installation_id].includes(window.installationId))
     .toReversed()
-    .toSorted((a, b) => a.delivered_at - b.delivered_at)
     .slice(0, MOST_REDELIVERIES);
 }
 
