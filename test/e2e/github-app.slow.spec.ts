@@ -34,13 +34,18 @@ it('registers an App for whoever has the link, and writes its flags to a new fil
 
   const page = (await (await fetch(link)).text()).replaceAll('&#34;', '"');
   const manifest = JSON.parse(/name="manifest" value="(.*)">/.exec(page)![1]);
-  expect(page).toContain(`${rig.settings.baseUrl}/organizations/acme/settings/apps/new${link.search}`);
+  expect(page).toContain(
+    `${rig.settings.baseUrl}/organizations/acme/settings/apps/new${link.search}`,
+  );
   expect(manifest.hook_attributes.url).toBe('https://planlock.example.test/events');
   expect((await fetch(`${manifest.redirect_url}?state=other&code=the-code`)).status).toBe(404);
   await fetch(`${manifest.redirect_url}${link.search}&code=the-code`);
 
   expect(await ended).toEqual([0, null]);
-  expect(parse(readFileSync(file, 'utf8'))).toMatchObject({ 'gh-app-id': app.id, 'gh-app-key': app.pem });
+  expect(parse(readFileSync(file, 'utf8'))).toMatchObject({
+    'gh-app-id': app.id,
+    'gh-app-key': app.pem,
+  });
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(output).not.toMatch(/PRIVATE KEY|hook-secret/);
   expect((await runPlanlock(args)).stderr).toContain('EEXIST');
@@ -75,7 +80,9 @@ it('plans from a missed webhook with a private module, and applies past its own 
   const repo = await rig.createRepo();
   await repo.protect('main', { contexts: ['atlantis/apply', 'ci'] });
   const source = `git::${rig.settings.baseUrl}/${modules.name}.git//value`;
-  const pull = await repo.openPull({ files: { 'app/main.tf': `module "value" { source = "${source}" }\n` } });
+  const pull = await repo.openPull({
+    files: { 'app/main.tf': `module "value" { source = "${source}" }\n` },
+  });
   const opened = repo.deliveries().at(-1);
   const failure = { status_code: 0, redelivery: false, delivered_at: new Date().toISOString() };
   app.deliveries.push({ id: 1n, guid: 'g', event: opened.event, installation_id: 7, ...failure });
@@ -86,15 +93,16 @@ it('plans from a missed webhook with a private module, and applies past its own 
     (await rig.driver.listComments(repo.name, pull.ref.number))
       .filter(({ author }) => author === APP_BOT)
       .map(({ body }) => body);
-  const says = (text) => expect.poll(async () => (await said()).join(), { timeout: 90_000 }).toContain(text);
+  const says = (text) =>
+    expect.poll(async () => (await said()).join(), { timeout: 90_000 }).toContain(text);
 
   await (restarted = server.restart());
   await says('1 to add');
   await pull.setStatus('ci', 'pending');
-  await pull.approve('bob');
   await pull.comment('atlantis apply');
   await says('the required check `ci` has not passed');
 
+  await pull.approve('bob');
   await pull.setStatus('ci', 'success');
   const result = rig.api.stall({ method: 'POST', path: /comments$/ });
   await pull.comment('atlantis apply');

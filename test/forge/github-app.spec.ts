@@ -44,7 +44,10 @@ it('replaces a rejected token, and writes once', async () => {
   await forge.getPull(pull.ref);
   app.grants.clear();
 
-  const [id] = await Promise.all([forge.createComment(pull.ref, 'Applied'), forge.getPull(pull.ref)]);
+  const [id] = await Promise.all([
+    forge.createComment(pull.ref, 'Applied'),
+    forge.getPull(pull.ref),
+  ]);
   await forge.actions.fold(repo.name, id);
 
   expect(await forge.listComments(pull.ref)).toMatchObject([{ id, author: forge.botUser }]);

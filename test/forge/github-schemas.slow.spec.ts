@@ -76,7 +76,10 @@ function findTemplate(templates: string[], path: string): string | undefined {
 function toStatements({ method, url, input, result }, templates: string[]): string[] {
   const template = findTemplate(templates, url.pathname) ?? url.pathname;
   const operation = `paths['${template}']['${method.toLowerCase()}']`;
-  const query = [...url.searchParams].map(([key, text]) => [key, /^\d+$/.test(text) ? +text : text]);
+  const query = [...url.searchParams].map(([key, text]) => [
+    key,
+    /^\d+$/.test(text) ? +text : text,
+  ]);
   const parts = Object.entries({ Query: Object.fromEntries(query), Input: input, Reply: result });
   return [
     `null! as ${operation};`,
@@ -94,7 +97,9 @@ it("sends GraphQL that GitHub's schema takes", () => {
 });
 
 it("exchanges REST requests and replies that fit GitHub's published types", () => {
-  const templates = [...readFileSync(TYPES, 'utf8').matchAll(/^ {2}"(\/[^"]*)": \{$/gm)].map(([, path]) => path);
+  const templates = [...readFileSync(TYPES, 'utf8').matchAll(/^ {2}"(\/[^"]*)": \{$/gm)].map(
+    ([, path]) => path,
+  );
   const rest = exchanges.filter(({ url }) => url.pathname !== '/api/graphql');
   const permissions = literal(appManifest('', '').default_permissions);
   const source = [

@@ -13,7 +13,8 @@ function read(name, payload): any {
 }
 
 function expectedEvent(name, { action, issue, comment, pull_request: pull, ref, ref_type }) {
-  if (name === 'push' && ref.startsWith('refs/heads/')) return { kind: 'branch', branch: ref.slice(11) };
+  if (name === 'push' && ref.startsWith('refs/heads/'))
+    return { kind: 'branch', branch: ref.slice(11) };
   if (name === 'delete' && ref_type === 'branch') return { kind: 'branch', push: null };
   if (name === 'issue_comment' && issue.pull_request) {
     return action === 'created'
@@ -45,8 +46,13 @@ it('reads the example comments as commands once they are on a pull', () => {
   const { examples } = DEFINITIONS.find(({ name }) => name === 'issue_comment');
   const created = examples.filter(({ action }) => action === 'created');
 
-  const comments = created.map((one) => read('issue_comment', { ...one, issue: { ...one.issue, pull_request: {} } }).event.comment);
+  const comments = created.map(
+    (one) =>
+      read('issue_comment', { ...one, issue: { ...one.issue, pull_request: {} } }).event.comment,
+  );
 
   expect(comments.length).toBeGreaterThan(0);
-  expect(comments).toMatchObject(created.map(({ comment }) => ({ author: comment.user.login, body: comment.body })));
+  expect(comments).toMatchObject(
+    created.map(({ comment }) => ({ author: comment.user.login, body: comment.body })),
+  );
 });

@@ -16,7 +16,7 @@
 {{- $accountOwners := dict }}
 {{- range $key, $component := include "planlock.components" . | fromJson }}
   {{- range $flag, $_ := .values.config }}
-    {{- if regexMatch "-(token|secret|password)$|^(database|redis)-url$" $flag }}
+    {{- if regexMatch "-(token|secret|password|app-key)$|^(database|redis)-url$" $flag }}
       {{- fail (printf "%s.config.%s would be in a ConfigMap. Put it in %s.existingSecret as PLANLOCK_%s." $key $flag $key (upper $flag | replace "-" "_")) }}
     {{- else if has $flag $setByChart }}
       {{- fail (printf "%s.config.%s is set by the chart. Remove it, and see values.yaml for what can be chosen." $key $flag) }}

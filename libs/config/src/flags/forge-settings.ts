@@ -47,7 +47,9 @@ async function readGithub(values: FlagValues): Promise<ForgeSettings> {
   return {
     kind: 'github',
     baseUrl: values.url('gh-hostname', host.includes('://') ? host : `https://${host}`),
-    ...(hasGithubApp(values) ? await readGithubApp(values) : { ...readIdentity(values, 'gh'), token: await readGithubToken(values) }),
+    ...(hasGithubApp(values)
+      ? await readGithubApp(values)
+      : { ...readIdentity(values, 'gh'), token: await readGithubToken(values) }),
   };
 }
 
@@ -62,7 +64,8 @@ function readGitea(values: FlagValues): ForgeSettings {
 
 export async function readForges(values: FlagValues): Promise<ForgeSettings[]> {
   const forges: ForgeSettings[] = [];
-  if (hasGithubApp(values) || GITHUB_FLAGS.some((name) => values.isGiven(name))) forges.push(await readGithub(values));
+  if (hasGithubApp(values) || GITHUB_FLAGS.some((name) => values.isGiven(name)))
+    forges.push(await readGithub(values));
   else if (values.isGiven('gh-hostname')) values.warn('gh-hostname', 'needs `--gh-user` to count.');
   if (GITEA_FLAGS.some((name) => values.isGiven(name))) forges.push(readGitea(values));
   else if (values.isGiven('gitea-base-url')) {

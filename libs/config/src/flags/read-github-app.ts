@@ -56,7 +56,9 @@ export function hasGithubApp(values: FlagValues): boolean {
   return GITHUB_APP_FLAGS.some(({ name }) => isSet(values, name));
 }
 
-export async function readGithubApp(values: FlagValues): Promise<Omit<ForgeSettings, 'kind' | 'baseUrl'>> {
+export async function readGithubApp(
+  values: FlagValues,
+): Promise<Omit<ForgeSettings, 'kind' | 'baseUrl'>> {
   const id = values.text('gh-app-id').trim();
   if (!isSet(values, 'gh-app-id') || !/^(?:\d+|Iv[\w.]+)$/.test(id)) {
     const given = GITHUB_APP_FLAGS.find(({ name }) => name !== 'gh-app-id' && isSet(values, name));

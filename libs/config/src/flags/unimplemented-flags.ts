@@ -17,7 +17,10 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['silence-allowlist-errors', { meaningless: 'other repositories never get a comment' }],
   ['pending-apply-status', { meaningless: 'the apply status is always pending until applied' }],
   ['discard-approval-on-plan', { meaningless: 'an approval never reaches a plan that differs' }],
-  ['gh-allow-mergeable-bypass-apply', { meaningless: '`mergeable` never waits for the apply status' }],
+  [
+    'gh-allow-mergeable-bypass-apply',
+    { meaningless: '`mergeable` never waits for the apply status' },
+  ],
   [
     `enable-drift-detection enable-drift-remediation enable-profiling-api
      gitlab-status-retry-enabled`,

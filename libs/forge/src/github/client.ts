@@ -61,7 +61,12 @@ export class GithubClient {
   }
 
   /** GraphQL answers 200 and names its errors in the body. */
-  async graphql<T>(query: string, variables: Params, schema: z.ZodType<T>, scope = variables): Promise<T> {
+  async graphql<T>(
+    query: string,
+    variables: Params,
+    schema: z.ZodType<T>,
+    scope = variables,
+  ): Promise<T> {
     const request = 'POST /graphql';
     const params = { baseUrl: this.graphqlBaseUrl, query, variables };
     const { data: reply, failures } = await this.send(request, params, graphqlReply, scope);

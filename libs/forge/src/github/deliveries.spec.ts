@@ -1,8 +1,18 @@
 import { expect, it } from 'vitest';
 import { findMissed } from './deliveries.js';
 
-const failed = (guid, more = {}) => ({ id: guid, guid, event: 'push', delivered_at: 100, redelivery: false, status_code: 502, installation_id: 7, ...more });
-const again = (guid, status_code = 0) => failed(guid, { id: 'again', redelivery: true, status_code });
+const failed = (guid, more = {}) => ({
+  id: guid,
+  guid,
+  event: 'push',
+  delivered_at: 100,
+  redelivery: false,
+  status_code: 502,
+  installation_id: 7,
+  ...more,
+});
+const again = (guid, status_code = 0) =>
+  failed(guid, { id: 'again', redelivery: true, status_code });
 
 it('picks, oldest first, the deliveries that are of use and may yet arrive', () => {
   const newestFirst = [

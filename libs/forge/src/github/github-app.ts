@@ -116,7 +116,8 @@ export class GithubApp implements ForgeApp, Tokens {
 }
 
 function placeOf({ org, owner, repo }: Params): string {
-  if (typeof owner === 'string' && typeof repo === 'string') return `${owner}/${repo}`.toLowerCase();
+  if (typeof owner === 'string' && typeof repo === 'string')
+    return `${owner}/${repo}`.toLowerCase();
   if (typeof org === 'string') return org.toLowerCase();
   throw new Error('A request of a GitHub App must name a repository or an organisation');
 }

@@ -3,7 +3,14 @@ import { unseenTeam, whenRefused } from '../common/failures.js';
 import { checkName, checkSha, remoteOf, splitRepo } from '../common/names.js';
 import { commentReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
-import { type CommitStatus, type Forge, ForgeRefusedError, type Pull, type PullRef, type WebhookRequest } from '../forge.js';
+import {
+  type CommitStatus,
+  type Forge,
+  ForgeRefusedError,
+  type Pull,
+  type PullRef,
+  type WebhookRequest,
+} from '../forge.js';
 import { connectBot } from './bot.js';
 import type { GithubClient, Tokens } from './client.js';
 import { givesVerdict, toHistory, toObstacles, toPull, toReviews } from './convert.js';

@@ -26,7 +26,9 @@ const ofPull = <T>(fields: z.ZodType<T>) =>
 
 const SHARED_FIELDS =
   'requiredApprovingReviewCount requiresCodeOwnerReviews requiresConversationResolution';
-const REVIEW_STATE = pullQuery('reviewDecision reviewRequests(first: 100) { nodes { asCodeOwner } }');
+const REVIEW_STATE = pullQuery(
+  'reviewDecision reviewRequests(first: 100) { nodes { asCodeOwner } }',
+);
 const WRITERS_VIEW = pullQuery(
   `baseRef { rule: refUpdateRule { ${SHARED_FIELDS} requiresSignatures } }`,
 );

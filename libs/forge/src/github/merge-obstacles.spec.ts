@@ -10,7 +10,14 @@ const explain = (rules, facts = {}) =>
     { ...NOTHING, reviewDecision: null, rules: [OWN, ...rules], ...facts } as never,
     (context) => context === 'atlantis/apply',
   );
-const check = (name, more = {}) => ({ name, passed: true, isRequired: false, appId: null, workflow: null, ...more });
+const check = (name, more = {}) => ({
+  name,
+  passed: true,
+  isRequired: false,
+  appId: null,
+  workflow: null,
+  ...more,
+});
 const approval = { standing: 'stands', byWriter: true, verdict: 'approved', commitSha: 'a' };
 
 it('keeps a block that our own status does not explain', () => {
@@ -24,7 +31,10 @@ it.each([
   ['has not reported', []],
   ['comes from another App', [check('ci', { appId: 6 })]],
   ['is a status that GitHub does not count', [check('ci')]],
-  ['passed as a run but not as a status', [check('ci', { appId: 5 }), check('ci', { passed: false, isRequired: true })]],
+  [
+    'passed as a run but not as a status',
+    [check('ci', { appId: 5 }), check('ci', { passed: false, isRequired: true })],
+  ],
 ])('waits for a required check that %s', (_name, checks) => {
   const rules = [{ checks: [{ context: 'ci', appId: 5 }] }];
 

@@ -71,7 +71,9 @@ function unmetWorkflows({ rules, checks, repo }: MergeFacts): string[] {
     .flatMap((rule) => rule.workflows ?? [])
     .filter(({ path, repositoryId }) => {
       const wantsLocal = repositoryId === repo.id;
-      return !allPassed(runs.filter((run) => run.path === path && isLocal(run.repo) === wantsLocal));
+      return !allPassed(
+        runs.filter((run) => run.path === path && isLocal(run.repo) === wantsLocal),
+      );
     });
   return [...new Set(unmet.map(({ path }) => path))];
 }

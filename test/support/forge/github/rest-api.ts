@@ -18,7 +18,10 @@ export async function serveApi(
   const user = userWithToken(site, token) ?? '';
   try {
     const routes = await routesFor(site, user, headers.authorization);
-    const [params, handle] = findRoute(routes, `${method} ${url.pathname.replace(/^\/api\/v3/, '')}`);
+    const [params, handle] = findRoute(
+      routes,
+      `${method} ${url.pathname.replace(/^\/api\/v3/, '')}`,
+    );
     const input = body.length > 0 ? JSON.parse(body.toString()) : {};
     const repo = `${params.owner}/${params.repo}`;
     if (params.repo && site.app?.allows(token, repo, method !== 'GET') === false) {
@@ -26,7 +29,8 @@ export async function serveApi(
     }
     const result = await handle({ site, activity, user, params, query: url.searchParams, input });
     site.exchanges?.push({ method, url: new URL(url), input, result });
-    if (url.pathname.endsWith('/deliveries')) return sendFromCursor(response, url, result, site.pageSize);
+    if (url.pathname.endsWith('/deliveries'))
+      return sendFromCursor(response, url, result, site.pageSize);
     if (Array.isArray(result)) return sendPage(response, url, result, site.pageSize);
     return sendJson(response, method === 'POST' ? 201 : 200, result);
   } catch (error) {

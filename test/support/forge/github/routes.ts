@@ -78,10 +78,13 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     commit: { sha: tipOf(repoOf(call), call.params.branch) ?? notFound() },
     protection: protectionJson(repoOf(call).protections.get(call.params.branch)),
   }),
-  [`GET ${REPO}/rules/branches/:branch`]: (call) => repoOf(call).rules.get(call.params.branch) ?? [],
+  [`GET ${REPO}/rules/branches/:branch`]: (call) =>
+    repoOf(call).rules.get(call.params.branch) ?? [],
   [`GET ${REPO}/compare/:basehead`]: async (call) => {
     const [base, head] = call.params.basehead.split('...');
-    return { behind_by: Number(await git(repoOf(call).dir, ['rev-list', '--count', `${head}..${base}`])) };
+    return {
+      behind_by: Number(await git(repoOf(call).dir, ['rev-list', '--count', `${head}..${base}`])),
+    };
   },
   [`GET ${REPO}/pulls/:number/commits`]: (call) => [
     { sha: pullOf(call).headSha, commit: { verification: { verified: pullOf(call).isSigned } } },
