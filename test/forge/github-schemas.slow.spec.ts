@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { validate } from '@octokit/graphql-schema';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { createForge } from '#forge/create-forge';
-import { appManifest, convertManifest } from '#forge/github/app-manifest';
+import { appManifest, convertManifest } from '#forge/github-app-manifest';
 import { STRICT_RULES } from '../support/forge/github/rulesets.js';
 import { startGithubRig } from '../support/forge/index.js';
 import { scratchDir } from '../support/scratch-dir.js';

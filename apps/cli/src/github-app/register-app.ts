@@ -4,7 +4,7 @@ import { open, rm } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import { stringify } from 'yaml';
 import { codeOf, UserError } from '#core/errors';
-import { appManifest, convertManifest, registrationUrl } from '#forge/github/app-manifest';
+import { appManifest, convertManifest, registrationUrl } from '#forge/github-app-manifest';
 
 export interface Registration {
   serverUrl: string;

@@ -50,11 +50,12 @@ export async function redeliverMissed(
 async function listSince(client: GithubClient, since: number, signal?: AbortSignal) {
   const deliveries: DeliveryReply[] = [];
   let cursor: string | undefined;
-  for (let page = 0; page < MOST_PAGES && !signal?.aborted; page++) {
+  for (let page = 0; page < MOST_PAGES; page++) {
     const reply = await client.getCursorPage('GET /app/hook/deliveries', cursor, deliveryReply);
     deliveries.push(...reply.items);
     cursor = reply.next;
-    if (!cursor || reply.items.some(({ delivered_at }) => delivered_at < since)) break;
+    if (!cursor || signal?.aborted || reply.items.some(({ delivered_at }) => delivered_at < since))
+      break;
   }
   return deliveries;
 }

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '#core/errors';
-import { GithubClient } from './client.js';
-import { registeredAppReply } from './replies.js';
+import { GithubClient } from './github/client.js';
+import { registeredAppReply } from './github/replies.js';
 
 const TIMEOUT_MS = 30_000;
 
