@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isDestroyPlan, isPartialPlan } from '#core/comment/plan-args';
+import { destroys } from '#core/gate/order';
 import type { ApplyResult } from '#core/run-gateway';
 import { mayHaveWritten, type ApplySummary } from '#core/states';
 import { SYSTEM, WORKER, type Origin } from '../audit/audit-event.js';
@@ -7,7 +8,7 @@ import { AuditLog } from '../audit/audit-log.js';
 import type { Transaction } from '../database/database.js';
 import { Announcer } from '../notifications/announcer.js';
 import { Outbox } from '../outbox/outbox.js';
-import { bundleOf, planSubject } from '../plans/plan-rules.js';
+import { bundleOf, isSettled, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { ProjectRecords } from '../projects/project-records.js';
@@ -65,6 +66,14 @@ export class ApplyResults {
     }
   }
 
+  /** The sync plans them again, but a status or an automerge would not wait for it. */
+  private async outdateDependants(tx: Transaction, applied: Plan): Promise<void> {
+    for (const { plan } of await this.proposals.members(tx, applied)) {
+      if (plan?.dependencyKeys.includes(applied.projectKey) && isSettled(plan) && !destroys(plan))
+        await this.plans.void(tx, plan, 'replaced', SYSTEM);
+    }
+  }
+
   private async record(
     tx: Transaction,
     run: Run,
@@ -90,6 +99,7 @@ export class ApplyResults {
     }
     const state = { ...plan.state, lineage: result.lineage ?? plan.state.lineage };
     await this.projects.recordApplyEnd(tx, plan, { runId: run.id, apply, state });
+    await this.outdateDependants(tx, plan);
 
     const lost = result === SILENCE;
     await this.audit.record(tx, {

@@ -28,6 +28,13 @@ describe('planning again unasked', () => {
     ['the config changed', {}, config, {}, 'config'],
     ['the state was written', {}, state, {}, 'state'],
     ['a dependency was applied', {}, dependency, {}, 'dependency'],
+    [
+      'it was destroyed, and then its dependency',
+      { ...spent('applied'), args: ['-destroy'] },
+      dependency,
+      {},
+      null,
+    ],
     ['the base may have mended a failed plan', { status: 'failed' }, base, {}, 'base'],
     ['a preview has its locks', { preview: true }, {}, {}, 'lock'],
     ['an expired preview has its locks', { preview: true, voidedBy: 'expired' }, {}, {}, 'lock'],

@@ -1,5 +1,6 @@
 import { steersPlan } from '#core/comment/plan-args';
 import { canonicalJson } from '#core/digest';
+import { destroys } from '#core/gate/order';
 import { findStaleness, type PlanBasis } from '#core/gate/staleness';
 import { unresolvedCauseOf, type PlanCause } from '#core/states';
 import type { Plan } from '../plans/plan.entity.js';
@@ -28,7 +29,7 @@ export function shaperOf(
 }
 
 export interface ReplanFacts {
-  plan: Pick<Plan, 'status' | 'voidedBy' | 'preview' | 'basis' | 'apply' | 'operation'>;
+  plan: Pick<Plan, 'status' | 'voidedBy' | 'preview' | 'basis' | 'apply' | 'operation' | 'args'>;
   current: PlanBasis;
   waitsForLocks: boolean;
   unresolved: boolean;
@@ -54,6 +55,8 @@ export function whyReplan({
     if (plan.apply.outcome === 'stale-state') return 'state';
     if (plan.operation && plan.apply.outcome === 'applied') return 'state';
     if (unresolvedCauseOf(plan.apply) && !unresolved) return 'resolved';
+    // What it depended on is destroyed next, after which it could not even be planned.
+    if (plan.apply.outcome === 'applied' && destroys(plan)) return null;
     return stale.has('stale-dependency') ? 'dependency' : null;
   }
   if (stale.has('stale-config')) return 'config';

@@ -15,6 +15,7 @@ import { ProjectConfig } from '../planning/project-config.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { Batch } from '../runs/batch.entity.js';
+import { Run } from '../runs/run.entity.js';
 import { StatusReporter } from './status-reporter.js';
 
 type Order = Messages['pull.merge'];
@@ -53,6 +54,25 @@ export class Automerge implements OnModuleInit {
     const deleteBranch = settings.every((one) => one.deleteSourceBranch);
     const { repoId, id: batchId } = batch;
     return { repoId, number, batchId, headSha, baseBranch, deleteBranch, tries: 0 };
+  }
+
+  /** The apply that caused these plans, if only they kept the pull from being all applied. */
+  async findApplyBehind(tx: Transaction, replans: Batch): Promise<Batch | null> {
+    if (!replans.causes.includes('dependency')) return null;
+    const plans = (await this.proposals.members(tx, replans)).flatMap(({ plan }) => plan ?? []);
+    const keys = plans.flatMap((plan) => (plan.batchId === replans.id ? plan.dependencyKeys : []));
+    const last = await tx.findOne(Run, {
+      where: { proposalId: replans.proposalId, phase: 'apply', status: 'finished' },
+      order: { endedAt: 'DESC' },
+    });
+    if (!last) return null;
+    const runs = await tx.findBy(Run, { batchId: last.batchId, status: 'finished' });
+    const isCause = plans.some(
+      ({ id, projectKey }) => keys.includes(projectKey) && runs.some(({ planId }) => planId === id),
+    );
+    return isCause && (await this.statuses.isAllApplied(tx, replans))
+      ? tx.findOneBy(Batch, { id: last.batchId })
+      : null;
   }
 
   private async deliver(order: Order, { isRetry }: Delivery): Promise<void> {

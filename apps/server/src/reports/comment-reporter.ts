@@ -78,7 +78,10 @@ export class CommentReporter implements OnModuleInit {
     const batch = await this.database.transaction((tx) => tx.findOneByOrFail(Batch, { id }));
     const repository = this.repositories.find(batch.repoId);
     if (!repository) return;
-    if (batch.phase === 'plan') return this.publisher.publish(repository, batch, delivery);
+    if (batch.phase === 'plan') {
+      await this.publisher.publish(repository, batch, delivery);
+      return this.mergeIfOnlyConfirmed(repository, batch);
+    }
     const report = await this.database.transaction((tx) => this.draftApply(tx, batch));
     // All of it was cancelled by a command that has had its own reply.
     if (report.applied.length + report.refusals.length === 0) return;
@@ -99,6 +102,17 @@ export class CommentReporter implements OnModuleInit {
       if (!merge) return;
       await this.outbox.refreshStatuses(tx, batch);
       await this.outbox.merge(tx, merge);
+    });
+  }
+
+  /** An apply's dependants may turn out to have no changes, and then no further apply comes. */
+  private async mergeIfOnlyConfirmed(repository: Repository, replans: Batch): Promise<void> {
+    const batch = await this.database.read((tx) => this.automerge.findApplyBehind(tx, replans));
+    const pull = batch && (await this.readIfAsWeKnowIt(repository, batch));
+    if (!batch || !pull) return;
+    await this.database.transaction(async (tx) => {
+      const merge = await this.automerge.orderFor(tx, batch, pull);
+      if (merge) await this.outbox.merge(tx, merge);
     });
   }
 
