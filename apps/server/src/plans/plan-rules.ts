@@ -1,11 +1,15 @@
+import type { ProjectChoices } from '#config/overrides';
 import { isPartialPlan, steersPlan } from '#core/comment/plan-args';
 import { canonicalJson } from '#core/digest';
+import { wordsOfExtraArgs } from '#core/extra-args';
 import { findHazardBlockers } from '#core/gate/hazards';
 import type { Severities } from '#core/hazard';
 import type { AuditSubject } from '../audit/audit-event.js';
 import { projectSubject } from '../audit/subjects.js';
 import type { Sealed } from '../vault/vault.js';
 import type { Plan } from './plan.entity.js';
+
+const PARTIAL_FLAG = /^--?((target|exclude)(-file)?(=|$)|refresh-only(=true)?$)/;
 
 /** It is still the plan that people see, even if it has expired. */
 export function stands(plan: Plan): boolean {
@@ -22,10 +26,23 @@ export function isUnchangedWithGatedHazard(plan: Plan | null, severities: Severi
   return findHazardBlockers(plan, severities, []).length > 0;
 }
 
+function plansOnlyAPart({ workflow }: ProjectChoices): boolean {
+  const items = workflow?.stages?.plan.flatMap((step) =>
+    step.kind === 'plan' ? step.extraArgs : [],
+  );
+  return wordsOfExtraArgs(items ?? []).some((word) => PARTIAL_FLAG.test(word));
+}
+
+/** The pull's own workflow brings in `-target` or the like. One on the base defines the project. */
+export function isNarrowedByPull({ overrides }: Pick<Plan, 'overrides'>): boolean {
+  if (!overrides || overrides.base.length === 0) return false;
+  return plansOnlyAPart(overrides.head) && !overrides.base.some(plansOnlyAPart);
+}
+
 /** The infrastructure is as this plan's code describes it. */
 export function isSettled(plan: Plan | null): boolean {
   if (!plan || !stands(plan) || plan.preview || isPartialPlan(plan.args)) return false;
-  if (plan.operation) return false;
+  if (plan.operation || isNarrowedByPull(plan)) return false;
   if (plan.removal) return plan.status === 'no-changes' || plan.apply?.outcome === 'applied';
   if (plan.mocked?.length) return false;
   // Nobody approves a plan without changes, so its arguments must not be what hid them.

@@ -9,7 +9,7 @@ import type { CommitStatus } from '#forge/forge';
 import { countsLine } from '#review/markdown/review-markdown';
 import type { LinkTo } from '../common/console-links.js';
 import type { Wait } from '../locks/lock-rules.js';
-import { isSettled, stands } from '../plans/plan-rules.js';
+import { isNarrowedByPull, isSettled, stands } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { placeOf } from './text/plan-comment.js';
 
@@ -208,6 +208,8 @@ function applySummary({ projects, problem }: StatusFacts): Verdict {
   if (grounds.some(({ kind }) => kind === 'directory-deleted'))
     return pending('A deleted directory has to be destroyed or abandoned.');
 
+  if (projects.some(({ plan }) => plan && isNarrowedByPull(plan)))
+    return pending("This pull's workflow plans only a part. Remove its -target or the like.");
   const settled = projects.filter(({ plan, unresolved }) => isSettled(plan) && !unresolved);
   const unchanged = settled.filter(({ plan }) => plan?.status === 'no-changes').length;
   const applied = `${settled.length - unchanged}/${total} projects applied`;
