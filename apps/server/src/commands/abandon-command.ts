@@ -68,7 +68,8 @@ export class AbandonCommand {
       );
     }
     const rule = this.config.settingsOf(view.repoId, plan).approvals;
-    const policy = { ...approvalPolicyOf(rule, plan), shapedBy: null };
+    // Not by the plan's counts, which a failed or a partial plan lacks.
+    const policy = { ...approvalPolicyOf(rule, null), required: rule.onDestroy };
     const person = await this.approverReader.read(
       view,
       survey.found.baseSha,
