@@ -1,3 +1,7 @@
+import { REPO_FILE_NAMES } from '#config/repo-file';
+import { digestOf } from '#core/digest';
+import type { GeneratedFile } from '#core/generated-files';
+import { isEngineFile, isTerragruntFile } from '#projects/config-file';
 import type { StateLocation } from '#core/run-gateway';
 import type { Workflow } from '#core/workflow';
 import type { Plan } from '../plans/plan.entity.js';
@@ -23,4 +27,22 @@ export function fingerprintParts(
     engine: plan.engine,
     content: run.contentDigest,
   };
+}
+
+/**
+ * The pull's diff, and what hooks wrote that an apply could run or read. Configuration is left out:
+ * a project's own counts among its inputs, and another's must not end its approvals.
+ */
+export function digestChanges(
+  diffDigest: string,
+  generated: GeneratedFile[],
+  configFile: string | null,
+): string {
+  const repoFiles: readonly string[] = configFile === null ? REPO_FILE_NAMES : [configFile];
+  const others = generated
+    .filter(
+      ({ path }) => !repoFiles.includes(path) && !isEngineFile(path) && !isTerragruntFile(path),
+    )
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  return others.length === 0 ? diffDigest : digestOf([diffDigest, others]);
 }

@@ -14,6 +14,7 @@ export interface PullTrees {
   /** The head, or its merge, with what the pre hooks wrote. Never ask it for the base. */
   at(sha: string): Promise<SourceTree>;
   filesId: string | null;
+  files: GeneratedFile[];
   /** A failure that the server is set to overlook. */
   overlooked: PullProblem | null;
 }
@@ -33,7 +34,12 @@ export class HookedTrees {
 
   async of(view: PullView, state: HookState | undefined): Promise<PullTrees | PullProblem> {
     const { mirror } = view.repository;
-    const plain = { at: (sha: string) => mirror.tree(sha), filesId: null, overlooked: null };
+    const plain = {
+      at: (sha: string) => mirror.tree(sha),
+      filesId: null,
+      files: [],
+      overlooked: null,
+    };
     if (!state?.hasHooks.plan) return plain;
     const { latest } = state;
     const pending = { kind: 'hooks-pending', needsWriter: needsWriter(view, state) } as const;
@@ -59,7 +65,7 @@ export class HookedTrees {
         files.filter(({ path }) => !shining.has(path)),
       );
     };
-    return { at, filesId, overlooked };
+    return { at, filesId, files, overlooked };
   }
 
   private async wouldHideBase(

@@ -88,7 +88,7 @@ export class PlanRuns {
     const plan = await this.plans.get(tx, run.planId);
     const outcome =
       'review' in result
-        ? this.success(plan, result)
+        ? await this.judge(tx, plan, result)
         : ({ status: 'failed', failure: explainFailure(result) } as const);
     await tx.update(Plan, plan.id, outcome);
     Object.assign(plan, outcome);
@@ -142,6 +142,17 @@ export class PlanRuns {
       await this.plans.void(tx, plan, 'expired', SYSTEM);
       await this.planner.settleLocks(tx, plan);
     }
+  }
+
+  private async judge(
+    tx: Transaction,
+    plan: Plan,
+    result: Extract<PlanResult, { review: unknown }>,
+  ) {
+    const outcome = this.success(plan, result);
+    if (!plan.removal || outcome.status !== 'no-changes') return outcome;
+    const failure = await this.removals.whyDoubtEmpty(tx, plan, outcome.state);
+    return failure === null ? outcome : ({ status: 'failed', failure } as const);
   }
 
   private success(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {

@@ -145,7 +145,7 @@ export class Planner {
       hookFilesId: target.removal ? null : survey.found.hookFilesId,
       basis: await this.basisOf(tx, view, target),
       dependencyKeys: target.dependencies.map(({ projectKey }) => projectKey),
-      diffDigest: survey.found.diffDigest,
+      diffDigest: target.removal ? survey.found.diffDigest : survey.found.changesDigest,
       args: target.args,
       shapedBy: shaperOf(
         { args: target.args, onlyRequested: order.onlyRequested },

@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { resolveHooks } from '#config/resolve-hooks';
 import { digestOf } from '#core/digest';
 import type { StateLocation } from '#core/run-gateway';
 import { SYSTEM } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import type { PullAddress } from '../common/pull-address.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { bundleOf, planSubject, stands } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
@@ -24,6 +26,10 @@ function isSameState(one: StateLocation | null, other: StateLocation | null): bo
   );
 }
 
+function doubt(cause: string): string {
+  return `The pull deletes this directory, and Planlock cannot tell what is left in its state: ${cause}. Bring the directory back and apply a plan with "-- -destroy" first, or abandon the state.`;
+}
+
 export function abandonmentBasis(view: PullView, survey: Survey, target: Target): string {
   const { interruptionId, pull } = view;
   return digestOf([interruptionId, pull.baseBranch, survey.found.diffDigest, target.inputsDigest]);
@@ -37,6 +43,7 @@ export class Removals {
     private readonly plans: Plans,
     private readonly vault: Vault,
     private readonly audit: AuditLog,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   /** It cannot have a state, or its state was abandoned. */
@@ -48,6 +55,24 @@ export class Removals {
     return ((await this.proposals.get(tx, view)).abandonments ?? []).some(
       (one) => one.complete && one.projectKey === target.projectKey && one.basis === basis,
     );
+  }
+
+  /** For a destroy plan that found nothing: why `state` may not be the project's. Null if it is. */
+  async whyDoubtEmpty(tx: Transaction, plan: Plan, state: StateLocation): Promise<string | null> {
+    const record = await tx.findOneBy(ProjectRecord, { key: plan.projectKey });
+    if (record?.locationDigest) {
+      return record.locationDigest === state.locationDigest
+        ? null
+        : doubt('the base branch leads to another state than the one last applied');
+    }
+    const pull = { repoId: plan.repoId, baseBranch: plan.basis.baseBranch };
+    const hooks = resolveHooks(this.runtime.settings.repoConfig, pull, {
+      when: 'pre',
+      command: 'plan',
+    });
+    return hooks.length > 0 && (state.throwAway || plan.managedState)
+      ? doubt("it has no backend without the pre-workflow hooks' files")
+      : null;
   }
 
   /** After a plan has ended. Only `init` can tell that two directories use one state. */

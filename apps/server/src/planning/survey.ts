@@ -53,6 +53,8 @@ export interface SurveyFindings {
   /** What pre hooks wrote on top of it. `checkout` and `merged` include those files. */
   hookFilesId: string | null;
   diffDigest: string;
+  /** The same, with those generated files that are not configuration. */
+  changesDigest: string;
   /** The base already has all that the pull changes. */
   isInBase: boolean;
   changed: { project: Project; reason: string }[];
@@ -97,7 +99,10 @@ export class Survey {
     const deletion = this.deletionOf(ref);
     if (this.ofBase && deletion) {
       const removal = { resembles: deletion.resembles, movedTo: null };
-      return { ...(await this.ofBase.target(ref, args)), dependencies: [], removal };
+      const target = await this.ofBase.target(ref, args);
+      // The base is read without the hooks' files, of which its backend may be one.
+      const mayHaveBackend = target.mayHaveBackend || this.found.hookFilesId !== null;
+      return { ...target, mayHaveBackend, dependencies: [], removal };
     }
     const { checkout, merged, repoId } = this.found;
     const project = checkout.find(ref);

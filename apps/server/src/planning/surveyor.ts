@@ -6,10 +6,12 @@ import { UserError } from '#core/errors';
 import type { PullProblem } from '#core/gate/blocker';
 import type { SourceTree } from '#core/source-tree';
 import { findDeletions } from '#projects/deletions';
+import { refuseDroppedProjects } from '#projects/dropped-projects';
 import { ProjectIndex } from '#projects/project-index';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { PullView } from '../proposals/pull-reader.js';
 import { Fleet } from '../fleet/fleet.js';
+import { digestChanges } from './fingerprint.js';
 import { HookedTrees } from './hooked-trees.js';
 import { PreHooks, type HookState } from './pre-hooks.js';
 import { ProjectConfig } from './project-config.js';
@@ -128,6 +130,10 @@ export class Surveyor {
       diff.map(({ path }) => path),
       changed.length,
     );
+    if (base) {
+      const files = diff.map(({ path }) => path);
+      await refuseDroppedProjects({ base, merged, files, configFile: repo.configFile });
+    }
     // Inspecting can refuse a project, which is better said now than met on every later look.
     let hasProjects = false;
     for (const { project } of changed) {
@@ -143,6 +149,7 @@ export class Surveyor {
         commitSha,
         hookFilesId: trees.filesId,
         diffDigest,
+        changesDigest: digestChanges(diffDigest, trees.files, repo.configFile),
         isInBase: diff.length === 0,
         changed,
         deleted: base ? await findDeletions(base, merged, diff) : [],
