@@ -26,6 +26,10 @@ export function isTerragruntFile(path: string): boolean {
   return /(^|\/)terragrunt\.hcl(\.json)?$/.test(path);
 }
 
+export function isCodeFile(path: string): boolean {
+  return isEngineFile(path) || isTerragruntFile(path);
+}
+
 /** A committed `.terraform` holds copies of modules, and none of the repository's projects. */
 export function isInEngineCache(path: string): boolean {
   return /(^|\/)\.(terraform|terragrunt-cache)\//.test(path);

@@ -1,6 +1,6 @@
 import { UserError } from '#core/errors';
 import { DEFAULT_WORKSPACE } from '#core/project';
-import { isEngineFile, isTerragruntFile } from './config-file.js';
+import { isCodeFile } from './config-file.js';
 import { append, parentOf } from './paths.js';
 import type { Project, ProjectIndex } from './project-index.js';
 
@@ -32,7 +32,7 @@ export async function findDeletions(
   diff: readonly Change[],
 ): Promise<Deletion[]> {
   const [removed, added] = [new Map<string, Change[]>(), new Map<string, Change[]>()];
-  for (const change of diff.filter(({ path }) => isEngineFile(path) || isTerragruntFile(path))) {
+  for (const change of diff.filter(({ path }) => isCodeFile(path))) {
     if (change.after === null) append(removed, parentOf(change.path), change);
     if (change.before === null) append(added, parentOf(change.path), change);
   }

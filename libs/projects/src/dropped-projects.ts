@@ -1,9 +1,9 @@
-import { REPO_FILE_NAMES } from '#config/repo-file';
 import { inlineCode } from '#core/comment/inline-code';
 import { UserError } from '#core/errors';
-import { isEngineFile, isTerragruntFile } from './config-file.js';
+import { isCodeFile } from './config-file.js';
 import { parentOf } from './paths.js';
 import type { ProjectIndex } from './project-index.js';
+import { repoFileNames } from './read-repo-file.js';
 
 interface Pull {
   base: ProjectIndex;
@@ -15,11 +15,11 @@ interface Pull {
 
 /** A pull that changes a project's code and also stops declaring it would be green with no plan. */
 export async function refuseDroppedProjects({ base, merged, files, configFile }: Pull) {
-  const names: readonly string[] = configFile === null ? REPO_FILE_NAMES : [configFile];
+  const names = repoFileNames(configFile);
   const repoFile = files.find((path) => names.includes(path));
   if (repoFile === undefined) return;
 
-  const code = files.filter((path) => isEngineFile(path) || isTerragruntFile(path));
+  const code = files.filter(isCodeFile);
   const edited = new Set(code.map(parentOf));
   const kept = new Set(merged.declaredProjects.map(({ dir }) => dir));
   const dropped = base.declaredProjects.filter(({ dir }) => edited.has(dir) && !kept.has(dir));

@@ -11,12 +11,16 @@ import type { LinkedTree } from './linked-tree.js';
 
 const cache = new LRUCache<string, RepoFile>({ max: 32 });
 
+export function repoFileNames(configFile: string | null): readonly string[] {
+  return configFile === null ? REPO_FILE_NAMES : [configFile];
+}
+
 /** Undefined if the repository has none. */
 export function findRepoFile(
   exists: (path: string) => boolean,
   configFile: string | null,
 ): string | undefined {
-  const names = configFile === null ? REPO_FILE_NAMES : [configFile];
+  const names = repoFileNames(configFile);
   for (const name of names.filter((one) => one.endsWith('.yaml'))) {
     const misnamed = name.replace(/\.yaml$/, '.yml');
     if (exists(misnamed)) {

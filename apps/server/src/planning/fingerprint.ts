@@ -1,7 +1,7 @@
-import { REPO_FILE_NAMES } from '#config/repo-file';
 import { digestOf } from '#core/digest';
 import type { GeneratedFile } from '#core/generated-files';
-import { isEngineFile, isTerragruntFile } from '#projects/config-file';
+import { isCodeFile } from '#projects/config-file';
+import { repoFileNames } from '#projects/read-repo-file';
 import type { StateLocation } from '#core/run-gateway';
 import type { Workflow } from '#core/workflow';
 import type { Plan } from '../plans/plan.entity.js';
@@ -38,11 +38,9 @@ export function digestChanges(
   generated: GeneratedFile[],
   configFile: string | null,
 ): string {
-  const repoFiles: readonly string[] = configFile === null ? REPO_FILE_NAMES : [configFile];
+  const repoFiles = repoFileNames(configFile);
   const others = generated
-    .filter(
-      ({ path }) => !repoFiles.includes(path) && !isEngineFile(path) && !isTerragruntFile(path),
-    )
+    .filter(({ path }) => !repoFiles.includes(path) && !isCodeFile(path))
     .toSorted((a, b) => (a.path < b.path ? -1 : 1));
   return others.length === 0 ? diffDigest : digestOf([diffDigest, others]);
 }
