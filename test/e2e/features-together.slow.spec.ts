@@ -107,7 +107,7 @@ describe.concurrent('a pull', { timeout: 600_000 }, () => {
       projects: [{ dir: 'app', workflow: 'narrow' }, { dir: 'kept' }],
       workflows: { narrow: { plan: { steps } } },
     });
-    await replanned(pull, () => pull.push(narrowed));
+    expect(await replanned(pull, () => pull.push(narrowed))).toContain('**No changes.**');
     await statusBecomes(pull, 'atlantis/apply', 'pending', /workflow plans only a part/);
   });
 });
