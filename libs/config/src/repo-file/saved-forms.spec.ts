@@ -46,6 +46,7 @@ it.each([
   ['CRLF', () => CLEAN.replaceAll('\n', '\r\n')],
   ['CR', () => CLEAN.replaceAll('\n', '\r')],
   ['a document marker', () => `---\n${CLEAN}`],
+  ['a marker at its end', () => `${CLEAN}---\n# the end\n`],
   ['a short version', () => swap('1.10.0', '1.10')],
   ['a version with a v', () => swap('1.10.0', 'v1.10.0')],
   ['yes and no', () => swap('true', 'Yes').replace('false', 'no')],
@@ -55,7 +56,16 @@ it.each([
   expect(withoutPlaces(form())).toEqual(withoutPlaces(CLEAN));
 });
 
+it.each(['', '  ', '    '])('reads a bracketed list whose items are indented by %j', (indent) => {
+  const file = (list) => `version: 3\nprojects:\n  - dir: a\n    depends_on: ${list}\n  - dir: b\n`;
+  const loose = `[ # [\n${indent}"x",\n\n${indent}y,\n${indent}]`;
+  const names = (list) => parse(file(list)).projects.map(({ dependsOn }) => dependsOn);
+  expect(names(loose)).toEqual([['x', 'y'], []]);
+  expect(() => names(loose.slice(0, -1))).toThrow('not valid YAML');
+});
+
 it.each([
+  ['a second document', () => `${CLEAN}---\n${CLEAN}`, 'Keep one document'],
   ['nothing in it', () => '\n# to do\n', 'The file is empty'],
   ['UTF-16', () => Buffer.from(`\uFEFF${CLEAN}`, 'utf16le').toString(), 'Save it as UTF-8'],
   ['Latin-1', () => Buffer.from(CLEAN, 'latin1').toString(), ':4: This has a character that is'],

@@ -13,6 +13,7 @@ import {
 } from 'yaml';
 import { UserError } from '#core/errors';
 import type { Problems } from '../problems.js';
+import { tightenYaml } from './loose-forms.js';
 
 export const MAX_YAML_BYTES = 512 * 1024;
 /** In characters read, so that aliases cannot multiply a small file into a huge one. */
@@ -44,6 +45,28 @@ function lookAlikeProblem({ value, type }: Scalar): string | null {
   return /^[‘“„].*[’”“]$/s.test(text) ? 'This has curly quotes. Type straight ones.' : null;
 }
 
+function parse(source: string) {
+  const lines = new LineCounter();
+  const document = parseDocument(source, {
+    schema: 'failsafe',
+    lineCounter: lines,
+    prettyErrors: false,
+    // The parser's check is quadratic, so duplicates are found while reading instead.
+    uniqueKeys: false,
+  });
+  return { document, lines };
+}
+
+/** A valid file is never changed, and a fault is reported for the file as it was written. */
+function parseLeniently(source: string) {
+  const strict = parse(source);
+  if (strict.document.errors.length === 0) return strict;
+  const tightened = tightenYaml(source);
+  if (tightened === source || tightened.length > 2 * MAX_YAML_BYTES) return strict;
+  const lenient = parse(tightened);
+  return lenient.document.errors.length === 0 ? lenient : strict;
+}
+
 /** A parsed document that knows its lines and aliases. Scalars stay text: `1.10` is not 1.1. */
 export class YamlFile {
   /** Null if the file is empty or not valid. */
@@ -67,13 +90,8 @@ export class YamlFile {
       return;
     }
     const source = text.replace(/^\uFEFF/, '').replaceAll(/\r\n?/g, '\n');
-    const document = parseDocument(source, {
-      schema: 'failsafe',
-      lineCounter: this.lines,
-      prettyErrors: false,
-      // The parser's check is quadratic, so duplicates are found while reading instead.
-      uniqueKeys: false,
-    });
+    const { document, lines } = parseLeniently(source);
+    this.lines = lines;
     // Later syntax errors are mostly echoes of the first.
     const [error] = document.errors;
     const pasted = error && /^```|^ *\u00A0|:\u00A0/m.exec(source);
