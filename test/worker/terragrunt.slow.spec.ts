@@ -96,6 +96,32 @@ describe('a Terragrunt unit', { timeout: 300_000 }, () => {
     });
   });
 
+  it('asks where the state is if no step selects its workspace, and then keeps to that', async () => {
+    const { rig, files, valueIn } = await startUnits();
+    const project = { ...NET.project, workspace: 'live_net' };
+    const planAfter = (steps, tree = files) => {
+      const { plan, apply } = ATLANTIS_WORKFLOW.workflow;
+      return rig.plan(tree, { project, ...workflow([...steps, ...plan], apply) });
+    };
+    expect(resultOf(await planAfter([])).output).toContain('no step of its workflow selects it');
+
+    const labelled = await planAfter([{ kind: 'env', name: 'TF_WORKSPACE', value: 'default' }]);
+    expect(resultOf(await rig.apply(labelled))).toMatchObject({ outcome: 'applied' });
+    expect(valueIn('net')).toBe('net-1');
+
+    // The local backend has workspaces, which the http one lacks.
+    const selected = await planAfter(
+      [
+        { kind: 'env-command', name: 'TF_WORKSPACE', command: 'echo $WORKSPACE' },
+        sh('terragrunt run -- workspace select -or-create $WORKSPACE'),
+      ],
+      { 'net/terragrunt.hcl': '', 'net/main.tf': 'output "at" { value = terraform.workspace }' },
+    );
+    expect(resultOf(selected)).toMatchObject({
+      review: { text: expect.stringContaining('"live_net"') },
+    });
+  });
+
   it('has its downloaded source in the fingerprint, and is not called applied when skipped', async () => {
     const modules = createOrigin();
     const { rig, files } = await startUnits({

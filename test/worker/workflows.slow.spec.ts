@@ -59,7 +59,9 @@ it('keeps filtered text out of the live log and of a failure, and refuses fixed 
   expect([failed.log, failed.shownLog, ...failed.live].join('\n')).not.toContain('id-42');
   const multienv = { kind: 'multienv', command: 'echo TF_WORKSPACE=other', output: 'hide' };
   const refused = await rig.plan({}, workflow([multienv]));
-  expect(refused.result.output).toContain('Planlock sets TF_WORKSPACE itself');
+  expect(refused.result.output).toContain('sets TF_WORKSPACE to another workspace than default');
+  const moved = await rig.plan({}, workflow([{ ...multienv, command: 'echo TF_DATA_DIR=.' }]));
+  expect(moved.result.output).toContain('Planlock sets TF_DATA_DIR itself');
 });
 
 it('hands on files, safe links and deletions from hooks, also after one has failed', async () => {

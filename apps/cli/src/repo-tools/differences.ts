@@ -1,6 +1,7 @@
 import { Problems } from '#config/problems';
 import { readWorkflows } from '#config/repos/workflows';
 import { YamlValue } from '#config/yaml/yaml-value';
+import { namesWorkspace } from '#core/engine-workspace';
 import { usesSavedPlan } from '#worker/run/workflow-checks';
 
 type Keys = Map<string, YamlValue>;
@@ -44,6 +45,24 @@ function noteWorkflows(value: YamlValue | undefined, note: Note): void {
       note(
         places.get(name),
         "Its commands run in a sandbox, without the server's environment. Give them variables with `rules[].credentials` or `--pass-env`, and programs with `--sandbox-mount`.",
+      );
+    }
+    if (plan.some(({ kind }) => kind === 'run') && !namesWorkspace(plan)) {
+      note(
+        places.get(name),
+        "No step selects a workspace, so Atlantis keeps every project's state in `default`. If projects have another `workspace`, begin the `plan` stage with `env: { name: TF_WORKSPACE, value: default }`.",
+      );
+    }
+    if ([...plan, ...apply].some((step) => step.kind === 'run' && step.output === 'hide')) {
+      note(
+        places.get(name),
+        "A step with `output: hide` stays hidden when it fails, so its errors are only in the operator's log.",
+      );
+    }
+    if ([...plan, ...apply].some((step) => 'name' in step && step.name === 'TF_CLI_CONFIG_FILE')) {
+      note(
+        places.get(name),
+        'It sets `TF_CLI_CONFIG_FILE`, so its plans are refused. Use `--provider-mirror`, and `TF_TOKEN_<host>` in a credentials rule.',
       );
     }
     if (!apply.some(usesSavedPlan)) {

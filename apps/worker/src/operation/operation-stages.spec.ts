@@ -39,7 +39,7 @@ it.each([
 it.each([
   [['state_rm', 'apply'], 'no step of another stage'],
   [['state_rm', 'state_rm'], 'may have one state_rm step'],
-  [['TF_WORKSPACE', 'state_rm'], 'sets TF_WORKSPACE itself'],
+  [['TF_DATA_DIR', 'state_rm'], 'sets TF_DATA_DIR itself'],
 ])('refuses the stage %j', (stateRm, message) => {
   expect(() => split({ stateRm })).toThrow(message);
 });

@@ -1,4 +1,5 @@
 import { digestOf } from '#core/digest';
+import { checkWorkspaceSteps } from '#core/engine-workspace';
 import { UserError } from '#core/errors';
 import type { StateOperation } from '#core/operation';
 import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
@@ -27,15 +28,16 @@ export async function previewOperation(
   gateway: RunGateway,
 ): Promise<PlanResult> {
   checkWorkflow(spec.workflow, true);
-  const { preview, verified } = stagesOf(spec.workflow, operation);
+  const { preview, write, verified } = stagesOf(spec.workflow, operation);
+  checkWorkspaceSteps(spec, [...preview.steps, ...write.steps]);
+  await run.prepare(gateway);
+  await refuseUnfitProject(run, spec);
   if (!verified && !spec.unverifiedApply) {
     throw new UserError(
       `The workflow's ${preview.name} stage has no built-in ${preview.name} step, so it could write ` +
         "something that nobody approved. Add that step, or set unverified_apply: true in the server's repo config.",
     );
   }
-  await run.prepare(gateway);
-  await refuseUnfitProject(run, spec);
   const before = await takeSnapshot(run.workspace);
   await prepareProjectDir(run);
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { digestOf } from '#core/digest';
+import { engineWorkspaceOf, refuseUnclearWorkspace } from '#core/engine-workspace';
 import { UserError } from '#core/errors';
 import { DEFAULT_WORKSPACE } from '#core/project';
 import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
@@ -26,7 +27,7 @@ const MAX_LIST_BYTES = 4 * 1024 * 1024;
 
 /** Null if the workspace exists, or if only the plan stage itself can find out. */
 export async function findMissingWorkspace(run: Run, spec: PlanRunSpec) {
-  const { workspace } = spec.project;
+  const workspace = engineWorkspaceOf(spec);
   const backend = workspace === DEFAULT_WORKSPACE ? null : await isolateBackend(run, spec);
   if (!backend) return null;
   const engine = [run.view.engineBinary, await layOut(run, backend)] as const;
@@ -48,6 +49,7 @@ export async function proposeWorkspace(
 ): Promise<PlanResult | null> {
   const missing = await findMissingWorkspace(run, spec);
   if (!missing) return null;
+  refuseUnclearWorkspace(spec);
   const { encrypts, ...backend } = missing;
   const { workspace } = spec.project;
   const texts = Object.values(backend.files);

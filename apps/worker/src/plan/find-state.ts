@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { engineWorkspaceOf } from '#core/engine-workspace';
 import type { StateLocation } from '#core/run-gateway';
 import type { Backend } from '#engine/backend-locators';
 import { lineageOf, readStateOfPlan } from '#engine/lineage';
@@ -31,7 +32,7 @@ export function locateRunState(run: Run, backend: Backend, env: Env) {
   return locateState({
     backend,
     env,
-    workspace: project.workspace,
+    workspace: engineWorkspaceOf(run.spec),
     owner: `${forge}/${pull.baseRepo}//${project.dir}`,
     managedAddress: managedState?.address ?? null,
     wipedDir: run.host.sandbox.confines ? null : run.host.workspaces.dir,

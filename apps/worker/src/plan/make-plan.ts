@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { sha256 } from '#core/digest';
+import { checkWorkspaceSteps, refuseUnclearWorkspace } from '#core/engine-workspace';
 import { UserError } from '#core/errors';
 import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
 import { BACKEND_OVERRIDE, BACKEND_OVERRIDE_FILE } from '#engine/managed-state';
@@ -49,7 +50,10 @@ export async function makePlan(
   gateway: RunGateway,
 ): Promise<PlanResult> {
   const appliesSavedPlan = checkWorkflow(spec.workflow, spec.unverifiedApply);
+  checkWorkspaceSteps(spec, [...spec.workflow.plan, ...spec.workflow.apply]);
   await run.prepare(gateway);
+  // Generators give each unit a workspace only to make Atlantis run them side by side.
+  if (run.terragrunt) refuseUnclearWorkspace(spec);
   const creation = await proposeWorkspace(run, spec, gateway);
   // A deleted project whose workspace was never created has no state.
   if (creation && spec.removal) return withoutState(creation);

@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { engineWorkspaceOf, refuseOtherWorkspace, selectsWorkspace } from '#core/engine-workspace';
 import { UserError } from '#core/errors';
 import { DEFAULT_WORKSPACE } from '#core/project';
 import type { Step } from '#core/workflow';
@@ -8,7 +9,6 @@ import type { Env } from './environment.js';
 import type { Run } from './run.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
-const SELECTS_WORKSPACE = /\bworkspace\s+(?:select|new)\b/;
 
 /** Keeps working what workflows take for granted under Atlantis, and would otherwise fail here. */
 export class AtlantisHabits {
@@ -33,15 +33,16 @@ export class AtlantisHabits {
   async environmentFor(step: Step, env: Env): Promise<Env> {
     if (!selectsWorkspace(step) || !(await isLinkFree(this.run.workspace.data))) return env;
     await rm(this.choiceFile, { recursive: true, force: true });
-    await writeFile(this.choiceFile, this.run.spec.project.workspace, { flag: 'wx' });
+    await writeFile(this.choiceFile, engineWorkspaceOf(this.run.spec), { flag: 'wx' });
     const { TF_WORKSPACE: _, ...others } = env;
     return others;
   }
 
   /** Locks and credentials go by the project's workspace, and later steps would return to it unasked. */
-  async checkAfter(step: Step): Promise<void> {
+  async checkAfter(step: Step, variables: Env): Promise<void> {
+    refuseOtherWorkspace(this.run.spec, variables['TF_WORKSPACE']);
     if (!selectsWorkspace(step)) return;
-    const { workspace } = this.run.spec.project;
+    const workspace = engineWorkspaceOf(this.run.spec);
     const chosen = (await readPlainFile(this.choiceFile))?.toString().trim() || DEFAULT_WORKSPACE;
     if (chosen === workspace) return;
     throw new UserError(
@@ -52,8 +53,4 @@ export class AtlantisHabits {
   private get choiceFile(): string {
     return join(this.run.workspace.data, 'environment');
   }
-}
-
-function selectsWorkspace(step: Step): boolean {
-  return step.kind === 'run' && SELECTS_WORKSPACE.test(step.command);
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
+import { engineWorkspaceOf } from '#core/engine-workspace';
 import type { ProjectRef } from '#core/project';
 import type { RunSpec } from '#core/run-gateway';
 import { programOf } from '#engine/commands';
@@ -11,7 +12,7 @@ export type Env = Record<string, string>;
 export const CLI_CONFIG_FILE = 'cli.tfrc';
 
 /** Sealing depends on these, so no step may set them. */
-export const FIXED_VARIABLES = ['TF_DATA_DIR', 'TF_CLI_CONFIG_FILE', 'TF_WORKSPACE'];
+export const FIXED_VARIABLES = ['TF_DATA_DIR', 'TF_CLI_CONFIG_FILE'];
 
 const SYSTEM_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
 
@@ -21,8 +22,9 @@ export function passedVariables(
   withheld: string[],
 ): Env {
   const isAskedFor = picomatch(globs);
+  // A plugin cache of the host's cannot be written by a run, which then installs no provider.
   const isKeptBack = (name: string) =>
-    /^(?:PLANLOCK|ATLANTIS)_/i.test(name) || withheld.includes(name);
+    /^(?:PLANLOCK_|ATLANTIS_|TF_PLUGIN_CACHE_DIR$)/i.test(name) || withheld.includes(name);
   const passed: Env = {};
   for (const [name, value] of Object.entries(workerEnv)) {
     if (value !== undefined && isAskedFor(name) && !isKeptBack(name)) passed[name] = value;
@@ -51,7 +53,7 @@ export function baseEnvironment({ spec, view, programDirs, given }: EnvironmentF
     CHECKPOINT_DISABLE: '1',
     TF_IN_AUTOMATION: 'true',
     TF_INPUT: '0',
-    TF_WORKSPACE: spec.project.workspace,
+    TF_WORKSPACE: engineWorkspaceOf(spec),
     TF_DATA_DIR: view.data,
     TF_CLI_CONFIG_FILE: join(view.tools, CLI_CONFIG_FILE),
     WORKSPACE: spec.project.workspace,

@@ -82,7 +82,7 @@ export async function runStage(
       executed.push(done);
       if (!succeeded(done)) return fail(`${title} ${howFailed(done, run.stop)}.`, done);
       takeVariables(run, variables, step, result);
-      await habits.checkAfter(step);
+      await habits.checkAfter(step, variables);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return fail(`${title} was refused. ${error.message}`);

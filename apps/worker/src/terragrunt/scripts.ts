@@ -99,6 +99,8 @@ if [ "$pl_owner" != "$pl_unit" ]; then
 fi
 
 export TF_DATA_DIR="$pl_dataDir" TF_WORKSPACE="$pl_workspace"
+# The engines refuse to select under TF_WORKSPACE. Later commands get it again, whatever was chosen.
+if [ "$1 $2" = "workspace select" ]; then unset TF_WORKSPACE; fi
 printf %s "$pl_here" >"$pl_notes/dir"
 # Not at init, whose tokens no later step may find.
 case $1 in plan | apply | import | state) env -0 >"$pl_notes/env" ;; esac

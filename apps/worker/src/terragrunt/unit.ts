@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, delimiter, join, resolve } from 'node:path';
+import { engineWorkspaceOf, type WorkspaceFacts } from '#core/engine-workspace';
 import { UserError } from '#core/errors';
 import type { VariableInputs } from '#engine/variables';
 import { findProgram } from '#sandbox/paths';
@@ -17,7 +18,7 @@ const NOTES_DIR = '.planlock-terragrunt';
 export interface UnitPlace {
   view: RunView;
   workspace: RunPaths;
-  spec: { project: { workspace: string } };
+  spec: WorkspaceFacts;
   projectDir: string;
   planFile: string;
   onHost(nameInProject: string): string;
@@ -117,7 +118,7 @@ export class TerragruntUnit {
       repo: view.repo,
       unit: projectDir,
       dataDir: view.data,
-      workspace: spec.project.workspace,
+      workspace: engineWorkspaceOf(spec),
       planFile,
       sealed,
     };

@@ -29,6 +29,28 @@ it.each([
   expect(read(planning(step)).defaultWorkflow.plan).toStrictEqual([expected]);
 });
 
+it.each(['TF_DATA_DIR', 'TF_PLUGIN_CACHE_DIR'])(
+  'skips a step that sets %s, and says so',
+  (name) => {
+    const problems = new Problems();
+    const config = read(planning(`{ env: { name: ${name}, command: echo a } }, plan`), problems);
+    expect(config.defaultWorkflow.plan).toEqual([{ kind: 'plan', extraArgs: [] }]);
+    expect(problems.warnings).toEqual([expect.stringContaining('is skipped')]);
+  },
+);
+
+const checking = (run) =>
+  JSON.stringify({ workflows: { default: { policy_check: { steps: [{ run }] } } } });
+
+it.each([
+  'terragrunt show -json $PLANFILE > $SHOWFILE',
+  'terraform${ATLANTIS_TERRAFORM_VERSION} show -no-color -json "${PLANFILE}" >"$SHOWFILE"\n',
+])('takes %j in the policy stage for `show`, but nothing after it', (command) => {
+  const { policyCheck } = read(checking(command)).defaultWorkflow;
+  expect(policyCheck).toEqual([{ kind: 'show', extraArgs: [] }]);
+  expect(() => read(checking(`${command} && ./check.sh`))).toThrow('uses `$PLANFILE`');
+});
+
 it('tells an empty stage from a missing one', () => {
   const { defaultWorkflow } = read(
     'workflows: { default: { apply: { steps: [] }, state_rm: { steps: [state_rm] } } }',

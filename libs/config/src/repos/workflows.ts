@@ -19,12 +19,29 @@ const HOMES: Record<BuiltInKind, string[]> = {
   state_rm: ['state_rm'],
 };
 
+/** Variables that keep Atlantis's runs out of each other's way, and would break a run here. */
+const NEEDLESS = new Map([
+  ['TF_DATA_DIR', 'every run has a `TF_DATA_DIR` of its own'],
+  ['TF_PLUGIN_CACHE_DIR', 'the worker caches providers, and runs share no directory'],
+]);
+
+const FILE = (name: string) => String.raw`"?\$\{?${name}\}?"?`;
+/** How a workflow spells the built-in `show` when Atlantis's own cannot find the plan. */
+const SPELLS_SHOW = new RegExp(
+  String.raw`^(?:terraform|tofu|terragrunt)[\w.\${}]*\s+show(?:\s+-no-color)?\s+-json(?:\s+-no-color)?` +
+    String.raw`\s+${FILE('PLANFILE')}\s*>\s*${FILE('SHOWFILE')}$`,
+);
+
 function readStageStep(
   value: YamlValue,
   stage: StageName,
   patterns: PatternCompiler,
 ): Step | undefined {
   const step = readStep(value, patterns);
+  if (step && 'name' in step && NEEDLESS.has(step.name)) {
+    value.warn(`is skipped: ${NEEDLESS.get(step.name)}. Remove it.`);
+    return undefined;
+  }
   if (!step || !('extraArgs' in step)) return step;
   const { kind, extraArgs } = step;
   if (stage === 'plan' && kind === 'apply') {
@@ -41,6 +58,9 @@ function readStageStep(
 
 function readPolicyStep(value: YamlValue, patterns: PatternCompiler): PolicyStep | undefined {
   const step = readStep(value, patterns);
+  if (step?.kind === 'run' && SPELLS_SHOW.test(step.command.trim())) {
+    return { kind: 'show', extraArgs: [] };
+  }
   if (step && 'command' in step && /\$\{?PLANFILE\b/.test(step.command)) {
     return value.refuse(
       'uses `$PLANFILE`, which this stage does not get. `$SHOWFILE` holds the plan as JSON',
