@@ -17,7 +17,11 @@ beforeAll(async () => {
   [rig, backend] = await Promise.all([startGithubRig(), StateBackend.start()]);
   const repos = [{ id: '/.*/', managed_state: true, rules: [backendRule(backend)] }];
   const env = { PATH: `${tools.path}:${dirname(await program('terragrunt'))}` };
-  server = await new PlanlockProcess(rig, { repos: JSON.stringify({ repos }), env }).start();
+  server = await new PlanlockProcess(rig, {
+    repos: JSON.stringify({ repos }),
+    env,
+    flags: { 'allow-commands': 'all' },
+  }).start();
 });
 
 afterAll(async () => {
@@ -57,6 +61,10 @@ describe.concurrent('a pull', { timeout: 600_000 }, () => {
     const first = await planned(pull);
     expect(first).toContain('## Plan for 3 projects');
     expect(first).toContain('**Waits for `live/net`.**');
+    // The refusal costs no plan: this one is applied below.
+    expect(await ask(pull, 'atlantis state rm -d live/net terraform_data.kept')).toContain(
+      '`live/net` is a Terragrunt unit',
+    );
     await ask(pull, 'atlantis approve', 'bob');
     expect(await refusal(pull, '-d live/api')).toEqual([
       starting('**Not ready.** It depends on `live/net`'),

@@ -60,6 +60,13 @@ export class PlanCommand {
         `This pull deletes ${inlineCode(deleted.target.project.dir)}. Apply its plan to destroy what it has, or use \`abandon\` to leave that running.`,
       );
     }
+    // The worker would refuse it too, but only after the project's plan was given up for it.
+    const unit = operation && meant.find(({ dir }) => survey.found.checkout.units.has(dir));
+    if (unit) {
+      throw new UserError(
+        `${inlineCode(unit.dir)} is a Terragrunt unit, where this command does not work. Add an \`import\` or \`removed\` block to its configuration, and push that.`,
+      );
+    }
     if ('args' in command)
       for (const project of meant) refuseOutsideVarFiles(command.args, project, commentRules);
 
