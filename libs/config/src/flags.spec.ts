@@ -26,12 +26,12 @@ it('keeps flags that only earn a warning', () => {
 
 it('names every bad flag at once, and shows no value', () => {
   const line =
-    '--gh-tokn s3cret --gitlab-token=s3cret --enable-profiling-api --allow-fork-prs s3cret --port';
+    '--gh-tokn s3cret --bitbucket-token=s3cret --enable-profiling-api --allow-fork-prs s3cret --port';
   expect(() => parse(line)).toThrow(
     new UserError(
       [
         'command line: `--gh-tokn` is not a known flag. Did you mean `--gh-token`?',
-        'command line: `--gitlab-token` is not supported yet. Planlock works with GitHub, Gitea and Forgejo.',
+        'command line: `--bitbucket-token` is not supported yet. Planlock works with GitHub, GitLab, Gitea and Forgejo.',
         'command line: `--enable-profiling-api` is not supported yet with this value. Remove it.',
         'command line: Argument 6 belongs to no flag. Write `--flag value` or `--flag=value`, and `--flag=false` for a switch.',
         'command line: `--port` needs a value (port to listen on; 0 picks a free one).',

@@ -16,7 +16,7 @@ import type { RepoFileKeys, RepoFlags, RepoReading } from './repos/repo-keys.js'
 import type { SignInSettings } from './sign-in-settings.js';
 
 export interface ForgeSettings {
-  kind: 'gitea' | 'github';
+  kind: 'gitea' | 'github' | 'gitlab';
   /** The forge's web address, without a trailing slash. */
   baseUrl: string;
   user: string;

@@ -5,9 +5,11 @@ import { GiteaForge } from './gitea/gitea-forge.js';
 import { GiteaUsers } from './gitea/gitea-users.js';
 import { GithubForge } from './github/github-forge.js';
 import { GithubUsers } from './github/github-users.js';
+import { GitlabForge } from './gitlab/gitlab-forge.js';
+import { GitlabUsers } from './gitlab/gitlab-users.js';
 
-const ADAPTERS = { gitea: GiteaForge, github: GithubForge };
-const USER_ADAPTERS = { gitea: GiteaUsers, github: GithubUsers };
+const ADAPTERS = { gitea: GiteaForge, github: GithubForge, gitlab: GitlabForge };
+const USER_ADAPTERS = { gitea: GiteaUsers, github: GithubUsers, gitlab: GitlabUsers };
 
 export function createForge(settings: ForgeSettings, timeoutMs = 30_000): Forge {
   return new ADAPTERS[settings.kind](settings, timeoutMs);

@@ -1,4 +1,5 @@
 import { ATLANTIS_VCS_TYPES } from '#config/atlantis-vcs-types';
+import { ownerAndName } from '#core/repo-name';
 import type { ForgeSettings } from '#config/settings';
 import type { ApplyNews } from '../outbox/news.js';
 
@@ -14,7 +15,7 @@ export function httpPayload(
 ) {
   const { project, pull, outcome } = news;
   const fullName = repoNameOf(news);
-  const [owner, name] = fullName.split('/');
+  const { owner, name } = ownerAndName(fullName);
   const cloneUrl = `${forge.baseUrl}/${fullName}.git`;
   const repo = {
     FullName: fullName,

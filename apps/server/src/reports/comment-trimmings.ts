@@ -27,12 +27,12 @@ export class CommentTrimmings implements OnModuleInit {
     this.dispatcher.handle('comments.fold', (pull) => this.fold(pull));
   }
 
-  private async react({ repoId, commentId }: Messages['comment.react']): Promise<void> {
+  private async react({ repoId, number, commentId }: Messages['comment.react']): Promise<void> {
     const repository = this.repositories.find(repoId);
     const { reaction } = this.runtime.settings.conversation;
     if (!repository || reaction === null) return;
     await repository.forge.actions
-      .react(repository.name, commentId, reaction)
+      .react(repository.name, commentId, reaction, number)
       .catch(this.logRefusal('--emoji-reaction'));
   }
 
@@ -42,7 +42,7 @@ export class CommentTrimmings implements OnModuleInit {
     const outdated = await this.database.read((tx) => this.findOutdated(tx, pull));
     for (const [batchId, commentId] of outdated) {
       await repository.forge.actions
-        .fold(repository.name, commentId)
+        .fold(repository.name, commentId, pull.number)
         .catch(this.logRefusal('--hide-prev-plan-comments'));
       const foldedAt = this.runtime.now();
       await this.database.transaction((tx) => tx.update(Batch, batchId, { foldedAt }));

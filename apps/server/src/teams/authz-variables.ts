@@ -1,4 +1,5 @@
 import type { ProjectRef } from '#core/project';
+import { ownerAndName } from '#core/repo-name';
 import type { Pull } from '#forge/forge';
 
 interface Asked {
@@ -14,8 +15,8 @@ export function authzVariables(
   { repo, user, command, args }: Asked,
   about?: { pull: Pull; project: ProjectRef },
 ): Record<string, string> {
-  const [baseOwner = '', baseName = ''] = repo.split('/');
-  const [headOwner = '', headName = ''] = about?.pull.headRepo.split('/') ?? [];
+  const { owner: baseOwner, name: baseName } = ownerAndName(repo);
+  const { owner: headOwner, name: headName } = ownerAndName(about?.pull.headRepo ?? '');
   return {
     BASE_REPO_OWNER: baseOwner,
     BASE_REPO_NAME: baseName,

@@ -3,6 +3,7 @@ import picomatch from 'picomatch';
 import { engineWorkspaceOf } from '#core/engine-workspace';
 import type { ProjectRef } from '#core/project';
 import type { RunSpec } from '#core/run-gateway';
+import { ownerAndName } from '#core/repo-name';
 import { programOf } from '#engine/commands';
 import { managedStateEnv } from '#engine/managed-state';
 import type { RunView } from '#sandbox/sandbox';
@@ -64,8 +65,8 @@ export function baseEnvironment({ spec, view, programDirs, given }: EnvironmentF
 /** What Atlantis gives to custom steps. `dir` is the project's directory as the run sees it. */
 export function customStepVariables(spec: RunSpec, dir: string): Env {
   const { pull, project } = spec;
-  const base = splitRepo(pull.baseRepo);
-  const head = splitRepo(pull.headRepo);
+  const base = ownerAndName(pull.baseRepo);
+  const head = ownerAndName(pull.headRepo);
   const args = spec.phase === 'plan' ? spec.args : [];
   return {
     ...(spec.standing && {
@@ -99,9 +100,4 @@ export function planFileName(project: ProjectRef): string {
 
 function fileStem({ name, workspace }: ProjectRef): string {
   return (name === null ? workspace : `${name}-${workspace}`).replaceAll('/', '::');
-}
-
-function splitRepo(fullName: string): { owner: string; name: string } {
-  const slash = fullName.lastIndexOf('/');
-  return { owner: fullName.slice(0, Math.max(slash, 0)), name: fullName.slice(slash + 1) };
 }

@@ -1,6 +1,7 @@
 import { COMMENT_FLAGS } from './comment-flags.js';
 import { CONVERSATION_FLAGS } from './conversation-flags.js';
 import { GITHUB_APP_FLAGS } from './github-app-flags.js';
+import { GITLAB_FLAGS } from './gitlab-flags.js';
 import { HTTP_FLAGS } from './http-flags.js';
 import { DOWNLOAD_FLAGS, ENGINE_FLAGS } from './engine-flags.js';
 import { REPO_FLAGS } from './repo-flags.js';
@@ -78,6 +79,7 @@ const TABLE = [
     description: 'URL of Gitea or Forgejo',
     defaultText: 'https://gitea.com',
   },
+  ...GITLAB_FLAGS,
   {
     name: 'executable-name',
     description: 'word that starts a command in a comment',

@@ -5,13 +5,15 @@ import { hasGithubApp, readGithubApp } from './read-github-app.js';
 
 const GITHUB_FLAGS: FlagName[] = ['gh-user', 'gh-token', 'gh-token-file', 'gh-webhook-secret'];
 const GITEA_FLAGS: FlagName[] = ['gitea-user', 'gitea-token', 'gitea-webhook-secret'];
+const GITLAB_FLAGS: FlagName[] = ['gitlab-user', 'gitlab-token', 'gitlab-webhook-secret'];
+const ADDRESS_FLAGS = { github: 'gh-hostname', gitea: 'gitea-base-url', gitlab: 'gitlab-hostname' } as const;
 
 function required(values: FlagValues, name: FlagName, remedy: string): string {
   if (!values.isGiven(name)) values.refuse(name, `is required. ${remedy}`);
   return values.text(name);
 }
 
-function readIdentity(values: FlagValues, prefix: 'gh' | 'gitea') {
+function readIdentity(values: FlagValues, prefix: 'gh' | 'gitea' | 'gitlab') {
   return {
     user: required(values, `${prefix}-user`, "Give the bot's login.").replace(/^@/, ''),
     webhookSecret: required(
@@ -62,6 +64,28 @@ function readGitea(values: FlagValues): ForgeSettings {
   };
 }
 
+function readGitlab(values: FlagValues): ForgeSettings {
+  const host = values.text('gitlab-hostname');
+  return {
+    kind: 'gitlab',
+    baseUrl: values.url('gitlab-hostname', host.includes('://') ? host : `https://${host}`),
+    ...readIdentity(values, 'gitlab'),
+    token: readToken(values, 'gitlab-token'),
+  };
+}
+
+function refuseSharedHosts(values: FlagValues, forges: ForgeSettings[]): void {
+  const hostOf = (forge: ForgeSettings) => new URL(forge.baseUrl).hostname;
+  for (const [index, forge] of forges.entries()) {
+    const other = forges.slice(0, index).find((earlier) => hostOf(earlier) === hostOf(forge));
+    if (!other) continue;
+    values.refuse(
+      ADDRESS_FLAGS[forge.kind],
+      `has the same host as \`--${ADDRESS_FLAGS[other.kind]}\`. A repository's id has no port, so give each forge its own host name.`,
+    );
+  }
+}
+
 export async function readForges(values: FlagValues): Promise<ForgeSettings[]> {
   const forges: ForgeSettings[] = [];
   if (hasGithubApp(values) || GITHUB_FLAGS.some((name) => values.isGiven(name)))
@@ -71,18 +95,17 @@ export async function readForges(values: FlagValues): Promise<ForgeSettings[]> {
   else if (values.isGiven('gitea-base-url')) {
     values.warn('gitea-base-url', 'needs `--gitea-user` to count.');
   }
+  if (GITLAB_FLAGS.some((name) => values.isGiven(name))) forges.push(readGitlab(values));
+  else if (values.isGiven('gitlab-hostname')) {
+    values.warn('gitlab-hostname', 'needs `--gitlab-user` to count.');
+  }
 
   if (forges.length === 0) {
     values.refuse(
       'gh-user',
-      'or `--gitea-user` is required. Give it with the token and webhook secret of that forge.',
+      'or `--gitlab-user` or `--gitea-user` is required. Give it with the token and webhook secret of that forge.',
     );
   }
-  if (new Set(forges.map((forge) => new URL(forge.baseUrl).hostname)).size < forges.length) {
-    values.refuse(
-      'gitea-base-url',
-      "has the same host as `--gh-hostname`. A repository's id has no port, so give each forge its own host name.",
-    );
-  }
+  refuseSharedHosts(values, forges);
   return forges;
 }

@@ -11,6 +11,7 @@ const HOST = /^[a-z\d][a-z\d.-]*(?::\d{1,5})?$/;
 const MODULE_TOKENS = [
   ['github', 'gh-module-token'],
   ['gitea', 'gitea-module-token'],
+  ['gitlab', 'gitlab-module-token'],
 ] as const;
 
 function readRegistries(values: FlagValues): Map<string, string> {

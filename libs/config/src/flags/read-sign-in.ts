@@ -10,6 +10,7 @@ const ATLANTIS_PASSWORD = 'atlantis';
 const FORGE_PREFIXES = [
   ['github', 'gh'],
   ['gitea', 'gitea'],
+  ['gitlab', 'gitlab'],
 ] as const;
 const addressOrRange = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
 
@@ -17,7 +18,7 @@ const hostOf = (forge: ForgeSettings) => new URL(forge.baseUrl).hostname;
 
 function readClient(
   values: FlagValues,
-  prefix: 'gh-oauth' | 'gitea-oauth' | 'oidc',
+  prefix: 'gh-oauth' | 'gitea-oauth' | 'gitlab-oauth' | 'oidc',
 ): OAuthClient | null {
   const [id, secret] = [`${prefix}-client-id`, `${prefix}-client-secret`] as const;
   if (!values.isGiven(id) && !values.isGiven(secret)) return null;

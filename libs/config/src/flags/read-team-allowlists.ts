@@ -9,14 +9,16 @@ import type { FlagValues } from './flag-values.js';
 const FLAGS = [
   ['github', 'gh-team-allowlist', 'gh-user'],
   ['gitea', 'gitea-team-allowlist', 'gitea-user'],
+  ['gitlab', 'gitlab-group-allowlist', 'gitlab-user'],
 ] as const;
 
 const COMMANDS = [...COMMAND_NAMES, '*'];
 
 function readGrant(values: FlagValues, flag: FlagName, entry: string): TeamGrant[] {
-  const [, team, command] = /^([^:\s/]+)\s*:\s*([^:\s]+)$/.exec(entry.toLowerCase()) ?? [];
+  const [, team, command] = /^([^:\s]+)\s*:\s*([^:\s]+)$/.exec(entry.toLowerCase()) ?? [];
   const shown = `entry ${inlineCode(entry)}`;
-  if (team === undefined || command === undefined) {
+  const mayNest = flag === 'gitlab-group-allowlist';
+  if (team === undefined || command === undefined || (team.includes('/') && !mayNest)) {
     values.refuse(flag, `${shown} must be \`team:command\`, with the team as its URL spells it.`);
     return [];
   }

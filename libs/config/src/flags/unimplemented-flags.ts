@@ -3,11 +3,10 @@ import { unimplementedTable } from '../unimplemented.js';
 export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['gh-org', { meaningless: 'an App is registered with `planlock github-app --gh-org`' }],
   [
-    `gitlab-hostname gitlab-user gitlab-token gitlab-webhook-secret gitlab-group-allowlist
-     bitbucket-user bitbucket-api-user bitbucket-token bitbucket-webhook-secret bitbucket-base-url
+    `bitbucket-user bitbucket-api-user bitbucket-token bitbucket-webhook-secret bitbucket-base-url
      azuredevops-user azuredevops-token azuredevops-webhook-user azuredevops-webhook-password
      azuredevops-hostname`,
-    { remedy: 'Planlock works with GitHub, Gitea and Forgejo.' },
+    { remedy: 'Planlock works with GitHub, GitLab, Gitea and Forgejo.' },
   ],
   ['websocket-check-origin', { meaningless: 'there is no WebSocket' }],
   ['markdown-template-overrides-dir', { meaningless: 'comments have no templates' }],
@@ -22,8 +21,7 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
     { meaningless: '`mergeable` never waits for the apply status' },
   ],
   [
-    `enable-drift-detection enable-drift-remediation enable-profiling-api
-     gitlab-status-retry-enabled`,
+    'enable-drift-detection enable-drift-remediation enable-profiling-api',
     { harmless: ['false'] },
   ],
   ['parallel-apply', { meaningless: 'the applies of one command run in turn' }],
@@ -31,6 +29,7 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],
   ['max-comments-per-command', { meaningless: 'a command gets one comment' }],
   ['enable-diff-markdown-format', { meaningless: 'plans are always shown as a diff' }],
+  ['gitlab-status-retry-enabled', { meaningless: 'a status is always sent again until it is taken' }],
   ['gitea-page-size', { meaningless: 'every page is read' }],
   ['share-plan-dir', { meaningless: 'plans are sealed in the data dir' }],
   [

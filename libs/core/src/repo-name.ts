@@ -1,0 +1,5 @@
+/** With nested groups, the owner is all that comes before the last slash. */
+export function ownerAndName(fullName: string): { owner: string; name: string } {
+  const slash = fullName.lastIndexOf('/');
+  return { owner: fullName.slice(0, Math.max(slash, 0)), name: fullName.slice(slash + 1) };
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { folded } from '#core/comment/markdown';
+import { sameUser } from '#core/same-user';
+import { checkName, checkSha } from '../common/names.js';
+import { withId } from '../common/replies.js';
+import { ForgeRefusedError } from '../forge.js';
+import type { MergeMethod, PullActions, PullHead } from '../pull-actions.js';
+import type { GitlabClient } from './client.js';
+import { withoutQuickActions } from './convert.js';
+import { PIPELINE_STATES } from './merge-obstacles.js';
+import { checkProject } from './names.js';
+import { getMergeState, getProject, UNSETTLED } from './reads.js';
+import { noteReply, userReply } from './replies.js';
+
+const FOLD_MARK = '<!-- planlock:folded -->';
+/** One flag names the reaction for every forge. */
+const EMOJI = new Map(Object.entries({ '+1': 'thumbsup', '-1': 'thumbsdown', laugh: 'laughing', hooray: 'tada' }));
+const awardsReply = z.array(z.object({ name: z.string(), user: userReply }));
+
+export class GitlabActions implements PullActions {
+  constructor(
+    private readonly client: GitlabClient,
+    private readonly botUser: string,
+  ) {}
+
+  async react(repo: string, id: number, emoji: string, number: number) {
+    const name = EMOJI.get(emoji) ?? emoji;
+    const given = await this.client.call('reactions', awardsReply, (api) =>
+      api.emoji.all(checkProject(repo), number, id),
+    );
+    if (given.some((award) => award.name === name && sameUser(award.user.username, this.botUser))) return;
+    await this.client.call('a reaction', withId, (api) => api.emoji.award(repo, number, id, name));
+  }
+
+  /** GitLab cannot hide a note, so its text is wrapped. */
+  async fold(repo: string, id: number, number: number) {
+    const note = await this.client.call('a note', noteReply, (api) => api.notes.show(checkProject(repo), number, id));
+    if (note.body.endsWith(FOLD_MARK)) return;
+    const body = withoutQuickActions(`${folded('Outdated', note.body)}\n\n${FOLD_MARK}`);
+    await this.client.call('a note', withId, (api) => api.notes.edit(repo, number, id, { body }));
+  }
+
+  async merge(pull: PullHead, method: MergeMethod | null) {
+    const options = { sha: checkSha(pull.headSha), ...(method && { squash: method === 'squash' }) };
+    if (method === 'merge' || method === 'rebase') await this.checkMethod(pull.repo, method);
+    // The pipeline turns green a moment after its last status does.
+    await getMergeState(this.client, pull, [...UNSETTLED, ...PIPELINE_STATES]);
+    await this.client.call('a merge', withId, (api) => api.mergeRequests.merge(pull.repo, pull.number, options));
+  }
+
+  async deleteBranch(repo: string, branch: string) {
+    await this.client.call('a deletion', z.unknown(), (api) => api.branches.remove(checkProject(repo), checkName(branch)));
+  }
+
+  /** Apart from squashing, the project's settings alone say how GitLab merges. */
+  private async checkMethod(repo: string, method: 'merge' | 'rebase') {
+    const actual = (await getProject(this.client, repo)).merge_method === 'ff' ? 'rebase' : 'merge';
+    if (actual === method) return;
+    const remedy = `Ask for ${actual} or squash, or change the project's merge method.`;
+    throw new ForgeRefusedError(`${repo} does not merge by the method ${method}. ${remedy}`, 405);
+  }
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { ALL_PAGES, type GitlabClient } from './client.js';
+import { statusReply, type MergeStateReply, type PipelineReply } from './replies.js';
+
+/** The merge request's pipeline, unless it is that of an earlier head or runs in a fork. */
+export async function currentPipeline(
+  client: GitlabClient,
+  repo: string,
+  { head_pipeline: pipeline, iid, sha, target_project_id }: MergeStateReply,
+): Promise<PipelineReply | null> {
+  if (pipeline?.project_id !== target_project_id) return null;
+  if (pipeline.sha === sha) return pipeline;
+  if (pipeline.ref !== `refs/merge-requests/${iid}/merge`) return null;
+  // A merged results pipeline runs on a merge of the head.
+  const commit = await client.call('a commit', z.object({ parent_ids: z.array(z.string()) }), (api) =>
+    api.commits.show(repo, pipeline.sha),
+  );
+  return commit.parent_ids.includes(sha) ? pipeline : null;
+}
+
+/** The jobs and external statuses of a commit. */
+export function listStatuses(
+  client: GitlabClient,
+  project: string | number,
+  sha: string,
+  filter: { pipelineId?: number; name?: string } = {},
+) {
+  return client.call('statuses', z.array(statusReply), (api) =>
+    api.commits.allStatuses(project, sha, { ...ALL_PAGES, ...filter }),
+  );
+}
