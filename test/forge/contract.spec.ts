@@ -1,7 +1,8 @@
 import { afterAll, afterEach, beforeAll, describe } from 'vitest';
 import { createForge } from '#forge/create-forge';
-import { startGiteaRig, startGithubRig } from '../support/forge/index.js';
+import { startGiteaRig, startGithubRig, startGitlabRig } from '../support/forge/index.js';
 import { describeActions } from './contract/actions.js';
+import { GITHUB_LIKE, GITLAB } from './contract/dialects.js';
 import { describeFailures } from './contract/failures.js';
 import { describeOutput } from './contract/output.js';
 import { describePaging } from './contract/paging.js';
@@ -11,10 +12,11 @@ import { PAGE_SIZE, type Subject } from './contract/subject.js';
 import { describeWebhooks } from './contract/webhooks.js';
 
 describe.each([
-  ['Gitea', startGiteaRig],
-  ['GitHub', startGithubRig],
-])('%s', (_name, startRig) => {
-  const subject = {} as Subject;
+  ['Gitea', startGiteaRig, GITHUB_LIKE],
+  ['GitHub', startGithubRig, GITHUB_LIKE],
+  ['GitLab', startGitlabRig, GITLAB],
+])('%s', (_name, startRig, dialect) => {
+  const subject = { dialect } as Subject;
 
   beforeAll(async () => {
     subject.rig = await startRig({ pageSize: PAGE_SIZE });

@@ -83,7 +83,12 @@ it('hides the TLS key from runs, and refuses a certificate that is not its own',
 });
 
 it('takes empty values, zeros and service links for the default, as Atlantis does', async () => {
-  const line = ['--bitbucket-token=', '--vcs-status-name=', '--parallel-pool-size=0', '--gh-app-id=0'];
+  const line = [
+    '--bitbucket-token=',
+    '--vcs-status-name=',
+    '--parallel-pool-size=0',
+    '--gh-app-id=0',
+  ];
   const env = { ATLANTIS_PORT: 'tcp://10.0.0.1:80', ATLANTIS_SERVICE_HOST: '10.0.0.1' };
 
   const { settings } = await load(parseFlagArguments(line, SERVER_FLAGS), env);

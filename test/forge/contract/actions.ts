@@ -12,8 +12,8 @@ export function describeActions(the: Subject) {
       const id = await the.forge.createComment(pull.ref, 'An old plan');
 
       for (const _ of [1, 2]) {
-        await actions.react(the.repo.name, id, 'eyes');
-        await actions.fold(the.repo.name, id);
+        await actions.react(the.repo.name, id, 'eyes', pull.number);
+        await actions.fold(the.repo.name, id, pull.number);
       }
 
       expect((await the.forge.getPull(pull.ref)).labels).toEqual(['No Autoplan']);
@@ -22,7 +22,9 @@ export function describeActions(the: Subject) {
       expect(await pull.botComments()).toEqual([
         expect.stringMatching(/^(?!.*Outdated.*Outdated).*An old plan/s),
       ]);
-      await expect(actions.react(the.repo.name, id, 'no-such')).rejects.toThrow(ForgeRefusedError);
+      await expect(actions.react(the.repo.name, id, 'no-such', pull.number)).rejects.toThrow(
+        ForgeRefusedError,
+      );
     });
 
     it('merges only the head that it names, and deletes a branch with a slash in its name', async () => {

@@ -15,7 +15,7 @@ export function describePulls(the: Subject) {
 
       expect(read).toEqual({
         ...pull.ref,
-        url: expect.stringContaining(`/${the.repo.name}/pull`),
+        url: expect.stringContaining(`/${the.repo.name}/${the.dialect.pullPath}`),
         title: 'A change',
         description: '',
         author: 'alice',

@@ -1,5 +1,6 @@
 import type { Forge } from '#forge/forge';
 import type { ForgeRig, RigRepo } from '../../support/forge/index.js';
+import type { GITHUB_LIKE } from './dialects.js';
 
 /** Far below what the adapters ask for, so that nearly every list has several pages. */
 export const PAGE_SIZE = 2;
@@ -8,6 +9,7 @@ export const PAGE_SIZE = 2;
 export interface Subject {
   rig: ForgeRig;
   forge: Forge;
+  dialect: typeof GITHUB_LIKE;
   /** Shared by the tests that leave its settings alone. */
   repo: RigRepo;
 }

@@ -1,4 +1,3 @@
-import { createHmac } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { createForge } from '#forge/create-forge';
 import type { Subject } from './subject.js';
@@ -24,8 +23,7 @@ export function describeWebhooks(the: Subject) {
   }
 
   function signedAgain({ headers }, text) {
-    const hex = createHmac('sha256', the.rig.settings.webhookSecret).update(text).digest('hex');
-    const signatures = { 'x-gitea-signature': hex, 'x-hub-signature-256': `sha256=${hex}` };
+    const signatures = the.dialect.sign(the.rig.settings.webhookSecret, text, headers);
     return { headers: { ...headers, ...signatures }, body: Buffer.from(text) };
   }
 
@@ -106,20 +104,24 @@ export function describeWebhooks(the: Subject) {
 
     it('calls a signed payload malformed if its repository, commit or JSON is not valid', async () => {
       const delivery = await pushDelivery();
-      const { payload } = delivery;
+      const payload = JSON.parse(delivery.body.toString());
+      const keys = the.dialect.repositoryKeys;
       const read = (text) => the.forge.readWebhook(signedAgain(delivery, text));
       const readWith = (change) => read(JSON.stringify({ ...payload, ...change }));
       const inRepository = (change) =>
-        readWith({ repository: { ...payload.repository, ...change } });
+        readWith({ [keys.repository]: { ...payload[keys.repository], ...change } });
 
       expect(readWith({}).outcome).toBe('event');
+      expect(inRepository({ [keys.name]: 'a/b/c' }).outcome).toBe(
+        the.dialect.hasNestedGroups ? 'event' : 'malformed',
+      );
       const readings = [
         read('{'),
         read('null'),
         readWith({ after: payload.after.slice(0, 12) }),
-        inRepository({ html_url: 'nowhere' }),
-        ...['acme/..', '../x', 'a/b/c', '-a/b', 'a/b\n'].map((full_name) =>
-          inRepository({ full_name }),
+        inRepository({ [keys.url]: 'nowhere' }),
+        ...['acme/..', '../x', 'a/../c', '-a/b', 'a/b\n'].map((name) =>
+          inRepository({ [keys.name]: name }),
         ),
       ];
       expect(readings.map(({ outcome }) => outcome)).toEqual(Array(9).fill('malformed'));

@@ -16,8 +16,8 @@ export interface ServerOptions {
 }
 
 export function forgeFlags({ settings }: ForgeRig): Record<string, string> {
-  const [prefix, address] =
-    settings.kind === 'gitea' ? ['gitea', 'gitea-base-url'] : ['gh', 'gh-hostname'];
+  const prefix = settings.kind === 'github' ? 'gh' : settings.kind;
+  const address = prefix === 'gitea' ? 'gitea-base-url' : `${prefix}-hostname`;
   return {
     [address]: settings.baseUrl,
     [`${prefix}-user`]: settings.user,

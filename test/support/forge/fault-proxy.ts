@@ -99,7 +99,9 @@ export class FaultProxy {
   }
 
   private countWrite(path: string): void {
-    const repo = /\/repos\/([^/]+\/[^/]+)/.exec(path)?.[1];
+    const repo = /(?<=\/repos\/)[^/]+\/[^/]+|(?<=\/v4\/projects\/)[^/]+/
+      .exec(path)?.[0]
+      .replaceAll('%2F', '/');
     if (repo) this.writes.set(repo, this.writesTo(repo) + 1);
   }
 

@@ -33,8 +33,9 @@ export interface ForgeRig<Driver extends ForgeDriver = ForgeDriver> {
 export async function startRig<Driver extends ForgeDriver>(
   kind: ForgeSettings['kind'],
   startDriver: (hook: WebhookTarget) => Promise<Driver>,
+  { host = '127.0.0.1', subgroup = '', secretPrefix = '' } = {},
 ): Promise<ForgeRig<Driver>> {
-  const webhookSecret = randomBytes(16).toString('hex');
+  const webhookSecret = secretPrefix + randomBytes(16).toString('hex');
   const webhooks = await WebhookRelay.start();
   const driver = await startDriver({ url: webhooks.url, secret: webhookSecret }).catch(
     async (error) => {
@@ -47,19 +48,23 @@ export async function startRig<Driver extends ForgeDriver>(
   let repoCount = 0;
 
   return {
-    settings: { kind, baseUrl: api.url, user: BOT, token: driver.tokenOf(BOT), webhookSecret },
+    settings: {
+      kind,
+      baseUrl: api.url.replace('127.0.0.1', host),
+      user: BOT,
+      token: driver.tokenOf(BOT),
+      webhookSecret,
+    },
     webhooks,
     api,
     driver,
     async createRepo(files = { 'README.md': '# Infrastructure\n' }) {
-      const shortName = `infra-${++repoCount}`;
+      const shortName = `${subgroup}infra-${++repoCount}`;
       const name = `${OWNER}/${shortName}`;
-      const work = new WorkCopy(join(dir, shortName), driver);
+      const work = new WorkCopy(join(dir, `infra-${repoCount}`), driver);
       const sha = await work.commit(null, files, 'alice');
       await driver.createRepo(shortName, () => work.push(name, sha, 'refs/heads/main', 'alice'));
-      return new RigRepo(name, `${new URL(api.url).hostname}/${name}`, driver, work, webhooks, () =>
-        api.writesTo(name),
-      );
+      return new RigRepo(name, `${host}/${name}`, driver, work, webhooks, () => api.writesTo(name));
     },
     createTeam: (name, members) => driver.createTeam(name, members),
     async stop() {

@@ -1,6 +1,7 @@
 import { startRig } from './forge-rig.js';
 import { GiteaDriver } from './gitea/gitea-driver.js';
 import { GithubDriver } from './github/github-driver.js';
+import { startGitlabDriver } from './gitlab/gitlab-driver.js';
 
 export { BOT, type User } from './driver.js';
 export type { Files } from './files.js';
@@ -17,4 +18,10 @@ export function startGiteaRig({ pageSize = 50 } = {}) {
 /** A stand-in for GitHub Enterprise Server, with real git repositories. */
 export function startGithubRig({ pageSize = 100 } = {}) {
   return startRig('github', (hook) => GithubDriver.start(hook, pageSize));
+}
+
+/** A stand-in for GitLab, whose projects are in a nested group. `host` must lead to loopback. */
+export function startGitlabRig({ pageSize = 100, host = '127.0.0.1' } = {}) {
+  const options = { host, subgroup: 'cloud/eu/', secretPrefix: 'whsec_' };
+  return startRig('gitlab', (hook) => startGitlabDriver(hook, pageSize, host), options);
 }

@@ -101,8 +101,10 @@ export class WebhookRelay {
   }
 
   private receive(headers: IncomingHttpHeaders, body: Buffer): void {
-    const payload = JSON.parse(body.toString());
-    const event = String(headers['x-github-event']);
+    // A stand-in whose payloads are unlike GitHub's says in those terms what they report.
+    const { event, payload } = headers['x-rig-event']
+      ? JSON.parse(String(headers['x-rig-event']))
+      : { event: String(headers['x-github-event']), payload: JSON.parse(body.toString()) };
     const repo = payload.repository.full_name;
     const delivery: Delivery = { repo, event, payload, headers, body, status: this.mode };
     this.deliveries.push(delivery);

@@ -22,7 +22,6 @@ export function findHeadMismatch(
     return `#${number} is not from a branch of this repository, so \`Ref\` must be the full id of its head, now ${code(headSha)}. Read its changes first.`;
   }
   const pullRefs = [`refs/pull/${number}/head`, `refs/merge-requests/${number}/head`];
-  if ([headBranch, `refs/heads/${headBranch}`, ...pullRefs].includes(ref))
-    return null;
+  if ([headBranch, `refs/heads/${headBranch}`, ...pullRefs].includes(ref)) return null;
   return `\`Ref\` must be the head of #${number}: ${code(headBranch)} or ${code(headSha)}, not ${code(ref)}.`;
 }

@@ -6,7 +6,11 @@ import { hasGithubApp, readGithubApp } from './read-github-app.js';
 const GITHUB_FLAGS: FlagName[] = ['gh-user', 'gh-token', 'gh-token-file', 'gh-webhook-secret'];
 const GITEA_FLAGS: FlagName[] = ['gitea-user', 'gitea-token', 'gitea-webhook-secret'];
 const GITLAB_FLAGS: FlagName[] = ['gitlab-user', 'gitlab-token', 'gitlab-webhook-secret'];
-const ADDRESS_FLAGS = { github: 'gh-hostname', gitea: 'gitea-base-url', gitlab: 'gitlab-hostname' } as const;
+const ADDRESS_FLAGS = {
+  github: 'gh-hostname',
+  gitea: 'gitea-base-url',
+  gitlab: 'gitlab-hostname',
+} as const;
 
 function required(values: FlagValues, name: FlagName, remedy: string): string {
   if (!values.isGiven(name)) values.refuse(name, `is required. ${remedy}`);

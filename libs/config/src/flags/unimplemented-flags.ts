@@ -29,7 +29,10 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],
   ['max-comments-per-command', { meaningless: 'a command gets one comment' }],
   ['enable-diff-markdown-format', { meaningless: 'plans are always shown as a diff' }],
-  ['gitlab-status-retry-enabled', { meaningless: 'a status is always sent again until it is taken' }],
+  [
+    'gitlab-status-retry-enabled',
+    { meaningless: 'a status is always sent again until it is taken' },
+  ],
   ['gitea-page-size', { meaningless: 'every page is read' }],
   ['share-plan-dir', { meaningless: 'plans are sealed in the data dir' }],
   [

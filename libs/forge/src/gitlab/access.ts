@@ -15,7 +15,11 @@ const GROUPS_AT_ONCE = 4;
 
 /** The level of a blocked user, or of one who waits for a seat, is worth nothing. */
 const levelReply = z
-  .object({ access_level: z.number(), state: z.string(), membership_state: z.string().default('active') })
+  .object({
+    access_level: z.number(),
+    state: z.string(),
+    membership_state: z.string().default('active'),
+  })
   .transform((member) =>
     member.state === 'active' && member.membership_state === 'active' ? member.access_level : 0,
   );
@@ -28,15 +32,25 @@ async function findUserId(client: GitlabClient, username: string): Promise<numbe
 }
 
 /** Counts roles that come from a group. */
-export async function memberAccess(client: GitlabClient, repo: string, id: number): Promise<RepoAccess> {
+export async function memberAccess(
+  client: GitlabClient,
+  repo: string,
+  id: number,
+): Promise<RepoAccess> {
   const level = await client
-    .call('a member', levelReply, (api) => api.members.show(checkProject(repo), id, { includeInherited: true }))
+    .call('a member', levelReply, (api) =>
+      api.members.show(checkProject(repo), id, { includeInherited: true }),
+    )
     .catch(whenRefused([404], 0));
   if (level >= DEVELOPER) return 'write';
   return level >= REPORTER ? 'read' : 'none';
 }
 
-export async function accessOf(client: GitlabClient, repo: string, user: string): Promise<RepoAccess> {
+export async function accessOf(
+  client: GitlabClient,
+  repo: string,
+  user: string,
+): Promise<RepoAccess> {
   const id = await findUserId(client, user);
   return id === null ? 'none' : memberAccess(client, repo, id);
 }
@@ -65,8 +79,12 @@ export async function listTeamsOf(client: GitlabClient, repo: string, user: stri
     )
     // The project belongs to a user.
     .catch(whenRefused([404], []));
-  const memberships = await pLimit(GROUPS_AT_ONCE).map(groups, (group) => isDirectMember(client, group.id, id));
-  return groups.filter((_group, index) => memberships[index]).map(({ full_path }) => full_path.slice(top.length + 1));
+  const memberships = await pLimit(GROUPS_AT_ONCE).map(groups, (group) =>
+    isDirectMember(client, group.id, id),
+  );
+  return groups
+    .filter((_group, index) => memberships[index])
+    .map(({ full_path }) => full_path.slice(top.length + 1));
 }
 
 /** With inherited members, everyone in the top-level group would be in every team. */

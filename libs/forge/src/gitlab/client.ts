@@ -24,9 +24,18 @@ class MergeRequestStateEvents extends gitbeaker.IssueStateEvents {
 
 type Account = { baseUrl: string; token: string };
 
-function resourcesOf({ baseUrl, token }: Account, requesterFn: ReturnType<typeof createRequesterFn>) {
+function resourcesOf(
+  { baseUrl, token }: Account,
+  requesterFn: ReturnType<typeof createRequesterFn>,
+) {
   // GitLab takes access tokens as bearer tokens too.
-  const options = { host: baseUrl, oauthToken: token, requesterFn, queryTimeout: null, rateLimits: {} };
+  const options = {
+    host: baseUrl,
+    oauthToken: token,
+    requesterFn,
+    queryTimeout: null,
+    rateLimits: {},
+  };
   return {
     approvals: new gitbeaker.MergeRequestApprovals(options),
     branches: new gitbeaker.Branches(options),

@@ -1,11 +1,18 @@
 import { oldestFirst } from '../common/replies.js';
 import type { Comment, Pull, PullHistory } from '../forge.js';
-import type { MergeRequestReply, NoteReply, ProjectReply, StateEventReply, VersionReply } from './replies.js';
+import type {
+  MergeRequestReply,
+  NoteReply,
+  ProjectReply,
+  StateEventReply,
+  VersionReply,
+} from './replies.js';
 
 const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
 const RETARGET = /^changed (?:\w+ )?target branch |^deleted the .* now targets /;
 // Commit titles come earlier in the note, and anyone chooses those.
-const PUSH = /^added \d+ commits?\n.*\n\[Compare with previous version\]\([^\s]*[?&]diff_id=(\d+)[^\s]*\)$/s;
+const PUSH =
+  /^added \d+ commits?\n.*\n\[Compare with previous version\]\([^\s]*[?&]diff_id=(\d+)[^\s]*\)$/s;
 /** Saving a new note can already move its second time by some milliseconds. */
 const SAVING_MS = 250;
 
@@ -41,9 +48,15 @@ export function toComment(note: NoteReply): Comment {
   };
 }
 
-export function toHistory(notes: NoteReply[], events: StateEventReply[], versions: VersionReply[]): PullHistory {
+export function toHistory(
+  notes: NoteReply[],
+  events: StateEventReply[],
+  versions: VersionReply[],
+): PullHistory {
   const systemNotes = notes.filter(({ system }) => system);
-  const close = oldestFirst(events).findLast(({ state }) => state === 'closed' || state === 'merged');
+  const close = oldestFirst(events).findLast(
+    ({ state }) => state === 'closed' || state === 'merged',
+  );
   const retarget = systemNotes.findLast(({ body }) => RETARGET.test(body));
   return {
     interruptionId: `${close?.id ?? 0}:${retarget?.id ?? 0}`,

@@ -14,7 +14,9 @@ import { noteReply, userReply } from './replies.js';
 
 const FOLD_MARK = '<!-- planlock:folded -->';
 /** One flag names the reaction for every forge. */
-const EMOJI = new Map(Object.entries({ '+1': 'thumbsup', '-1': 'thumbsdown', laugh: 'laughing', hooray: 'tada' }));
+const EMOJI = new Map(
+  Object.entries({ '+1': 'thumbsup', '-1': 'thumbsdown', laugh: 'laughing', hooray: 'tada' }),
+);
 const awardsReply = z.array(z.object({ name: z.string(), user: userReply }));
 
 export class GitlabActions implements PullActions {
@@ -28,13 +30,16 @@ export class GitlabActions implements PullActions {
     const given = await this.client.call('reactions', awardsReply, (api) =>
       api.emoji.all(checkProject(repo), number, id),
     );
-    if (given.some((award) => award.name === name && sameUser(award.user.username, this.botUser))) return;
+    if (given.some((award) => award.name === name && sameUser(award.user.username, this.botUser)))
+      return;
     await this.client.call('a reaction', withId, (api) => api.emoji.award(repo, number, id, name));
   }
 
   /** GitLab cannot hide a note, so its text is wrapped. */
   async fold(repo: string, id: number, number: number) {
-    const note = await this.client.call('a note', noteReply, (api) => api.notes.show(checkProject(repo), number, id));
+    const note = await this.client.call('a note', noteReply, (api) =>
+      api.notes.show(checkProject(repo), number, id),
+    );
     if (note.body.endsWith(FOLD_MARK)) return;
     const body = withoutQuickActions(`${folded('Outdated', note.body)}\n\n${FOLD_MARK}`);
     await this.client.call('a note', withId, (api) => api.notes.edit(repo, number, id, { body }));
@@ -45,11 +50,15 @@ export class GitlabActions implements PullActions {
     if (method === 'merge' || method === 'rebase') await this.checkMethod(pull.repo, method);
     // The pipeline turns green a moment after its last status does.
     await getMergeState(this.client, pull, [...UNSETTLED, ...PIPELINE_STATES]);
-    await this.client.call('a merge', withId, (api) => api.mergeRequests.merge(pull.repo, pull.number, options));
+    await this.client.call('a merge', withId, (api) =>
+      api.mergeRequests.merge(pull.repo, pull.number, options),
+    );
   }
 
   async deleteBranch(repo: string, branch: string) {
-    await this.client.call('a deletion', z.unknown(), (api) => api.branches.remove(checkProject(repo), checkName(branch)));
+    await this.client.call('a deletion', z.unknown(), (api) =>
+      api.branches.remove(checkProject(repo), checkName(branch)),
+    );
   }
 
   /** Apart from squashing, the project's settings alone say how GitLab merges. */

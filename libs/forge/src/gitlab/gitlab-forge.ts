@@ -44,7 +44,10 @@ export class GitlabForge implements Forge {
 
   async gitRemote(repo: string) {
     const credentials = Buffer.from(`oauth2:${this.settings.token}`).toString('base64');
-    return { url: `${this.settings.baseUrl}/${checkProject(repo)}.git`, authorization: `Basic ${credentials}` };
+    return {
+      url: `${this.settings.baseUrl}/${checkProject(repo)}.git`,
+      authorization: `Basic ${credentials}`,
+    };
   }
 
   lastQuota() {

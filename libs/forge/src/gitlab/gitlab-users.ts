@@ -28,7 +28,9 @@ export class GitlabUsers implements ForgeUsers {
 
   async identify(token: string) {
     const client = new GitlabClient({ ...this.settings, token }, this.timeoutMs);
-    const { id, username } = await client.call('a user', userReply, (api) => api.users.showCurrentUser());
+    const { id, username } = await client.call('a user', userReply, (api) =>
+      api.users.showCurrentUser(),
+    );
     return { id, login: username };
   }
 

@@ -24,9 +24,15 @@ export interface MergeFacts {
   statuses: StatusReply[];
 }
 
-export async function readMergeFacts(client: GitlabClient, pull: Pull): Promise<Omit<MergeFacts, 'reviews'>> {
+export async function readMergeFacts(
+  client: GitlabClient,
+  pull: Pull,
+): Promise<Omit<MergeFacts, 'reviews'>> {
   const state = await getMergeState(client, pull, UNSETTLED);
-  const [project, approvals] = await Promise.all([getProject(client, pull.repo), getApprovals(client, pull)]);
+  const [project, approvals] = await Promise.all([
+    getProject(client, pull.repo),
+    getApprovals(client, pull),
+  ]);
   const statuses = needsPipeline({ project, state }) ? await listJobs(client, pull, state) : [];
   return { project, state, approvalsLeft: approvals.approvals_left, statuses };
 }
@@ -36,16 +42,27 @@ async function listJobs(client: GitlabClient, pull: Pull, state: MergeStateReply
   if (pipeline && pipeline.source !== 'external')
     return listStatuses(client, pull.repo, pipeline.sha, { pipelineId: pipeline.id });
   // A pipeline made for statuses alone may have taken the place of the one with the jobs.
-  const projectIds = new Set([state.target_project_id, state.head_pipeline?.project_id ?? state.target_project_id]);
-  return (await Promise.all([...projectIds].map((id) => listStatuses(client, id, pull.headSha)))).flat();
+  const projectIds = new Set([
+    state.target_project_id,
+    state.head_pipeline?.project_id ?? state.target_project_id,
+  ]);
+  return (
+    await Promise.all([...projectIds].map((id) => listStatuses(client, id, pull.headSha)))
+  ).flat();
 }
 
 function needsPipeline({ project, state }: Pick<MergeFacts, 'project' | 'state'>): boolean {
-  return project.only_allow_merge_if_pipeline_succeeds === true || PIPELINE_STATES.includes(state.detailed_merge_status);
+  return (
+    project.only_allow_merge_if_pipeline_succeeds === true ||
+    PIPELINE_STATES.includes(state.detailed_merge_status)
+  );
 }
 
 /** `detailed_merge_status` names one reason only, and our own running status can hide the others. */
-export function findObstacles(facts: MergeFacts, isOwnStatus: (context: string) => boolean): MergeObstacle[] {
+export function findObstacles(
+  facts: MergeFacts,
+  isOwnStatus: (context: string) => boolean,
+): MergeObstacle[] {
   const { project, state, reviews } = facts;
   const reasons = Object.entries({
     draft_status: state.draft,
@@ -53,17 +70,23 @@ export function findObstacles(facts: MergeFacts, isOwnStatus: (context: string) 
     need_rebase: project.merge_method !== 'merge' && (state.diverged_commits_count ?? 0) > 0,
     not_approved: facts.approvalsLeft > 0,
     requested_changes: reviews.some(
-      ({ verdict, standing, byWriter }) => verdict === 'changes-requested' && standing === 'stands' && byWriter,
+      ({ verdict, standing, byWriter }) =>
+        verdict === 'changes-requested' && standing === 'stands' && byWriter,
     ),
     discussions_not_resolved: !state.blocking_discussions_resolved,
   }).flatMap(([reason, holds]) => (holds ? reason : []));
-  if (!['mergeable', ...PIPELINE_STATES].includes(state.detailed_merge_status)) reasons.push(state.detailed_merge_status);
+  if (!['mergeable', ...PIPELINE_STATES].includes(state.detailed_merge_status))
+    reasons.push(state.detailed_merge_status);
   if (needsPipeline(facts) && state.head_pipeline?.yaml_errors) reasons.push('ci_must_pass');
 
   const latest = new Map(oldestFirst(facts.statuses).map((status) => [status.name, status]));
-  const unmet = [...latest.values()].filter((status) => !isOwnStatus(status.name) && !passes(status));
+  const unmet = [...latest.values()].filter(
+    (status) => !isOwnStatus(status.name) && !passes(status),
+  );
   return [
-    ...[...new Set(reasons)].map((reason): MergeObstacle => NAMED[reason] ?? { kind: 'forge-says', state: reason }),
+    ...[...new Set(reasons)].map(
+      (reason): MergeObstacle => NAMED[reason] ?? { kind: 'forge-says', state: reason },
+    ),
     ...unmet.map(({ name }): MergeObstacle => ({ kind: 'check', context: name })),
   ];
 }

@@ -12,8 +12,10 @@ export async function currentPipeline(
   if (pipeline.sha === sha) return pipeline;
   if (pipeline.ref !== `refs/merge-requests/${iid}/merge`) return null;
   // A merged results pipeline runs on a merge of the head.
-  const commit = await client.call('a commit', z.object({ parent_ids: z.array(z.string()) }), (api) =>
-    api.commits.show(repo, pipeline.sha),
+  const commit = await client.call(
+    'a commit',
+    z.object({ parent_ids: z.array(z.string()) }),
+    (api) => api.commits.show(repo, pipeline.sha),
   );
   return commit.parent_ids.includes(sha) ? pipeline : null;
 }

@@ -22,7 +22,11 @@ export async function getProject(client: GitlabClient, repo: string) {
 }
 
 /** Reads again for some seconds while the merge status is one of `passing`. */
-export async function getMergeState(client: GitlabClient, { repo, number }: PullRef, passing: string[] = []) {
+export async function getMergeState(
+  client: GitlabClient,
+  { repo, number }: PullRef,
+  passing: string[] = [],
+) {
   for (let reads = 1; ; reads++) {
     const state = await client.call('a merge request', replies.mergeStateReply, (api) =>
       api.mergeRequests.show(checkProject(repo), number, { includeDivergedCommitsCount: true }),

@@ -5,7 +5,13 @@ import type { PullRef, Review } from '../forge.js';
 import { memberAccess } from './access.js';
 import type { GitlabClient } from './client.js';
 import { getApprovals, listNotes, listVersions } from './reads.js';
-import { reviewerReply, type ApprovalsReply, type NoteReply, type ReviewerReply, type VersionReply } from './replies.js';
+import {
+  reviewerReply,
+  type ApprovalsReply,
+  type NoteReply,
+  type ReviewerReply,
+  type VersionReply,
+} from './replies.js';
 
 const APPROVED = 'approved this merge request';
 const REQUESTED_CHANGES = 'requested changes';
@@ -22,7 +28,8 @@ export interface ReviewFacts {
   botUser: string;
 }
 
-const isVerdict = ({ system, body }: NoteReply) => system && [APPROVED, REQUESTED_CHANGES].includes(body);
+const isVerdict = ({ system, body }: NoteReply) =>
+  system && [APPROVED, REQUESTED_CHANGES].includes(body);
 
 export async function listReviews(client: GitlabClient, pull: PullRef, botUser: string) {
   const notes = await listNotes(client, pull);
@@ -54,14 +61,18 @@ export function toReviews(facts: ReviewFacts): Review[] {
 
 type Reading = Pick<Verdict, 'verdict' | 'commitSha' | 'dismissed'>;
 
-function approvalOf(note: NoteReply, { approvals, notes, versions, botUser }: ReviewFacts): Reading {
+function approvalOf(
+  note: NoteReply,
+  { approvals, notes, versions, botUser }: ReviewFacts,
+): Reading {
   const current = approvals.find(({ user }) => user.id === note.author.id);
   const givenAt = current?.approved_at ?? note.created_at - ASSUMED_LAG_MS;
   // The note is written in the background. An approval must not reach a head or a plan that came
   // between the click and the note.
-  const isOvertaken = [...versions, ...notes.filter(({ author }) => sameUser(author.username, botUser))].some(
-    ({ created_at }) => created_at >= givenAt && created_at <= note.created_at,
-  );
+  const isOvertaken = [
+    ...versions,
+    ...notes.filter(({ author }) => sameUser(author.username, botUser)),
+  ].some(({ created_at }) => created_at >= givenAt && created_at <= note.created_at);
   return {
     verdict: 'approved',
     commitSha: isOvertaken ? null : headAt(note.created_at, versions),

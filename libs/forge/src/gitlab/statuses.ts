@@ -41,12 +41,24 @@ async function findTarget(client: GitlabClient, repo: string, sha: string): Prom
   return newest ? into(newest) : { sha };
 }
 
-export async function setStatus(client: GitlabClient, repo: string, head: string, status: CommitStatus) {
+export async function setStatus(
+  client: GitlabClient,
+  repo: string,
+  head: string,
+  status: CommitStatus,
+) {
   const { sha, ...place } = await findTarget(client, checkProject(repo), checkSha(head));
   const { context: name, description, target_url: url } = statusBody(status, TEXT_LIMIT);
-  const options = { ...place, name, description, ...(url && url.length <= TEXT_LIMIT && { targetUrl: url }) };
+  const options = {
+    ...place,
+    name,
+    description,
+    ...(url && url.length <= TEXT_LIMIT && { targetUrl: url }),
+  };
   try {
-    await client.call('a status', withId, (api) => api.commits.editStatus(repo, sha, STATES[status.state], options));
+    await client.call('a status', withId, (api) =>
+      api.commits.editStatus(repo, sha, STATES[status.state], options),
+    );
   } catch (error) {
     if (!(error instanceof ForgeRefusedError)) throw error;
     // Another status of this commit is being written.

@@ -15,7 +15,12 @@ const user = z.object({ username: z.string() }).transform(({ username }) => user
 const time = z.string().transform(Date.parse).pipe(z.number());
 
 const anyPayload = z.object({ object_kind: z.string() });
-const pushPayload = z.object({ project, user_username: z.string().nullish(), ref: z.string(), after: fullSha });
+const pushPayload = z.object({
+  project,
+  user_username: z.string().nullish(),
+  ref: z.string(),
+  after: fullSha,
+});
 const mergeRequestPayload = z.object({
   project,
   user,
@@ -46,7 +51,9 @@ export function readWebhook(request: WebhookRequest, secret: string): WebhookRea
   if (!isAuthentic(request, secret)) return { outcome: 'bad-signature' };
   try {
     const event = readEvent(parseJson(request.body.toString()));
-    return typeof event === 'string' ? { outcome: 'ignored', reason: event } : { outcome: 'event', event };
+    return typeof event === 'string'
+      ? { outcome: 'ignored', reason: event }
+      : { outcome: 'event', event };
   } catch (error) {
     if (!(error instanceof z.ZodError)) throw error;
     return { outcome: 'malformed', reason: describeMismatch(error) };

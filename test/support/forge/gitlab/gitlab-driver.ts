@@ -14,8 +14,13 @@ function serveToken(site: GitlabSite, body: Buffer, response) {
   const form = new URLSearchParams(body.toString());
   const [user, challenge] = form.get('code')!.split(':');
   const proof = createHash('sha256').update(form.get('code_verifier')!).digest('base64url');
-  if (form.get('client_secret') !== 'secret' || proof !== challenge) return sendJson(response, 400, { error: 'invalid_grant' });
-  return sendJson(response, 200, { access_token: site.shared.tokens.get(user), token_type: 'Bearer', scope: 'read_user' });
+  if (form.get('client_secret') !== 'secret' || proof !== challenge)
+    return sendJson(response, 400, { error: 'invalid_grant' });
+  return sendJson(response, 200, {
+    access_token: site.shared.tokens.get(user),
+    token_type: 'Bearer',
+    scope: 'read_user',
+  });
 }
 
 /** People act through the GitHub stand-in's driver. The bot meets only GitLab's API and webhooks. */
@@ -44,21 +49,41 @@ export async function startGitlabDriver(hook: WebhookTarget, pageSize: number, h
     async setStatus(name, sha, { context, state, description }) {
       const repo = engine.repo(name);
       const ref = repo.pulls.find(({ headSha }) => headSha === sha)?.branch ?? 'main';
-      const pipeline = site.pipelinesAt(repo, sha).at(-1) ?? site.addPipeline({ repo, sha, ref, source: 'push' });
-      site.setJob(pipeline, context, { pending: 'running', failure: 'failed' }[state] ?? state, description);
+      const pipeline =
+        site.pipelinesAt(repo, sha).at(-1) ?? site.addPipeline({ repo, sha, ref, source: 'push' });
+      site.setJob(
+        pipeline,
+        context,
+        { pending: 'running', failure: 'failed' }[state] ?? state,
+        description,
+      );
     },
 
-    /** Starts a merged results pipeline, or that of a merge train, on the head merged into the base. */
-    async startPipeline(name: string, number: number, kind: 'merge' | 'train') {
+    /** Starts a merged results pipeline, which runs on the head merged into the base. */
+    async startPipeline(name: string, number: number) {
       const pull = engine.pull(name, number);
       const { repo, headSha } = pull;
       const base = `refs/heads/${pull.base}`;
       const tree = await git(repo.dir, ['merge-tree', '--write-tree', base, headSha]);
-      const sha = await git(repo.dir, ['commit-tree', tree, '-p', base, '-p', headSha, '-m', kind]);
-      const ref = `refs/merge-requests/${number}/${kind}`;
+      const sha = await git(repo.dir, [
+        'commit-tree',
+        tree,
+        '-p',
+        base,
+        '-p',
+        headSha,
+        '-m',
+        'Merge',
+      ]);
+      const ref = `refs/merge-requests/${number}/merge`;
       await git(repo.dir, ['update-ref', ref, sha]);
-      const forHead = kind === 'merge' ? headSha : undefined;
-      const pipeline = site.addPipeline({ repo, sha, ref, source: 'merge_request_event', forHead });
+      const pipeline = site.addPipeline({
+        repo,
+        sha,
+        ref,
+        source: 'merge_request_event',
+        forHead: headSha,
+      });
       await activity.deliver(pipelineHook(site, pull, pipeline, 'pending'), 'pipeline');
       return pipeline;
     },

@@ -5,7 +5,11 @@ type Any = any;
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-export const userJson = (site: Any, username: string): shape.User => ({ id: site.idOf(username), username, state: 'active' });
+export const userJson = (site: Any, username: string): shape.User => ({
+  id: site.idOf(username),
+  username,
+  state: 'active',
+});
 
 export const memberJson = (site: Any, username: string, level: 20 | 30): shape.Member => ({
   id: site.idOf(username),
@@ -14,7 +18,10 @@ export const memberJson = (site: Any, username: string, level: 20 | 30): shape.M
   access_level: level,
 });
 
-export const groupJson = (site: Any, path: string): shape.Group => ({ id: site.idOf(path), full_path: path });
+export const groupJson = (site: Any, path: string): shape.Group => ({
+  id: site.idOf(path),
+  full_path: path,
+});
 
 export const projectJson = (site: Any, repo: Any): shape.Project => ({
   id: repo.id,
@@ -27,12 +34,24 @@ export const projectJson = (site: Any, repo: Any): shape.Project => ({
 
 export const branchJson = (name: string, id: string): shape.Branch => ({ name, commit: { id } });
 
-export const commitJson = (id: string, parents: string[]): shape.Commit => ({ id, parent_ids: parents });
+export const commitJson = (id: string, parents: string[]): shape.Commit => ({
+  id,
+  parent_ids: parents,
+});
 
-export const pipelineJson = ({ id, repo, sha, ref, source }: Any): shape.Pipeline => ({ id, project_id: repo.id, sha, ref, source });
+export const pipelineJson = ({ id, repo, sha, ref, source }: Any): shape.Pipeline => ({
+  id,
+  project_id: repo.id,
+  sha,
+  ref,
+  source,
+});
 
 /** What the branch's protection does not name is a job that may fail. */
-export const statusJson = ({ repo, sha }: Any, { id, name, status, description }: Any): shape.Status => ({
+export const statusJson = (
+  { repo, sha }: Any,
+  { id, name, status, description }: Any,
+): shape.Status => ({
   id,
   sha,
   name,
@@ -60,7 +79,11 @@ export const mergeRequestJson = (site: Any, pull: Any): shape.MergeRequest => ({
 });
 
 /** As GitLab does, it names only the first reason. */
-export function mergeStateJson(site: Any, pull: Any, { conflicts, pipeline, passes, approvalsLeft }: Any): shape.MergeRequest {
+export function mergeStateJson(
+  site: Any,
+  pull: Any,
+  { conflicts, pipeline, passes, approvalsLeft }: Any,
+): shape.MergeRequest {
   const reasons: [boolean, shape.MergeRequest['detailed_merge_status']][] = [
     [pull.state !== 'open', 'not_open'],
     [pull.draft, 'draft_status'],
@@ -86,15 +109,31 @@ export const noteJson = (site: Any, note: Any): shape.Note => ({
   updated_at: iso(note.updatedAt),
 });
 
-export const versionJson = ({ id, sha, at }: Any): shape.Version => ({ id, head_commit_sha: sha, created_at: iso(at) });
+export const versionJson = ({ id, sha, at }: Any): shape.Version => ({
+  id,
+  head_commit_sha: sha,
+  created_at: iso(at),
+});
 
 export const stateEventJson = ({ id, state }: Any): shape.StateEvent => ({ id, state });
 
-export const reviewerJson = (site: Any, user: string, state: string): shape.Reviewer => ({ user: userJson(site, user), state });
+export const reviewerJson = (
+  site: Any,
+  user: string,
+  state: shape.Reviewer['state'],
+): shape.Reviewer => ({ user: userJson(site, user), state });
 
-export const awardJson = (site: Any, name: string, user: string): shape.Award => ({ id: site.idOf(name), name, user: userJson(site, user) });
+export const awardJson = (site: Any, name: string, user: string): shape.Award => ({
+  id: site.idOf(name),
+  name,
+  user: userJson(site, user),
+});
 
-export const approvalsJson = (site: Any, given: [string, number][], left: number): shape.Approvals => ({
+export const approvalsJson = (
+  site: Any,
+  given: [string, number][],
+  left: number,
+): shape.Approvals => ({
   approvals_left: left,
   approved_by: given.map(([user, at]) => ({ user: userJson(site, user), approved_at: iso(at) })),
 });
@@ -105,7 +144,12 @@ const hookProject = (site: Any, repo: Any): shape.PushHook['project'] => ({
   web_url: `${site.webUrl}/${repo.name}`,
 });
 
-export const pushHook = (site: Any, repo: Any, user: string, { ref, before, after }: Any): shape.PushHook => ({
+export const pushHook = (
+  site: Any,
+  repo: Any,
+  user: string,
+  { ref, before, after }: Any,
+): shape.PushHook => ({
   object_kind: 'push',
   project: hookProject(site, repo),
   user_username: user,
@@ -114,22 +158,51 @@ export const pushHook = (site: Any, repo: Any, user: string, { ref, before, afte
   after,
 });
 
-export const mergeRequestHook = (site: Any, pull: Any, user: string, action: string, oldrev?: string): shape.MergeRequestHook => ({
+export const mergeRequestHook = (
+  site: Any,
+  pull: Any,
+  user: string,
+  action: string,
+  oldrev?: string,
+): shape.MergeRequestHook => ({
   object_kind: 'merge_request',
   project: hookProject(site, pull.repo),
   user: userJson(site, user),
-  object_attributes: { iid: pull.number, action, oldrev, last_commit: { id: pull.headSha }, updated_at: iso(site.now()) },
+  object_attributes: {
+    iid: pull.number,
+    action,
+    oldrev,
+    last_commit: { id: pull.headSha },
+    updated_at: iso(site.now()),
+  },
 });
 
-export const noteHook = (site: Any, pull: Any, note: Any, user: string, action: 'create' | 'update'): shape.NoteHook => ({
+export const noteHook = (
+  site: Any,
+  pull: Any,
+  note: Any,
+  user: string,
+  action: 'create' | 'update',
+): shape.NoteHook => ({
   object_kind: 'note',
   project: hookProject(site, pull.repo),
   user: userJson(site, user),
   merge_request: { iid: pull.number },
-  object_attributes: { id: note.id, note: note.body, system: false, created_at: iso(note.createdAt), action },
+  object_attributes: {
+    id: note.id,
+    note: note.body,
+    system: false,
+    created_at: iso(note.createdAt),
+    action,
+  },
 });
 
-export const pipelineHook = (site: Any, pull: Any, { id, sha, ref, source }: Any, status: string): shape.PipelineHook => ({
+export const pipelineHook = (
+  site: Any,
+  pull: Any,
+  { id, sha, ref, source }: Any,
+  status: string,
+): shape.PipelineHook => ({
   object_kind: 'pipeline',
   project: hookProject(site, pull.repo),
   object_attributes: { id, sha, ref, source, status },

@@ -26,10 +26,13 @@ const EMOJI = ['eyes', 'thumbsup', 'thumbsdown', 'tada'];
 /** The part of GitLab's REST API that Planlock uses. A list is paged by the caller. */
 export const ROUTES: Record<string, (call: Call) => unknown> = {
   'GET /user': ({ site, user }) => json.userJson(site, user),
-  'GET /users': ({ site, input }) => (site.shared.tokens.has(input.username) ? [json.userJson(site, input.username)] : []),
+  'GET /users': ({ site, input }) =>
+    site.shared.tokens.has(input.username) ? [json.userJson(site, input.username)] : [],
   'GET /groups/:group': (call) => json.groupJson(call.site, groupOf(call)[0]),
-  'GET /groups/:group/descendant_groups': ({ site }) => site.groups().map(([path]) => json.groupJson(site, path)),
-  'GET /groups/:group/members/:user': (call) => json.memberJson(call.site, userAmong(call, groupOf(call)[1]), 30),
+  'GET /groups/:group/descendant_groups': ({ site }) =>
+    site.groups().map(([path]) => json.groupJson(site, path)),
+  'GET /groups/:group/members/:user': (call) =>
+    json.memberJson(call.site, userAmong(call, groupOf(call)[1]), 30),
   [`GET ${PROJECT}`]: (call) => json.projectJson(call.site, repoOf(call)),
   [`GET ${PROJECT}/members/all/:user`]: (call) => {
     const { access } = repoOf(call);
@@ -41,27 +44,39 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   [`DELETE ${PROJECT}/repository/branches/:branch`]: async (call) => {
     const [repo, ref] = [repoOf(call), `refs/heads/${call.params.branch}`];
     if (!repo.refs.has(ref)) notFound();
-    await call.engine.activity.changeRefs(repo, call.user, () => git(repo.dir, ['update-ref', '-d', ref]));
+    await call.engine.activity.changeRefs(repo, call.user, () =>
+      git(repo.dir, ['update-ref', '-d', ref]),
+    );
   },
   [`GET ${PROJECT}/repository/commits/:sha`]: async (call) => {
-    const parents = await git(repoOf(call).dir, ['rev-parse', `${call.params.sha}^@`]).catch(notFound);
+    const parents = await git(repoOf(call).dir, ['rev-parse', `${call.params.sha}^@`]).catch(
+      notFound,
+    );
     return json.commitJson(call.params.sha, parents.split('\n'));
   },
   [`GET ${PROJECT}/repository/commits/:sha/merge_requests`]: (call) =>
-    repoOf(call).pulls.filter(({ headSha }) => headSha === call.params.sha).map((pull) => json.mergeRequestJson(call.site, pull)),
+    repoOf(call)
+      .pulls.filter(({ headSha }) => headSha === call.params.sha)
+      .map((pull) => json.mergeRequestJson(call.site, pull)),
   [`GET ${PROJECT}/repository/commits/:sha/statuses`]: (call) =>
     pipelinesOf(call, call.params.sha).flatMap((pipeline) =>
-      pipeline.jobs.filter(({ name }) => name === (call.input.name ?? name)).map((job) => json.statusJson(pipeline, job)),
+      pipeline.jobs
+        .filter(({ name }) => name === (call.input.name ?? name))
+        .map((job) => json.statusJson(pipeline, job)),
     ),
-  [`GET ${PROJECT}/pipelines`]: (call) => pipelinesOf(call, call.input.sha).toReversed().map(json.pipelineJson),
+  [`GET ${PROJECT}/pipelines`]: (call) =>
+    pipelinesOf(call, call.input.sha).toReversed().map(json.pipelineJson),
   [`POST ${PROJECT}/statuses/:sha`]: async (call) => {
     const { busyCommits } = call.site;
-    if (busyCommits.has(call.params.sha)) refuse(409, 'Another update to this commit status is in progress');
+    if (busyCommits.has(call.params.sha))
+      refuse(409, 'Another update to this commit status is in progress');
     busyCommits.add(call.params.sha);
     return createStatus(call).finally(() => busyCommits.delete(call.params.sha));
   },
   [`GET ${PROJECT}/merge_requests`]: (call) =>
-    repoOf(call).pulls.map((pull) => json.mergeRequestJson(call.site, pull)).filter(({ state }) => state === (call.input.state ?? state)),
+    repoOf(call)
+      .pulls.map((pull) => json.mergeRequestJson(call.site, pull))
+      .filter(({ state }) => state === (call.input.state ?? state)),
   [`GET ${MR}`]: async (call) => {
     const [{ site }, pull] = [call, pullOf(call)];
     const pipeline = site.headPipeline(pull);
@@ -69,30 +84,44 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     return json.mergeStateJson(site, pull, {
       pipeline,
       // Most reads need no answer to this, and git is slow.
-      conflicts: 'include_diverged_commits_count' in call.input && (await mergeableState(pull)) === 'dirty',
-      passes: !pipeline?.jobs.some(({ name, status }) => required.includes(name) && status !== 'success'),
+      conflicts:
+        'include_diverged_commits_count' in call.input && (await mergeableState(pull)) === 'dirty',
+      passes: !pipeline?.jobs.some(
+        ({ name, status }) => required.includes(name) && status !== 'success',
+      ),
       approvalsLeft: site.approvalsLeft(pull),
     });
   },
   [`PUT ${MR}/merge`]: async (call) => {
     const pull = pullOf(call);
-    if (call.input.sha !== pull.headSha) refuse(409, `SHA does not match HEAD of source branch: ${pull.headSha}`);
+    if (call.input.sha !== pull.headSha)
+      refuse(409, `SHA does not match HEAD of source branch: ${pull.headSha}`);
     await call.engine
       .merge(pull.repo.name, pull.number, call.input.squash ? 'squash' : 'merge', call.user)
       .catch(() => refuse(405, '405 Method Not Allowed'));
     return json.mergeRequestJson(call.site, pull);
   },
   [`GET ${MR}/versions`]: (call) => recordsOf(call).versions.toReversed().map(json.versionJson),
-  [`GET ${MR}/resource_state_events`]: (call) => recordsOf(call).stateEvents.map(json.stateEventJson),
-  [`GET ${MR}/reviewers`]: (call) => [...recordsOf(call).reviewerStates].map(([user, state]) => json.reviewerJson(call.site, user, state)),
-  [`GET ${MR}/approvals`]: (call) => json.approvalsJson(call.site, [...recordsOf(call).approvals], call.site.approvalsLeft(pullOf(call))),
+  [`GET ${MR}/resource_state_events`]: (call) =>
+    recordsOf(call).stateEvents.map(json.stateEventJson),
+  [`GET ${MR}/reviewers`]: (call) =>
+    [...recordsOf(call).reviewerStates].map(([user, state]) =>
+      json.reviewerJson(call.site, user, state),
+    ),
+  [`GET ${MR}/approvals`]: (call) =>
+    json.approvalsJson(
+      call.site,
+      [...recordsOf(call).approvals],
+      call.site.approvalsLeft(pullOf(call)),
+    ),
   [`GET ${MR}/notes`]: (call) => {
     const notes = recordsOf(call).notes.map((note) => json.noteJson(call.site, note));
     return call.input.sort === 'asc' ? notes : notes.toReversed();
   },
   [`POST ${MR}/notes`]: async (call) => {
     const pull = pullOf(call);
-    if (/^\/close$/m.test(call.input.body.replaceAll('\r', ''))) await call.engine.editPull(pull.repo.name, pull.number, { state: 'closed' }, call.user);
+    if (/^\/close$/m.test(call.input.body.replaceAll('\r', '')))
+      await call.engine.editPull(pull.repo.name, pull.number, { state: 'closed' }, call.user);
     const id = await call.engine.comment(pull.repo.name, pull.number, call.input.body, call.user);
     return json.noteJson(call.site, noteOf(call, id));
   },
@@ -101,10 +130,12 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     await call.engine.editComment(repoOf(call).name, noteOf(call).id, call.input.body, call.user);
     return json.noteJson(call.site, noteOf(call));
   },
-  [`GET ${MR}/notes/:id/award_emoji`]: (call) => [...reactionsOf(call)].map((name) => json.awardJson(call.site, name, call.user)),
+  [`GET ${MR}/notes/:id/award_emoji`]: (call) =>
+    [...reactionsOf(call)].map((name) => json.awardJson(call.site, name, call.user)),
   [`POST ${MR}/notes/:id/award_emoji`]: (call) => {
     const { name } = call.input;
-    if (!EMOJI.includes(name) || reactionsOf(call).has(name)) refuse(404, '404 Award Emoji Not Found');
+    if (!EMOJI.includes(name) || reactionsOf(call).has(name))
+      refuse(404, '404 Award Emoji Not Found');
     reactionsOf(call).add(name);
     noteOf(call).updatedAt = call.site.now();
     return json.awardJson(call.site, name, call.user);
@@ -114,34 +145,59 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
 /** Forks, which only their id leads to, are internal. */
 function repoOf({ site, params, user }: Call) {
   const repos = [...site.shared.repos.values()];
-  const named = repos.find(({ name, access }) => name === params.project.toLowerCase() && access.has(user));
+  const named = repos.find(
+    ({ name, access }) => name === params.project.toLowerCase() && access.has(user),
+  );
   return named ?? repos.find(({ id }) => String(id) === params.project) ?? notFound();
 }
 
 const pullOf = (call: Call) => repoOf(call).pulls[Number(call.params.iid) - 1] ?? notFound();
 const recordsOf = (call: Call) => call.site.of(pullOf(call));
-const noteOf = (call: Call, id = Number(call.params.id)) => recordsOf(call).notes.find((note) => note.id === id) ?? notFound();
-const reactionsOf = (call: Call) => pullOf(call).comments.find(({ id }) => id === noteOf(call).id)!.reactions;
-const userAmong = ({ site, params }: Call, users: string[]) => users.find((user) => String(site.idOf(user)) === params.user) ?? notFound();
+const noteOf = (call: Call, id = Number(call.params.id)) =>
+  recordsOf(call).notes.find((note) => note.id === id) ?? notFound();
+const reactionsOf = (call: Call) =>
+  pullOf(call).comments.find(({ id }) => id === noteOf(call).id)!.reactions;
+const userAmong = ({ site, params }: Call, users: string[]) =>
+  users.find((user) => String(site.idOf(user)) === params.user) ?? notFound();
 
 function groupOf({ site, params }: Call) {
-  return site.groups().find(([path]) => [path, String(site.idOf(path))].includes(params.group)) ?? notFound();
+  return (
+    site.groups().find(([path]) => [path, String(site.idOf(path))].includes(params.group)) ??
+    notFound()
+  );
 }
 
 function pipelinesOf(call: Call, sha: string) {
   const { pipeline_id: wantedId, ref: wantedRef } = call.input;
-  return call.site.pipelinesAt(repoOf(call), sha).filter(({ id, ref }) => id === Number(wantedId ?? id) && ref === (wantedRef ?? ref));
+  return call.site
+    .pipelinesAt(repoOf(call), sha)
+    .filter(({ id, ref }) => id === Number(wantedId ?? id) && ref === (wantedRef ?? ref));
 }
 
 async function createStatus(call: Call) {
-  const [repo, { sha }, { name, state, description = '', target_url = '' }] = [repoOf(call), call.params, call.input];
-  if (!['pending', 'running', 'success', 'failed', 'canceled'].includes(state)) refuse(400, 'state does not have a valid value');
-  if ([name, description, target_url].some((text) => Array.from(text).length > 255)) refuse(400, 'is too long');
-  const branches = await git(repo.dir, ['branch', '--format=%(refname:short)', '--contains', sha]).catch(notFound);
+  const [repo, { sha }, { name, state, description = '', target_url = '' }] = [
+    repoOf(call),
+    call.params,
+    call.input,
+  ];
+  if (!['pending', 'running', 'success', 'failed', 'canceled'].includes(state))
+    refuse(400, 'state does not have a valid value');
+  if ([name, description, target_url].some((text) => Array.from(text).length > 255))
+    refuse(400, 'is too long');
+  const branches = await git(repo.dir, [
+    'branch',
+    '--format=%(refname:short)',
+    '--contains',
+    sha,
+  ]).catch(notFound);
   const found = pipelinesOf(call, sha).at(-1);
-  const ref = call.input.ref ?? found?.ref ?? (branches.split('\n')[0] || refuse(404, '404 References for commit Not Found'));
+  const ref =
+    call.input.ref ??
+    found?.ref ??
+    (branches.split('\n')[0] || refuse(404, '404 References for commit Not Found'));
   const pipeline = found ?? call.site.addPipeline({ repo, sha, ref, source: 'external' });
   const isRunning = pipeline.jobs.some((job) => job.name === name && job.status === 'running');
-  if (isRunning && ['pending', 'running'].includes(state)) refuse(400, 'Cannot transition status via :run from :running');
+  if (isRunning && ['pending', 'running'].includes(state))
+    refuse(400, 'Cannot transition status via :run from :running');
   return json.statusJson(pipeline, call.site.setJob(pipeline, name, state, description));
 }

@@ -26,9 +26,18 @@ export type PushHook = Some<api.WebhookPushEventSchema>;
 export type PipelineHook = Some<api.WebhookPipelineEventSchema>;
 
 // What follows adds what GitLab has and gitbeaker's types lack.
-export type StateEvent = Omit<Some<api.StateEventSchema>, 'state'> & { state: 'closed' | 'reopened' | 'merged' };
-export type Approvals = Omit<Some<api.MergeRequestLevelMergeRequestApprovalSchema>, 'approved_by'> & {
+export type StateEvent = Omit<Some<api.StateEventSchema>, 'state'> & {
+  state: 'closed' | 'reopened' | 'merged';
+};
+export type Approvals = Omit<
+  Some<api.MergeRequestLevelMergeRequestApprovalSchema>,
+  'approved_by'
+> & {
   approved_by: (Some<api.ApprovedByEntity> & { approved_at: string })[];
 };
-export type MergeRequestHook = Some<api.WebhookMergeRequestEventSchema> & { object_attributes: { oldrev?: string } };
-export type NoteHook = Some<api.WebhookMergeRequestNoteEventSchema> & { object_attributes: { action: 'create' | 'update' } };
+export type MergeRequestHook = Some<api.WebhookMergeRequestEventSchema> & {
+  object_attributes: { oldrev?: string };
+};
+export type NoteHook = Some<api.WebhookMergeRequestNoteEventSchema> & {
+  object_attributes: { action: 'create' | 'update' };
+};

@@ -14,7 +14,14 @@ export interface Pipeline {
 
 /** What GitLab keeps of a merge request beyond what every forge does. */
 export class Records {
-  readonly notes: { id: number; author: string; body: string; system: boolean; createdAt: number; updatedAt: number }[] = [];
+  readonly notes: {
+    id: number;
+    author: string;
+    body: string;
+    system: boolean;
+    createdAt: number;
+    updatedAt: number;
+  }[] = [];
   readonly versions: { id: number; sha: string; at: number }[] = [];
   readonly stateEvents: { id: number; state: string }[] = [];
   /** When each was given, by user. */
@@ -65,7 +72,9 @@ export class GitlabSite {
   }
 
   headPipeline({ repo, headSha }: Pull): Pipeline | undefined {
-    return this.pipelines.findLast((one) => one.repo === repo && (one.forHead ?? one.sha) === headSha);
+    return this.pipelines.findLast(
+      (one) => one.repo === repo && (one.forHead ?? one.sha) === headSha,
+    );
   }
 
   setJob(pipeline: Pipeline, name: string, status: string, description: string) {
@@ -74,12 +83,17 @@ export class GitlabSite {
     const sha = pipeline.forHead ?? pipeline.sha;
     const state = { running: 'pending', failed: 'failure' }[status] ?? status;
     const { statuses } = pipeline.repo;
-    statuses.set(sha, (statuses.get(sha) ?? new Map()).set(name, { context: name, state, description }));
+    statuses.set(
+      sha,
+      (statuses.get(sha) ?? new Map()).set(name, { context: name, state, description }),
+    );
     return job;
   }
 
   approvalsLeft(pull: Pull): number {
-    const given = [...this.of(pull).approvals.keys()].filter((user) => pull.repo.access.get(user) === 'write');
+    const given = [...this.of(pull).approvals.keys()].filter(
+      (user) => pull.repo.access.get(user) === 'write',
+    );
     return Math.max(0, (pull.repo.protections.get(pull.base)?.approvals ?? 0) - given.length);
   }
 }
