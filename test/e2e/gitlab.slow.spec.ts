@@ -3,6 +3,7 @@ import { ApiClient } from '../support/console/api-client.js';
 import { freePort } from '../support/console/console-server.js';
 import { HttpBrowser, locationOf } from '../support/console/http-browser.js';
 import { ask, botSays, planned } from '../support/e2e/conversation.js';
+import { eventually } from '../support/e2e/eventually.js';
 import { applied, refusal } from '../support/e2e/gate.js';
 import { API_SECRET, forgeFlags, PlanlockProcess } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
@@ -68,6 +69,12 @@ it('takes a merge request in a nested group from plan to merge, beside GitHub', 
     'acme/cloud/eu/infra-1',
   );
 
+  const pipeline = await gitlab.driver.startPipeline(repo.name, pull.number);
+  await eventually(
+    async () => pipeline.jobs.some(({ name, status }) => name === 'atlantis/apply' && status === 'running'),
+    () => `The new pipeline did not get the apply status.\n${server.log}`,
+  );
+
   await pull.approve('bob');
   await pull.setStatus('ci', 'pending');
   expect(await refusal(pull)).toEqual([expect.stringContaining('required check `ci`')]);
@@ -79,6 +86,6 @@ it('takes a merge request in a nested group from plan to merge, beside GitHub', 
   await botSays(pull, /Locks were released/);
   expect((await pull.read()).state).toBe('merged');
   await expect(repo.head(pull.branch)).rejects.toThrow('has no branch');
-  expect(gitlab.driver.gitlab.pipelines).toHaveLength(1);
+  expect(gitlab.driver.gitlab.pipelines.slice(1)).toEqual([pipeline]);
   expect((await other.read()).state).toBe('open');
 });

@@ -79,7 +79,8 @@ export type WebhookEvent = {
   /** The host, without port, that the payload gives for the repository. */
   host: string;
 } & (
-  | { kind: 'pull'; number: number; push: Push | null }
+  /** `lacksStatuses`: the forge has started the pull's checks afresh, without those sent so far. */
+  | { kind: 'pull'; number: number; push: Push | null; lacksStatuses?: true }
   | {
       kind: 'comment';
       number: number;

@@ -11,6 +11,7 @@ import { Outbox } from '../outbox/outbox.js';
 import { Proposals } from '../proposals/proposals.js';
 import { NO_PULL } from '../proposals/push.entity.js';
 import { Pushers } from '../proposals/pushers.js';
+import { resendStatuses } from '../reports/resend-statuses.js';
 import { Repositories } from '../repositories/repositories.js';
 
 export interface Receipt {
@@ -97,6 +98,7 @@ export class WebhookReceiver {
       return;
     }
     await this.inbox.store(tx, { id, proposalId, event });
+    if (event.kind === 'pull' && event.lacksStatuses) await resendStatuses(tx, this.outbox, pull);
     if (event.push) await this.pushers.record(tx, pull, [event.push]);
     const affected =
       event.kind === 'pull'

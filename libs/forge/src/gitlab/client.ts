@@ -8,6 +8,8 @@ import { ForgeRefusedError, type Quota } from '../forge.js';
 
 export const ALL_PAGES = { perPage: 100 };
 
+const anyObject = z.record(z.string(), z.unknown());
+const anyBody = anyObject.or(z.array(anyObject));
 const count = z.string().regex(/^\d+$/).transform(Number);
 const quotaHeaders = z
   .object({ 'ratelimit-limit': count, 'ratelimit-remaining': count, 'ratelimit-reset': count })
@@ -104,8 +106,7 @@ export class GitlabClient {
         retryAfterMs: parseRetryAfter(headers['retry-after']),
       });
     }
-    // `call` checks its shape.
-    return { body: parseJson(text) as Record<string, unknown>, headers, status: reply.status };
+    return { body: anyBody.safeParse(parseJson(text)).data, headers, status: reply.status };
   }
 
   private async exchange(url: URL, { method, headers, body }: RequestOptions) {

@@ -143,7 +143,7 @@ describe('webhooks', () => {
       read('', ''),
       read('whsec_YQ==', 'whsec_YQ=='),
     ];
-    expect(refused).toEqual(Array(4).fill({ outcome: 'bad-signature' }));
+    expect(refused.map(({ outcome }) => outcome)).toEqual(Array(4).fill('bad-signature'));
   });
 
   it('accepts the test vector of Standard Webhooks among several signatures', () => {
@@ -154,7 +154,7 @@ describe('webhooks', () => {
     };
     const body = Buffer.from('{"test": 2432232314}');
 
-    expect(isAuthentic({ headers, body }, 'whsec_' + 'MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw')).toBe(
+    expect(isAuthentic({ headers, body }, 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw')).toBe(
       true,
     );
   });

@@ -45,6 +45,11 @@ const notePayload = z.object({
     action: z.string().default('create'),
   }),
 });
+const pipelinePayload = z.object({
+  project,
+  merge_request: z.object({ iid: positiveId }).nullish(),
+  object_attributes: z.object({ status: z.string() }),
+});
 
 export function readWebhook(request: WebhookRequest, secret: string): WebhookReading {
   if (typeof request.headers['x-gitlab-event'] !== 'string') return { outcome: 'not-mine' };
@@ -66,6 +71,7 @@ function readEvent(payload: unknown): WebhookEvent | string {
   if (kind === 'push') return readPush(pushPayload.parse(payload));
   if (kind === 'merge_request') return readMergeRequest(mergeRequestPayload.parse(payload));
   if (kind === 'note') return readNote(notePayload.parse(payload));
+  if (kind === 'pipeline') return readPipeline(pipelinePayload.parse(payload));
   return 'the event is not about a merge request or a branch';
 }
 
@@ -90,4 +96,10 @@ function readNote(payload: z.output<typeof notePayload>): WebhookEvent | string 
   if (system || action !== 'create') return { ...about, kind: 'pull', push: null };
   const comment = { id, author: payload.user, body, createdAt, edited: false };
   return { ...about, kind: 'comment', comment, authorCanWrite: null };
+}
+
+/** Our own statuses never make a pipeline `pending`, so sending them again starts no loop. */
+function readPipeline(payload: z.output<typeof pipelinePayload>): WebhookEvent | string {
+  if (!payload.merge_request || payload.object_attributes.status !== 'pending') return 'not a new pipeline of a merge request';
+  return { ...payload.project, kind: 'pull', number: payload.merge_request.iid, push: null, lacksStatuses: true };
 }

@@ -50,7 +50,7 @@ export async function startGitlabDriver(hook: WebhookTarget, pageSize: number, h
       const repo = engine.repo(name);
       const ref = repo.pulls.find(({ headSha }) => headSha === sha)?.branch ?? 'main';
       const pipeline =
-        site.pipelinesAt(repo, sha).at(-1) ?? site.addPipeline({ repo, sha, ref, source: 'push' });
+        site.headPipeline({ repo, headSha: sha }) ?? site.addPipeline({ repo, sha, ref, source: 'push' });
       site.setJob(
         pipeline,
         context,

@@ -71,7 +71,7 @@ export class GitlabSite {
     return this.pipelines.filter((pipeline) => pipeline.repo === repo && pipeline.sha === sha);
   }
 
-  headPipeline({ repo, headSha }: Pull): Pipeline | undefined {
+  headPipeline({ repo, headSha }: Pick<Pull, 'repo' | 'headSha'>): Pipeline | undefined {
     return this.pipelines.findLast(
       (one) => one.repo === repo && (one.forHead ?? one.sha) === headSha,
     );
