@@ -71,7 +71,8 @@ it('takes a merge request in a nested group from plan to merge, beside GitHub', 
 
   const pipeline = await gitlab.driver.startPipeline(repo.name, pull.number);
   await eventually(
-    async () => pipeline.jobs.some(({ name, status }) => name === 'atlantis/apply' && status === 'running'),
+    async () =>
+      pipeline.jobs.some(({ name, status }) => name === 'atlantis/apply' && status === 'running'),
     () => `The new pipeline did not get the apply status.\n${server.log}`,
   );
 

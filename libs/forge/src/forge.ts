@@ -78,19 +78,20 @@ export type WebhookEvent = {
   repo: string;
   /** The host, without port, that the payload gives for the repository. */
   host: string;
-} & (
+} &
   /** `lacksStatuses`: the forge has started the pull's checks afresh, without those sent so far. */
-  | { kind: 'pull'; number: number; push: Push | null; lacksStatuses?: true }
-  | {
-      kind: 'comment';
-      number: number;
-      comment: Comment;
-      /** Null if the payload does not say. */
-      authorCanWrite: boolean | null;
-    }
-  /** `push` is null when the branch was deleted. */
-  | { kind: 'branch'; branch: string; push: Push | null }
-);
+  (
+    | { kind: 'pull'; number: number; push: Push | null; lacksStatuses?: true }
+    | {
+        kind: 'comment';
+        number: number;
+        comment: Comment;
+        /** Null if the payload does not say. */
+        authorCanWrite: boolean | null;
+      }
+    /** `push` is null when the branch was deleted. */
+    | { kind: 'branch'; branch: string; push: Push | null }
+  );
 
 export interface WebhookRequest {
   headers: IncomingHttpHeaders;

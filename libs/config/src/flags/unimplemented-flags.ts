@@ -20,10 +20,7 @@ export const UNIMPLEMENTED_FLAGS = unimplementedTable([
     'gh-allow-mergeable-bypass-apply',
     { meaningless: '`mergeable` never waits for the apply status' },
   ],
-  [
-    'enable-drift-detection enable-drift-remediation enable-profiling-api',
-    { harmless: ['false'] },
-  ],
+  ['enable-drift-detection enable-drift-remediation enable-profiling-api', { harmless: ['false'] }],
   ['parallel-apply', { meaningless: 'the applies of one command run in turn' }],
   ['enable-external-stores', { meaningless: 'plans are sealed and kept in `--artifact-store`' }],
   ['checkout-depth skip-clone-no-changes', { meaningless: 'each repository has one mirror' }],

@@ -154,8 +154,6 @@ describe('webhooks', () => {
     };
     const body = Buffer.from('{"test": 2432232314}');
 
-    expect(isAuthentic({ headers, body }, 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw')).toBe(
-      true,
-    );
+    expect(isAuthentic({ headers, body }, 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw')).toBe(true);
   });
 });

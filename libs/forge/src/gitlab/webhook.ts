@@ -100,6 +100,13 @@ function readNote(payload: z.output<typeof notePayload>): WebhookEvent | string 
 
 /** Our own statuses never make a pipeline `pending`, so sending them again starts no loop. */
 function readPipeline(payload: z.output<typeof pipelinePayload>): WebhookEvent | string {
-  if (!payload.merge_request || payload.object_attributes.status !== 'pending') return 'not a new pipeline of a merge request';
-  return { ...payload.project, kind: 'pull', number: payload.merge_request.iid, push: null, lacksStatuses: true };
+  if (!payload.merge_request || payload.object_attributes.status !== 'pending')
+    return 'not a new pipeline of a merge request';
+  return {
+    ...payload.project,
+    kind: 'pull',
+    number: payload.merge_request.iid,
+    push: null,
+    lacksStatuses: true,
+  };
 }

@@ -49,7 +49,10 @@ export class Activity {
     const key = Buffer.from(this.hook.secret.replace('whsec_', ''), 'base64');
     const signature = createHmac('sha256', key).update(`${id}.${time}.${body}`).digest('base64');
     const payload = {
-      action, number, ref, after,
+      action,
+      number,
+      ref,
+      after,
       comment: comment && { id: comment.id },
       pull_request: pull && { number: pull.number },
       repository: { full_name: hook.project.path_with_namespace },

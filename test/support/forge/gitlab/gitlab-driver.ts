@@ -50,7 +50,8 @@ export async function startGitlabDriver(hook: WebhookTarget, pageSize: number, h
       const repo = engine.repo(name);
       const ref = repo.pulls.find(({ headSha }) => headSha === sha)?.branch ?? 'main';
       const pipeline =
-        site.headPipeline({ repo, headSha: sha }) ?? site.addPipeline({ repo, sha, ref, source: 'push' });
+        site.headPipeline({ repo, headSha: sha }) ??
+        site.addPipeline({ repo, sha, ref, source: 'push' });
       site.setJob(
         pipeline,
         context,

@@ -11,7 +11,11 @@ export const userJson = (site: Any, username: string): shape.User => ({
   state: 'active',
 });
 
-export const memberJson = (site: Any, username: string, level: shape.Member['access_level']): shape.Member => ({
+export const memberJson = (
+  site: Any,
+  username: string,
+  level: shape.Member['access_level'],
+): shape.Member => ({
   id: site.idOf(username),
   username,
   state: 'active',
