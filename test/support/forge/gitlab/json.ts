@@ -1,4 +1,5 @@
 // This file is type-checked by itself, so it takes the stand-in's records untyped.
+import { AccessLevel } from '@gitbeaker/core';
 import type * as shape from './shapes.js';
 
 type Any = any;
@@ -11,15 +12,11 @@ export const userJson = (site: Any, username: string): shape.User => ({
   state: 'active',
 });
 
-export const memberJson = (
-  site: Any,
-  username: string,
-  level: shape.Member['access_level'],
-): shape.Member => ({
+export const memberJson = (site: Any, username: string, access: string): shape.Member => ({
   id: site.idOf(username),
   username,
   state: 'active',
-  access_level: level,
+  access_level: access === 'write' ? AccessLevel.DEVELOPER : AccessLevel.REPORTER,
 });
 
 export const groupJson = (site: Any, path: string): shape.Group => ({

@@ -32,12 +32,12 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   'GET /groups/:group/descendant_groups': ({ site }) =>
     site.groups().map(([path]) => json.groupJson(site, path)),
   'GET /groups/:group/members/:user': (call) =>
-    json.memberJson(call.site, userAmong(call, groupOf(call)[1]), 30),
+    json.memberJson(call.site, userAmong(call, groupOf(call)[1]), 'write'),
   [`GET ${PROJECT}`]: (call) => json.projectJson(call.site, repoOf(call)),
   [`GET ${PROJECT}/members/all/:user`]: (call) => {
     const { access } = repoOf(call);
     const user = userAmong(call, [...access.keys()]);
-    return json.memberJson(call.site, user, access.get(user) === 'write' ? 30 : 20);
+    return json.memberJson(call.site, user, access.get(user)!);
   },
   [`GET ${PROJECT}/repository/branches/:branch`]: (call) =>
     json.branchJson(call.params.branch, tipOf(repoOf(call), call.params.branch) ?? notFound()),
