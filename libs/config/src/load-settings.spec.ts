@@ -144,7 +144,9 @@ describe('values', () => {
   });
 
   it("accepts Atlantis's command names", async () => {
-    const { settings, warnings } = await load({ 'allow-commands': 'version,plan,import,state' });
+    const { settings, warnings } = await load({
+      'allow-commands': 'version,plan,import,state,policy_check',
+    });
     expect(settings.allowedCommands).toEqual(['plan', 'version', 'import', 'state']);
     expect(warnings).toEqual([]);
   });

@@ -3,7 +3,8 @@ import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
 import { didYouMean } from '#core/suggest';
 import type { FlagValues } from './flag-values.js';
 
-const CHOICES = [...COMMAND_NAMES, 'all'];
+/** Atlantis lets the list name its `policy_check` step too, which is part of a plan here. */
+const CHOICES = [...COMMAND_NAMES, 'policy_check', 'all'];
 
 export function readAllowedCommands(values: FlagValues): CommandName[] {
   const names = new Set(values.list('allow-commands'));
