@@ -60,8 +60,13 @@ it('waits for CI but not for its own required status, then merges and deletes th
   await botSays(pull, /Locks were released/);
   expect((await pull.read()).state).toBe('merged');
   await expect(pull.repo.head(pull.branch)).rejects.toThrow('has no branch');
-  expect(await auditOf(server, pull, 'pull.automerge')).toMatchObject([{ outcome: 'ok', actor: 'alice' }]);
-  const { parents } = await rig.driver.admin.call('GET', `/repos/${pull.repo.name}/git/commits/main`);
+  expect(await auditOf(server, pull, 'pull.automerge')).toMatchObject([
+    { outcome: 'ok', actor: 'alice' },
+  ]);
+  const { parents } = await rig.driver.admin.call(
+    'GET',
+    `/repos/${pull.repo.name}/git/commits/main`,
+  );
   expect(parents).toHaveLength(1);
 });
 
@@ -125,7 +130,9 @@ projects:
   await replanned(pull, () => pull.comment('atlantis plan -d app'));
   await replanned(pull, () => pull.comment('atlantis plan -d app'));
   const folds = async () =>
-    (await pull.botComments()).filter((body) => body.includes('## Plan for')).map((body) => body.startsWith('<details>'));
+    (await pull.botComments())
+      .filter((body) => body.includes('## Plan for'))
+      .map((body) => body.startsWith('<details>'));
   await happens('Folding', async () => (await folds()).includes(true));
   expect(await folds()).toEqual([false, true, false]);
 });
