@@ -34,7 +34,8 @@ COPY --from=build /opt/planlock/bin /opt/planlock/bin
 COPY --from=build /opt/planlock/dist /opt/planlock/dist
 ENV HOME=/var/lib/planlock
 ENV NODE_ENV=production
-ENV PLANLOCK_DATA_DIR=/var/lib/planlock
+# The weaker of the two names, so that a deployment which sets either keeps its volume.
+ENV ATLANTIS_DATA_DIR=/var/lib/planlock
 USER 10001:10001
 EXPOSE 4141
 # tini reaps finished sandboxes. Without -g it signals only Planlock, which lets applies finish.
