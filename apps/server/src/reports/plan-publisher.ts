@@ -31,7 +31,8 @@ import { CarriedApprovals } from './carried-approvals.js';
 import { postOnce } from './post-once.js';
 import { serverCaveats } from './text/caveats.js';
 import { sayWith } from './text/markdown.js';
-import { planComment, type PlanEntry, type PlanReport } from './text/plan-comment.js';
+import { planComment } from './text/plan-comment.js';
+import type { PlanEntry, PlanReport } from './text/plan-report.js';
 import { policiesText } from './text/policy-text.js';
 import { VerboseLogs } from './verbose-logs.js';
 
