@@ -88,9 +88,9 @@ it('finishes a rotation that was cut off, and needs both keys until then', async
     const { database, ring } = storage;
     const audit = (await offlineServices(storage)).get(AuditLog);
     const rotation = new KeyRotation(database, ring, null, audit, { now: Date.now });
-    await database.transaction((tx) => rotation.switchTo(tx, ring.newestId));
+    await database.transaction((tx) => rotation.switchTo(tx, ring.newestId()));
     const stop = new AbortController();
-    const work = rotation.rewrapAll({ keyId: ring.newestId }, stop.signal);
+    const work = rotation.rewrapAll({ keyId: ring.newestId() }, stop.signal);
     stop.abort();
     await expect(work).rejects.toThrow('aborted');
   });

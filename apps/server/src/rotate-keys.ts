@@ -41,13 +41,14 @@ export async function rotateKeys(
     settings.databaseUrl === null && file === keyFileOf({ ...settings, encryptionKeyFile: null });
   const keyId = await withStorage(settings, 'reader', async ({ database, ring }) => {
     await refuseOlderSchema(database);
-    const isSettled = (await database.read((tx) => Installation.masterKeyId(tx))) === ring.newestId;
+    const isSettled =
+      (await database.read((tx) => Installation.masterKeyId(tx))) === ring.newestId();
     if (isSettled && (options.newKey || isOwnFile)) {
       await addKeyToFile(file);
       await ring.reload();
-      options.say(`Put the new key ${ring.newestId} on the first line of ${file}.`);
+      options.say(`Put the new key ${ring.newestId()} on the first line of ${file}.`);
     }
-    return ring.newestId;
+    return ring.newestId();
   });
   const order = { id: randomUUID(), keyId, revokeSigningKeys: options.revokeSigningKeys };
   return settings.databaseUrl === null

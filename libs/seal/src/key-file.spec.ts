@@ -13,7 +13,7 @@ async function newRing() {
 
 it('follows its file, and still opens data when the file breaks or loses a key', async () => {
   const { file, ring } = await newRing();
-  const [first] = ring.ids;
+  const [first] = ring.ids();
   const key = newSealKey('a plan');
   const wrapped = ring.wrap(key);
   symlinkSync(file, `${file}-link`);
@@ -21,13 +21,13 @@ it('follows its file, and still opens data when the file breaks or loses a key',
   await addKeyToFile(`${file}-link`);
   await ring.reload();
   expect(lstatSync(`${file}-link`).isSymbolicLink()).toBe(true);
-  expect(ring.ids).toEqual([ring.newestId, first]);
+  expect(ring.ids()).toEqual([ring.newestId(), first]);
 
   writeFileSync(file, readFileSync(file, 'utf8').split('\n')[0]);
   await ring.reload();
   writeFileSync(file, 'half a k');
   await expect(ring.reload()).rejects.toThrow('not a key');
-  expect(ring.ids).toEqual([ring.newestId]);
+  expect(ring.ids()).toEqual([ring.newestId()]);
   expect(ring.unwrap(wrapped, key.context)).toEqual(key);
 });
 

@@ -11,33 +11,32 @@ const WRAPPED = /^v1\.([0-9a-f]{16})\.([\w-]+)$/;
 export class KeyRing {
   // Private to the language, so that logging or serialising a ring shows no key.
   readonly #byId = new Map<string, Buffer>();
+  readonly #file: string | null;
   #ids: [string, ...string[]];
 
-  constructor(
-    newestFirst: readonly Buffer[],
-    private readonly file: string | null = null,
-  ) {
+  constructor(newestFirst: readonly Buffer[], file: string | null = null) {
+    this.#file = file;
     this.#ids = this.#take(newestFirst);
   }
 
   /** Of the keys in the file, newest first. */
-  get ids(): string[] {
+  ids(): string[] {
     return [...this.#ids];
   }
 
-  get newestId(): string {
+  newestId(): string {
     return this.#ids[0];
   }
 
   /** A key that has left the file stays in memory, so that a slip does not stop a running server. */
   async reload(): Promise<void> {
-    if (this.file === null) return;
-    const keys = await readKeyFile(this.file);
-    if (!keys) throw keyFileMissing(this.file);
+    if (this.#file === null) return;
+    const keys = await readKeyFile(this.#file);
+    if (!keys) throw keyFileMissing(this.#file);
     this.#ids = this.#take(keys);
   }
 
-  wrap(key: SealKey, masterId = this.newestId): string {
+  wrap(key: SealKey, masterId = this.newestId()): string {
     const dataKey = Buffer.from(key.keyBase64, 'base64');
     const sealed = sealBuffer(dataKey, wrappingKey(this.#master(masterId), key.context));
     return `v1.${masterId}.${sealed.toString('base64url')}`;

@@ -26,11 +26,11 @@ export class KeyWatch {
   async start(): Promise<void> {
     await this.database.transaction(async (tx) => {
       const keyId = await this.rotation.wrappingKeyId(tx);
-      if (!this.ring.ids.includes(keyId)) throw masterKeyMissing(keyId);
+      if (!this.ring.ids().includes(keyId)) throw masterKeyMissing(keyId);
       const known = await tx.find(FleetNode, { select: { id: true } });
       await tx.delete(KeyHolder, { nodeId: Not(In(known.map(({ id }) => id))) });
       await this.report(tx);
-      await this.rotation.switchTo(tx, this.ring.newestId);
+      await this.rotation.switchTo(tx, this.ring.newestId());
     });
   }
 
@@ -39,7 +39,7 @@ export class KeyWatch {
     const files = rotationFilesIn(this.runtime.settings.storage.dataDir);
     const order = this.database.isShared ? null : await files.order.read();
     await this.reload();
-    if (this.ring.ids.join() !== this.reported) {
+    if (this.ring.ids().join() !== this.reported) {
       await this.database.transaction((tx) => this.report(tx));
     }
     if (!order) return;
@@ -56,7 +56,7 @@ export class KeyWatch {
   }
 
   private async carryOut(order: RotationOrder, signal: AbortSignal) {
-    if (!this.ring.ids.includes(order.keyId)) {
+    if (!this.ring.ids().includes(order.keyId)) {
       throw new UserError(
         this.complaint ??
           `The running server's key file lacks key ${order.keyId}. Give the server's own --encryption-key-file.`,
@@ -75,7 +75,7 @@ export class KeyWatch {
 
   private async report(tx: Transaction): Promise<void> {
     const { nodeId, logger } = this.runtime;
-    const keyIds = this.ring.ids;
+    const keyIds = this.ring.ids();
     await tx.upsert(KeyHolder, { nodeId, keyIds }, ['nodeId']);
     const needed = await this.rotation.wrappingKeyId(tx);
     if (!keyIds.includes(needed)) logger.error(masterKeyMissing(needed).message);
