@@ -8,7 +8,7 @@ const SLOW = '{apps,libs,test}/**/*.slow.spec.ts';
 const ON_A_CLUSTER = [
   'main-loop',
   'approvals',
-  'two-people',
+  'two-people.slow',
   'console-actions.slow',
   'gate-readiness.slow',
   'gate-staleness',

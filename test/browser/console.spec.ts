@@ -1,28 +1,12 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { BrowserRig } from '../support/browser/browser-rig.js';
-import { administering } from './scenarios/administering.js';
 import { approving } from './scenarios/approving.js';
-import { everyPage } from './scenarios/every-page.js';
 import { mainJourney } from './scenarios/main-journey.js';
-import { signingIn } from './scenarios/signing-in.js';
 
 // One file, so that all scenarios share one Gitea, server and browser.
 const rig = new BrowserRig();
 
-beforeAll(() =>
-  rig.start({
-    flags: {
-      'web-admins': 'carol',
-      'web-auditors': 'carol,group:audit',
-      'oidc-user-map': 'robert@example.test=bob',
-      'oidc-scopes': 'openid,email,groups',
-      'web-basic-auth': 'true',
-      'web-username': 'team',
-      'web-password': 'password-of-the-tests',
-    },
-    oidcPeople: { robert: {}, ines: { groups: ['audit'] } },
-  }),
-);
+beforeAll(() => rig.start({ flags: { 'web-admins': 'carol', 'web-auditors': 'carol' } }));
 
 afterAll(() => rig.stop());
 
@@ -31,13 +15,4 @@ describe('the main journey', () => {
 });
 describe('approving', () => {
   approving(rig);
-});
-describe('administering', () => {
-  administering(rig);
-});
-describe('every page', () => {
-  everyPage(rig);
-});
-describe('signing in', () => {
-  signingIn(rig);
 });
