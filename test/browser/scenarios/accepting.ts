@@ -4,10 +4,11 @@ import { button, link, main, region } from '../../support/browser/controls.js';
 import { expectText, expectUsable } from '../../support/browser/expectations.js';
 import { linkIn, plannedPull, resourceRunning } from '../../support/browser/pulls.js';
 import { approveAndApply, ask, replanned } from '../../support/e2e/conversation.js';
+import { applied } from '../../support/e2e/gate.js';
 import { valueProject } from '../../support/e2e/terraform.js';
 
 async function storyOf(rig: BrowserRig, pull) {
-  const run = linkIn(await ask(pull, 'atlantis apply'), 'runs');
+  const run = linkIn(await applied(pull), 'runs');
   return rig.visit('carol', run.replace('/runs/', '/audit/applies/'));
 }
 
