@@ -125,6 +125,7 @@ it("plans and applies a pull with the chart's commands and variables, each in it
         'gh-token': token,
         'gh-webhook-secret': hookSecret,
         'api-secret': API_SECRET,
+        'metrics-secret': 'secret-of-the-scraper',
       }),
     },
   };

@@ -122,7 +122,7 @@ describe("a repository's file", () => {
 
     const first = await planned(pull);
     expect(first).toContain('approved: someone who may approve');
-    expect(first).toContain('mergeable: the forge reports it as `blocked`');
+    expect(first).toContain('mergeable: the required check `ci` has not passed');
     expect(first).toContain('undiverged: on the base branch, `app/extra.tf` changed');
     await pull.approve();
     const second = await replanned(pull, () => pull.mergeBase());
