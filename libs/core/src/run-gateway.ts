@@ -92,6 +92,8 @@ export interface PlanRunSpec extends RunSpecBase {
   hooks?: HookOrder;
   /** The pull deletes the directory: the commit is the base, and the plan must be a destroy plan. */
   removal?: true;
+  /** Only the result is wanted: no bundle is sealed. */
+  check?: true;
 }
 
 export interface ApplyRunSpec extends RunSpecBase {

@@ -8,7 +8,7 @@ export const STATE_PATH = 'internal/state';
 export const LEASE_HEADER = 'planlock-lease';
 
 /** Raise it when an older worker would mishandle a newer run, such as by leaving out a check. */
-export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSION = 3;
 
 export const STATUS_OF = { leaseLost: 410, userError: 422 } as const;
 

@@ -8,7 +8,6 @@ import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import type { Principal } from '../auth/principal.js';
 import type { PullAddress } from '../common/pull-address.js';
 import { Database, type Transaction } from '../database/database.js';
-import { isHookRun } from '../hooks/hook-rules.js';
 import { Locks } from '../locks/locks.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import { isOpenToApproval } from '../plans/plan-rules.js';
@@ -19,6 +18,7 @@ import { ProjectRecord } from '../projects/project-record.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
+import { sideKindOf } from '../runs/side-run.js';
 import { actingUser } from './acting-user.js';
 import { whatItWants } from './inbox-rules.js';
 
@@ -97,7 +97,7 @@ export class InboxReader {
       where,
       order: { phase: 'ASC', createdAt: 'ASC', id: 'ASC' },
     })) {
-      if (isHookRun(run)) continue;
+      if (sideKindOf(run)) continue;
       const plan = await this.plans.get(tx, run.planId);
       entries.push({
         kind: run.phase === 'plan' ? 'planning' : 'applying',

@@ -6,17 +6,19 @@ import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
-import { NO_PLAN } from '../hooks/hook-rules.js';
 import { Plans } from '../plans/plans.js';
 import { blockerText } from '../reports/text/blocker-text.js';
 import { sayWith } from '../reports/text/markdown.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
+import { SIDE_RUN_KINDS } from '../runs/side-run.js';
 import { keyOf } from './key-of.js';
 import { mapPage, queryPage } from './paging.js';
 import { ofProject } from './run-queries.js';
 import { asProse, iso, isoOrNull, viewPlan } from './views.js';
+
+const HAS_PLAN = Not(In(SIDE_RUN_KINDS));
 
 @Controller()
 export class RunsController {
@@ -34,7 +36,7 @@ export class RunsController {
   ): Promise<Output<'listRuns'>> {
     const where = {
       repoId: In(await this.visibility.readableRepos(caller, input.repo)),
-      planId: Not(NO_PLAN),
+      planId: HAS_PLAN,
       ...(input.phase && { phase: input.phase }),
       ...(input.project && ofProject(keyOf(input.project))),
     };
@@ -53,7 +55,7 @@ export class RunsController {
   ): Promise<Output<'getRun'>> {
     const run = await this.visibility.require(
       caller,
-      await this.database.read((tx) => tx.findOneBy(Run, { id, planId: Not(NO_PLAN) })),
+      await this.database.read((tx) => tx.findOneBy(Run, { id, planId: HAS_PLAN })),
     );
     return this.database.read((tx) => this.view(tx, run));
   }

@@ -1,13 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { In } from 'typeorm';
 import type { Output } from '#api/endpoints';
-import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Route } from '../auth/route.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
-import { HOOKS_AS_PROJECT, isHookRun } from '../hooks/hook-rules.js';
-import { Plans } from '../plans/plans.js';
+import { isHookRun } from '../hooks/hook-rules.js';
+import { PlanPhase } from '../planning/plan-phase.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
 import { viewNodes, viewPhases } from './fleet-view.js';
@@ -19,7 +18,7 @@ export class WorkersController {
     private readonly database: Database,
     private readonly visibility: Visibility,
     private readonly fleet: Fleet,
-    private readonly plans: Plans,
+    private readonly planPhase: PlanPhase,
   ) {}
 
   @Route('listWorkers')
@@ -52,7 +51,7 @@ export class WorkersController {
       id: run.id,
       phase: run.phase,
       pull: await viewPull(tx, run),
-      project: isHookRun(run) ? HOOKS_AS_PROJECT : refOf(await this.plans.get(tx, run.planId)),
+      project: (await this.planPhase.of(run).describe(tx, run)).project,
       ...(isHookRun(run) && { ofHooks: true as const }),
       startedAt: isoOrNull(run.startedAt),
     };

@@ -27,7 +27,7 @@ import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { ProjectRecords, type KeyedProject } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import { findTurn } from './apply-order.js';
-import { readMergeObstacles } from './merge-obstacles.js';
+import { readMergeObstacles } from '../proposals/merge-obstacles.js';
 
 /** The facts for one project that come from the forge and from git. */
 export interface Evidence {

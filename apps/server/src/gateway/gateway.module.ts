@@ -11,7 +11,6 @@ import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { LocalGateway } from './local-gateway.js';
-import { PlanRequirements } from './plan-requirements.js';
 import { RefusalAudit } from './network-refusals.js';
 import { RunExtras } from './run-extras.js';
 import { RunSources } from './run-sources.js';
@@ -33,7 +32,7 @@ import { WorkersController } from './workers.controller.js';
     VaultModule,
   ],
   controllers: [WorkersController],
-  providers: [LocalGateway, PlanRequirements, RefusalAudit, RunExtras, RunSources, WorkerTokens],
+  providers: [LocalGateway, RefusalAudit, RunExtras, RunSources, WorkerTokens],
   exports: [LocalGateway],
 })
 export class GatewayModule {}

@@ -1,13 +1,11 @@
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { messageOf, UnavailableError } from '#core/errors';
-import type { HooksResult } from '#core/hooks';
+import { messageOf, UnavailableError, UserError } from '#core/errors';
 import type { IdentityTokens } from '#core/identity';
 import {
   LeaseLostError,
   RunGateway,
   type Lease,
-  type PlanResult,
   type PlanRunSpec,
   type RunReport,
   type RunSpec,
@@ -17,23 +15,20 @@ import type { Phase } from '#core/workflow';
 import { ApplyClaims } from '../applying/apply-claims.js';
 import { ApplyResults } from '../applying/apply-results.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import { Database, type Transaction } from '../database/database.js';
+import { Database } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
 import { hookFilesOf } from '../hooks/hook-files.js';
-import { isHookRun } from '../hooks/hook-rules.js';
 import { IdentityIssuer } from '../identity/identity-issuer.js';
 import { RunLogs } from '../logs/run-logs.js';
-import { HookRuns } from '../planning/hook-runs.js';
-import { PlanRuns, type Prepared } from '../planning/plan-runs.js';
+import { PlanPhase, type Claimer } from '../planning/plan-phase.js';
 import { bundleOf } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
-import { Plans } from '../plans/plans.js';
 import { Leases } from '../runs/leases.js';
 import { rescuedStateOf } from '../runs/run-artifacts.js';
 import type { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
+import { sideKindOf } from '../runs/side-run.js';
 import { Vault } from '../vault/vault.js';
-import { PlanRequirements } from './plan-requirements.js';
 import { RefusalAudit } from './network-refusals.js';
 import { RunExtras } from './run-extras.js';
 import { RunSources } from './run-sources.js';
@@ -42,16 +37,13 @@ import { RunSources } from './run-sources.js';
 @Injectable()
 export class LocalGateway extends RunGateway {
   constructor(
-    private readonly hookRuns: HookRuns,
     private readonly extras: RunExtras,
     private readonly database: Database,
     private readonly fleet: Fleet,
     private readonly sources: RunSources,
     private readonly runs: Runs,
     private readonly leases: Leases,
-    private readonly plans: Plans,
-    private readonly planRuns: PlanRuns,
-    private readonly planRequirements: PlanRequirements,
+    private readonly planPhase: PlanPhase,
     private readonly applyClaims: ApplyClaims,
     private readonly applyResults: ApplyResults,
     private readonly logs: RunLogs,
@@ -67,7 +59,9 @@ export class LocalGateway extends RunGateway {
   async claim(runId: string, phase: Phase, remote?: WorkerFacts): Promise<RunSpec | null> {
     const found = await this.database.transaction(async (tx) => {
       const run = await this.runs.findClaimable(tx, runId);
-      return run?.phase === phase ? { run, plan: await this.planFor(tx, run) } : null;
+      return run?.phase === phase
+        ? { run, plan: await this.planPhase.of(run).planOf(tx, run) }
+        : null;
     });
     if (!found) return null;
     const { run, plan } = found;
@@ -107,18 +101,21 @@ export class LocalGateway extends RunGateway {
   }
 
   async readSource(lease: Lease): Promise<Readable> {
-    return this.sources.read(await this.planOf(lease));
+    return this.sources.read((await this.held(lease)).plan);
   }
 
   async readBundle(lease: Lease): Promise<Readable> {
-    return this.vault.readCiphertext(bundleOf(await this.planOf(lease, 'apply')).id);
+    const { plan } = await this.held(lease, 'apply');
+    return this.vault.readCiphertext(bundleOf(plan).id);
   }
 
   async writeBundle(lease: Lease, sealed: Readable): Promise<void> {
-    const stillHeld = () => this.planOf(lease, 'plan');
-    const plan = await stillHeld();
-    // Only the stand-in for hooks has the id of its run.
-    const { id } = plan.id === lease.runId ? hookFilesOf(plan, plan.id) : bundleOf(plan);
+    const stillHeld = () => this.held(lease, 'plan');
+    const { run, plan } = await stillHeld();
+    const side = sideKindOf(run);
+    // A check of a plan must never replace that plan's bundle.
+    if (side !== null && side !== 'hooks') throw new UserError(`Run ${run.id} keeps nothing.`);
+    const { id } = side ? hookFilesOf(run, run.id) : bundleOf(plan);
     // A worker that was paused in mid-upload must not replace its successor's bundle.
     async function* fenced() {
       yield* sealed;
@@ -128,7 +125,7 @@ export class LocalGateway extends RunGateway {
   }
 
   async writeRescuedState(lease: Lease, sealed: Readable): Promise<void> {
-    await this.planOf(lease, 'apply');
+    await this.held(lease, 'apply');
     await this.vault.writeCiphertext(rescuedStateOf(lease.runId).id, sealed);
   }
 
@@ -147,7 +144,7 @@ export class LocalGateway extends RunGateway {
       if (run?.phase !== report.phase) return;
       await this.logs.close(tx, run, hasFinalLog);
       if (report.refusals) await this.refusalAudit.record(tx, run, report.refusals);
-      if (report.phase === 'plan') await this.finishPlan(tx, run, report.result);
+      if (report.phase === 'plan') await this.planPhase.of(run).finish(tx, run, report.result);
       else await this.applyResults.finish(tx, run, report.result);
     });
   }
@@ -155,53 +152,35 @@ export class LocalGateway extends RunGateway {
   release(lease: Lease): Promise<void> {
     return this.database.transaction(async (tx) => {
       const run = await this.leases.findHeld(tx, lease);
-      if (run?.phase === 'plan') await this.planRuns.release(tx, run);
+      if (run?.phase === 'plan') await this.planPhase.release(tx, run);
     });
   }
 
   /** An outage leaves the run queued. Any other fault fails the plan: no check may be left out. */
   private async claimPlan(run: Run, plan: Plan, nodeId: string): Promise<PlanRunSpec | null> {
-    let prepared: Prepared | undefined;
+    const kind = this.planPhase.of(run);
+    let claimer: Claimer;
     try {
       await this.sources.fetch(plan);
-      if (isHookRun(run)) {
-        await this.hookRuns.prepare();
-      } else {
-        await this.planRequirements.assertMet(plan);
-        prepared = await this.planRuns.prepare(plan);
-      }
+      claimer = await kind.prepare(plan);
     } catch (error) {
       if (error instanceof UnavailableError) throw error;
       const output = `The server could not prepare this plan: ${messageOf(error)}`;
       await this.database.transaction(async (tx) => {
         if (await this.runs.findClaimable(tx, run.id))
-          await this.finishPlan(tx, run, { outcome: 'failed', output });
+          await kind.finish(tx, run, { outcome: 'failed', output });
       });
       return null;
     }
-    return this.database.transaction((tx) =>
-      prepared
-        ? this.planRuns.claim(tx, run, nodeId, prepared)
-        : this.hookRuns.claim(tx, run, nodeId),
-    );
+    return this.database.transaction((tx) => claimer(tx, run, nodeId));
   }
 
-  private async finishPlan(tx: Transaction, run: Run, result: PlanResult | HooksResult) {
-    if (isHookRun(run)) return this.hookRuns.finish(tx, run, result);
-    if (result.outcome === 'hooks-ran') throw new Error(`Run ${run.id} has no hooks.`);
-    return this.planRuns.finish(tx, run, result);
-  }
-
-  private planFor(tx: Transaction, run: Run): Promise<Plan> {
-    return isHookRun(run) ? this.hookRuns.asPlan(tx, run) : this.plans.get(tx, run.planId);
-  }
-
-  private planOf(lease: Lease, phase?: Phase) {
+  private held(lease: Lease, phase?: Phase) {
     return this.database.transaction(async (tx) => {
       const run = await this.leases.findHeld(tx, lease);
       if (!run || run.phase !== (phase ?? run.phase))
         throw new LeaseLostError(`Run ${lease.runId} is not held.`);
-      return this.planFor(tx, run);
+      return { run, plan: await this.planPhase.of(run).planOf(tx, run) };
     });
   }
 }

@@ -8,11 +8,8 @@ import {
 } from '#core/network';
 import { WORKER } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
-import { pullSubject } from '../audit/subjects.js';
 import type { Transaction } from '../database/database.js';
-import { isHookRun } from '../hooks/hook-rules.js';
-import { planSubject } from '../plans/plan-rules.js';
-import { Plans } from '../plans/plans.js';
+import { PlanPhase } from '../planning/plan-phase.js';
 import type { Run } from '../runs/run.entity.js';
 
 const refusal = z.object({
@@ -30,7 +27,7 @@ export const refusalsOutline = z.object({
 @Injectable()
 export class RefusalAudit {
   constructor(
-    private readonly plans: Plans,
+    private readonly planPhase: PlanPhase,
     private readonly audit: AuditLog,
   ) {}
 
@@ -39,9 +36,7 @@ export class RefusalAudit {
       ...WORKER,
       action: 'network.deny',
       outcome: 'refused',
-      subject: isHookRun(run)
-        ? { ...pullSubject(run), run: run.id }
-        : planSubject(await this.plans.get(tx, run.planId), run.id),
+      subject: (await this.planPhase.of(run).describe(tx, run)).subject,
       details: { phase: run.phase, ...refusalsOutline.parse(refusals) },
     });
   }

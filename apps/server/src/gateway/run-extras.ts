@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { messageOf } from '#core/errors';
 import type { RunSpec } from '#core/run-gateway';
 import type { Phase } from '#core/workflow';
-import { readMergeObstacles } from '../applying/merge-obstacles.js';
+import { readMergeObstacles } from '../proposals/merge-obstacles.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { HookFiles } from '../hooks/hook-files.js';
 import { isHookRun } from '../hooks/hook-rules.js';
@@ -11,6 +11,7 @@ import type { Plan } from '../plans/plan.entity.js';
 import { PullReader } from '../proposals/pull-reader.js';
 import { Repositories } from '../repositories/repositories.js';
 import type { Run } from '../runs/run.entity.js';
+import { NO_PULL } from '../runs/side-run.js';
 
 type Extras = Pick<RunSpec, 'generated' | 'standing'>;
 
@@ -26,7 +27,8 @@ export class RunExtras {
   ) {}
 
   async of(run: Run, plan: Plan): Promise<Extras> {
-    const needsStanding = !isHookRun(run) && this.hasCustomSteps(plan, run.phase);
+    const needsStanding =
+      !isHookRun(run) && run.number !== NO_PULL && this.hasCustomSteps(plan, run.phase);
     return {
       ...(plan.hookFilesId && { generated: await this.files.read(plan, plan.hookFilesId) }),
       ...(needsStanding && { standing: await this.standingOf(plan) }),

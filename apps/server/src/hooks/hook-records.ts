@@ -13,7 +13,6 @@ import { RunTokens } from '../run-tokens/run-tokens.js';
 import { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { HookFiles } from './hook-files.js';
-import { NO_PLAN } from './hook-rules.js';
 import { HookRun, type HookVerdict } from './hook-run.entity.js';
 
 export type NewHookRun = PullAddress &
@@ -76,18 +75,12 @@ export class HookRecords {
   }
 
   async start(tx: Transaction, wanted: NewHookRun, origin: Origin): Promise<void> {
-    // A batch without plans, which gets no comment.
-    const batch = await this.runs.createBatch(tx, wanted, {
-      phase: 'plan',
-      origin,
-      commentId: null,
-    });
-    await this.runs.startBatch(tx, batch, [NO_PLAN]);
+    const id = await this.runs.startSideRun(tx, wanted, 'hooks', origin);
     const run = tx.create(HookRun, {
       ...wanted,
       ...ownedBy(wanted),
-      id: (await tx.findOneByOrFail(Run, { batchId: batch.id })).id,
-      position: await tx.countBy(HookRun, { proposalId: batch.proposalId }),
+      id,
+      position: await tx.countBy(HookRun, { proposalId: proposalIdOf(wanted) }),
       status: 'waiting',
       verdicts: pendingVerdicts(this.hooksOf(wanted)),
     });

@@ -2,10 +2,8 @@ import type { PullProblem } from '#core/gate/blocker';
 import { keepsFiles, type HooksResult } from '#core/hooks';
 import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
 import type { Run } from '../runs/run.entity.js';
+import { sideKindOf } from '../runs/side-run.js';
 import type { HookRun, HookVerdict } from './hook-run.entity.js';
-
-/** The `planId` of a run of hooks. */
-export const NO_PLAN = 'hooks';
 
 /** Hooks get the plan credentials of the rules that match this. */
 export const HOOK_PLACE: ProjectRef = { dir: '.', workspace: DEFAULT_WORKSPACE, name: null };
@@ -13,8 +11,8 @@ export const HOOK_PLACE: ProjectRef = { dir: '.', workspace: DEFAULT_WORKSPACE, 
 /** For lists that name a project for each run. */
 export const HOOKS_AS_PROJECT: ProjectRef = { ...HOOK_PLACE, name: 'workflow hooks' };
 
-export function isHookRun({ planId }: Pick<Run, 'planId'>): boolean {
-  return planId === NO_PLAN;
+export function isHookRun(run: Pick<Run, 'planId'>): boolean {
+  return sideKindOf(run) === 'hooks';
 }
 
 /** `refresh`: an apply needs the files of the present base first. */

@@ -1,10 +1,8 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { keepsFiles, type HooksResult } from '#core/hooks';
 import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
 import type { EngineVersion } from '#core/workflow';
 import { newSealKey } from '#seal/cipher';
-import { SYSTEM } from '../audit/audit-event.js';
-import { AuditLog } from '../audit/audit-log.js';
 import { ownedBy } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
@@ -12,16 +10,14 @@ import { chooseEngine } from '../fleet/engine-choice.js';
 import { Fleet } from '../fleet/fleet.js';
 import { HookFiles, hookFilesOf } from '../hooks/hook-files.js';
 import { HookRecords, hookSubject, pendingVerdicts } from '../hooks/hook-records.js';
-import { HOOK_PLACE, verdictsAfter } from '../hooks/hook-rules.js';
+import { HOOK_PLACE, HOOKS_AS_PROJECT, verdictsAfter } from '../hooks/hook-rules.js';
 import { HookRun } from '../hooks/hook-run.entity.js';
 import { Plan } from '../plans/plan.entity.js';
-import { RunTokens } from '../run-tokens/run-tokens.js';
 import { Leases } from '../runs/leases.js';
 import type { Run } from '../runs/run.entity.js';
-import { Runs } from '../runs/runs.js';
 import { Installation } from '../vault/installation.js';
 import { Vault } from '../vault/vault.js';
-import { MOST_LOSSES } from './plan-runs.js';
+import { PlanPhase, type Claimer, type PlanPhaseKind } from './plan-phase.js';
 import { ProjectConfig } from './project-config.js';
 import { RunSpecs } from './run-specs.js';
 
@@ -31,29 +27,39 @@ const NO_NEED = { file: null, requiredVersions: [] };
 
 /** A run of hooks from its claim to its end. */
 @Injectable()
-export class HookRuns {
+export class HookRuns implements PlanPhaseKind, OnModuleInit {
+  readonly activity = 'it ran the hooks';
+
   constructor(
+    private readonly phase: PlanPhase,
     private readonly records: HookRecords,
     private readonly files: HookFiles,
-    private readonly runs: Runs,
     private readonly leases: Leases,
-    private readonly runTokens: RunTokens,
     private readonly specs: RunSpecs,
     private readonly config: ProjectConfig,
     private readonly vault: Vault,
     private readonly installation: Installation,
-    private readonly audit: AuditLog,
     private readonly fleet: Fleet,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  /** The first worker may have joined since the hooks were queued. */
-  prepare(): Promise<void> {
-    return this.fleet.catchUp();
+  onModuleInit(): void {
+    this.phase.register('hooks', this);
+  }
+
+  async describe(tx: Transaction, { id }: Run) {
+    const subject = hookSubject(await tx.findOneByOrFail(HookRun, { id }));
+    return { project: HOOKS_AS_PROJECT, subject };
+  }
+
+  async prepare(): Promise<Claimer> {
+    // The first worker may have joined since the hooks were queued.
+    await this.fleet.catchUp();
+    return (tx, run, nodeId) => this.claim(tx, run, nodeId);
   }
 
   /** Hooks get their source, engine and credentials as a plan of the root would. It is never stored. */
-  async asPlan(tx: Transaction, { id }: Run): Promise<Plan> {
+  async planOf(tx: Transaction, { id }: Run): Promise<Plan> {
     const hookRun = await tx.findOneByOrFail(HookRun, { id });
     const { headSha, baseBranch, baseSha, commitSha, args, occasion, filesId } = hookRun;
     return tx.create(Plan, {
@@ -71,11 +77,11 @@ export class HookRuns {
     });
   }
 
-  async claim(tx: Transaction, run: Run, nodeId: string): Promise<PlanRunSpec | null> {
+  private async claim(tx: Transaction, run: Run, nodeId: string): Promise<PlanRunSpec | null> {
     const lease = await this.leases.take(tx, run, nodeId);
     if (!lease) return null;
     const hookRun = await tx.findOneByOrFail(HookRun, { id: run.id });
-    const plan = await this.asPlan(tx, run);
+    const plan = await this.planOf(tx, run);
     if (!plan.engine) {
       await this.records.break(tx, run.id, NO_ENGINE, 'failed');
       return null;
@@ -113,20 +119,6 @@ export class HookRuns {
     const status = verdicts.every(({ state }) => state === 'success') ? 'succeeded' : 'failed';
     const failure = result.ends.find(({ succeeded }) => !succeeded)?.text ?? null;
     await this.records.end(tx, hookRun, { status, verdicts, failure }, 'hooks-ran');
-  }
-
-  /** Like a plan, they have no write credentials, and so can be run again. */
-  async lose(tx: Transaction, run: Run): Promise<void> {
-    const subject = hookSubject(await tx.findOneByOrFail(HookRun, { id: run.id }));
-    const losses = run.losses + 1;
-    const outcome = losses < MOST_LOSSES ? 'retried' : 'failed';
-    await this.audit.record(tx, { ...SYSTEM, action: 'run.lose', outcome, subject });
-    if (outcome === 'failed') {
-      const failure = `The worker was lost ${losses} times while it ran the hooks. See whether it runs out of memory.`;
-      return this.records.break(tx, run.id, failure, 'failed');
-    }
-    await this.runTokens.revoke(tx, run.id);
-    await this.runs.requeue(tx, run, losses);
   }
 
   /** The server's default, or else any that is there. */

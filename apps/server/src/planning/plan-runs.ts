@@ -1,7 +1,8 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { tallyFindings } from '#core/hazard';
+import type { HooksResult } from '#core/hooks';
+import { refOf } from '#core/project';
 import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
-
 import { SYSTEM, WORKER } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -20,20 +21,24 @@ import { Installation } from '../vault/installation.js';
 import { Vault } from '../vault/vault.js';
 import { fingerprintParts } from './fingerprint.js';
 import { initAccessFor } from './module-access.js';
+import { PlanPhase, type Claimer, type PlanPhaseKind } from './plan-phase.js';
+import { PlanRequirements } from './plan-requirements.js';
 import { Planner } from './planner.js';
 import { ProjectConfig } from './project-config.js';
 import { Removals } from './removals.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
 
-export const MOST_LOSSES = 3;
-
-export type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'initAccess' | 'policies'>;
+type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'initAccess' | 'policies'>;
 
 /** A plan run from its claim to its end. */
 @Injectable()
-export class PlanRuns {
+export class PlanRuns implements PlanPhaseKind, OnModuleInit {
+  readonly activity = 'planning this project';
+
   constructor(
+    private readonly phase: PlanPhase,
+    private readonly requirements: PlanRequirements,
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly leases: Leases,
@@ -50,17 +55,31 @@ export class PlanRuns {
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
-  /** What a claim needs from outside the database. */
-  async prepare(plan: Plan): Promise<Prepared> {
+  onModuleInit(): void {
+    this.phase.register('plan', this);
+  }
+
+  planOf(tx: Transaction, run: Run): Promise<Plan> {
+    return this.plans.get(tx, run.planId);
+  }
+
+  async describe(tx: Transaction, run: Run) {
+    const plan = await this.planOf(tx, run);
+    return { project: refOf(plan), subject: planSubject(plan, run.id) };
+  }
+
+  async prepare(plan: Plan): Promise<Claimer> {
+    await this.requirements.assertMet(plan);
     const { policies } = this.config.settingsOf(plan.repoId, plan);
-    return {
+    const prepared = {
       ...(await initAccessFor(this.runtime.settings, this.repositories.find(plan.repoId))),
       sourceChanges: await this.sourceReview.of(plan),
       ...(policies && { policies: await readPolicySets(policies) }),
     };
+    return (tx, run, nodeId) => this.claim(tx, run, nodeId, prepared);
   }
 
-  async claim(
+  private async claim(
     tx: Transaction,
     run: Run,
     nodeId: string,
@@ -84,7 +103,8 @@ export class PlanRuns {
     };
   }
 
-  async finish(tx: Transaction, run: Run, result: PlanResult): Promise<void> {
+  async finish(tx: Transaction, run: Run, result: PlanResult | HooksResult): Promise<void> {
+    if (result.outcome === 'hooks-ran') throw new Error(`Run ${run.id} has no hooks.`);
     const plan = await this.plans.get(tx, run.planId);
     const outcome =
       'review' in result
@@ -115,26 +135,6 @@ export class PlanRuns {
     await this.removals.recogniseMoves(tx, plan);
     await this.runs.end(tx, run, result.outcome);
     if (plan.status === 'failed') await this.planner.settleLocks(tx, plan);
-  }
-
-  async release(tx: Transaction, run: Run): Promise<void> {
-    await this.runTokens.revoke(tx, run.id);
-    await this.runs.requeue(tx, run, run.losses);
-  }
-
-  /** A plan writes nothing, so it is safe to run again, unless it is what kills its workers. */
-  async lose(tx: Transaction, run: Run): Promise<void> {
-    const subject = planSubject(await this.plans.get(tx, run.planId), run.id);
-    const losses = run.losses + 1;
-    const outcome = losses < MOST_LOSSES ? 'retried' : 'failed';
-    await this.audit.record(tx, { ...SYSTEM, action: 'run.lose', outcome, subject });
-    if (outcome === 'retried') {
-      await this.runTokens.revoke(tx, run.id);
-      await this.runs.requeue(tx, run, losses);
-    } else {
-      const output = `The worker was lost ${losses} times while planning this project. See whether it runs out of memory, then plan again.`;
-      await this.finish(tx, run, { outcome: 'failed', output });
-    }
   }
 
   async expireOverdue(tx: Transaction): Promise<void> {

@@ -14,6 +14,8 @@ import { TeamsModule } from '../teams/teams.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { HookRuns } from './hook-runs.js';
 import { HookedTrees } from './hooked-trees.js';
+import { PlanPhase } from './plan-phase.js';
+import { PlanRequirements } from './plan-requirements.js';
 import { PlanRuns } from './plan-runs.js';
 import { Planner } from './planner.js';
 import { PostHooks } from './post-hooks.js';
@@ -52,6 +54,8 @@ import { Surveyor } from './surveyor.js';
     PullLifecycle,
     PullFollower,
     RunSpecs,
+    PlanPhase,
+    PlanRequirements,
     PlanRuns,
     SourceReview,
     PreHooks,
@@ -66,11 +70,11 @@ import { Surveyor } from './surveyor.js';
     Roster,
     PullFollower,
     RunSpecs,
+    PlanPhase,
     PlanRuns,
     SourceReview,
     PreHooks,
     PostHooks,
-    HookRuns,
   ],
 })
 export class PlanningModule {}

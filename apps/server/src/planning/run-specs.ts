@@ -4,7 +4,7 @@ import type { ProjectSettings } from '#config/settings';
 import { digestOf } from '#core/digest';
 import { stateOperationOf } from '#core/operation';
 import { refOf } from '#core/project';
-import type { Lease } from '#core/run-gateway';
+import type { Lease, PullContext } from '#core/run-gateway';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { IdentityIssuer } from '../identity/identity-issuer.js';
@@ -13,6 +13,9 @@ import { Proposals } from '../proposals/proposals.js';
 import { Batch } from '../runs/batch.entity.js';
 import type { Run } from '../runs/run.entity.js';
 import { StateAccess } from '../state/state-access.js';
+
+/** For a run that has no proposal. */
+type PullFacts = Omit<PullContext, 'baseRepo'>;
 
 /** A run's specification is put together as it is claimed, and never stored. */
 @Injectable()
@@ -27,13 +30,13 @@ export class RunSpecs {
   /** The part that both phases have. */
   async build(
     tx: Transaction,
-    claim: { run: Run; plan: Plan; lease: Lease; approvers?: string[] },
+    claim: { run: Run; plan: Plan; lease: Lease; approvers?: string[]; pull?: PullFacts },
     settings: ProjectSettings,
   ) {
     const { run, plan, lease, approvers = [] } = claim;
     if (!plan.engine) throw new Error(`Plan ${plan.id} has no engine.`);
     const { number, url, author, baseBranch, headRepo, headBranch, headSha } =
-      await this.proposals.get(tx, plan);
+      claim.pull ?? (await this.proposals.get(tx, plan));
     const baseRepo = plan.repoId.slice(plan.repoId.indexOf('/') + 1);
     const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
     const actor = origin.source === 'system' ? author : origin.actor;

@@ -3,9 +3,8 @@ import { ApplyResults } from '../applying/apply-results.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
-import { isHookRun } from '../hooks/hook-rules.js';
 import { Inbox } from '../inbox/inbox.js';
-import { HookRuns } from '../planning/hook-runs.js';
+import { PlanPhase } from '../planning/plan-phase.js';
 import { PlanRuns } from '../planning/plan-runs.js';
 import { Leases } from '../runs/leases.js';
 import type { Run } from '../runs/run.entity.js';
@@ -15,7 +14,7 @@ import { Runs } from '../runs/runs.js';
 @Injectable()
 export class Housekeeper {
   constructor(
-    private readonly hookRuns: HookRuns,
+    private readonly planPhase: PlanPhase,
     private readonly database: Database,
     private readonly runs: Runs,
     private readonly leases: Leases,
@@ -50,8 +49,7 @@ export class Housekeeper {
 
   private async lose(tx: Transaction, runs: Run[]): Promise<void> {
     for (const run of runs) {
-      if (isHookRun(run)) await this.hookRuns.lose(tx, run);
-      else if (run.phase === 'plan') await this.planRuns.lose(tx, run);
+      if (run.phase === 'plan') await this.planPhase.lose(tx, run);
       else await this.applyResults.lose(tx, run);
     }
   }

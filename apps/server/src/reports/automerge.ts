@@ -2,7 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { hasLabel } from '#config/conversation-settings';
 import { findMergeBlockers, mayPassSoon, type MergeBlocker } from '#core/gate/merge-gate';
 import { ForgeRefusedError, type Pull } from '#forge/forge';
-import { describeObstacle } from '../applying/merge-obstacles.js';
+import { describeObstacle } from '../proposals/merge-obstacles.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { In, LessThanOrEqual } from 'typeorm';
 import { messageOf } from '#core/errors';
 import { RunQueue } from '#queue/run-queue';
+import type { Origin } from '../audit/audit-event.js';
 import { ownedBy, proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -10,6 +11,7 @@ import { Outbox } from '../outbox/outbox.js';
 import { Batch } from './batch.entity.js';
 import { RunEvents, type RunOutcome } from './run-events.js';
 import { Run } from './run.entity.js';
+import { NO_PULL, type SideRunKind } from './side-run.js';
 import { turnsOf } from './turns.js';
 
 const QUIET_MS = 30_000;
@@ -74,11 +76,19 @@ export class Runs {
       this.offer(run);
   }
 
+  /** Returns the run's id. Its batch has no plans, and so gets no comment. */
+  async startSideRun(tx: Transaction, owner: PullAddress, kind: SideRunKind, origin: Origin) {
+    const batch = await this.createBatch(tx, owner, { phase: 'plan', origin, commentId: null });
+    await this.startBatch(tx, batch, [kind]);
+    return (await tx.findOneByOrFail(Run, { batchId: batch.id })).id;
+  }
+
   /** Any outcome that a worker reports makes the run `finished`. */
   async end(tx: Transaction, run: Run, outcome: Exclude<RunOutcome, 'requeued'>) {
     const status = UNREPORTED.find((one) => one === outcome) ?? 'finished';
     this.events.ended(run, outcome);
     await tx.update(Run, run.id, { status, endedAt: this.runtime.now() });
+    if (run.number === NO_PULL) return;
     const [next] = await this.unfinishedOf(tx, run.batchId, 1);
     // Before the report, so that a close waiting behind this run cannot get in between.
     await this.outbox.refreshStatuses(tx, run);
@@ -155,7 +165,7 @@ export class Runs {
     });
   }
 
-  private offer(run: Run): void {
+  offer(run: Run): void {
     this.database.afterCommit(() => {
       this.queue.add(run.phase, run.id, run.turn).catch((error: unknown) => {
         // Every queued run is offered again every few seconds, and would repeat this.

@@ -38,7 +38,7 @@ export async function sealOperation(
     ...rest.manifest,
   };
   const seal = () => sealStream(files(manifest), spec.bundleKey);
-  await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
+  if (!spec.check) await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
   return {
     outcome: 'changes',
     review,

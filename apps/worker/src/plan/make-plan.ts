@@ -100,6 +100,7 @@ export async function makePlan(
   if (verified && plan && !engineSawChanges && !hasChanges(plan)) {
     return { outcome: 'no-changes', ...found };
   }
+  if (spec.check) return { outcome: 'changes', ...found };
   const env = { ...run.env, ...stage.variables };
   const manifest: Manifest = {
     checkoutPath: run.view.repo,

@@ -1,7 +1,7 @@
 import type { ServerSettings } from '#config/settings';
 import { inlineCode } from '#core/comment/inline-code';
 import type { MergeObstacle } from '#forge/forge';
-import type { PullView } from '../proposals/pull-reader.js';
+import type { PullView } from './pull-reader.js';
 
 const answers = new WeakMap<PullView, Promise<string[]>>();
 
