@@ -4,6 +4,7 @@ import { AuditCheckpoint, AuditRow } from './audit/audit.entities.js';
 import { ConsoleAction } from './commands/console-action.entity.js';
 import { Account, ApiToken, StoredSession } from './auth/auth.entities.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
+import { DriftCheck, DriftWatch } from './drift/drift.entities.js';
 import { FleetNode } from './fleet/node.entity.js';
 import { FreezeRecord } from './freeze/freeze.entity.js';
 import { HookRun } from './hooks/hook-run.entity.js';
@@ -40,6 +41,8 @@ export const ENTITIES = [
   Batch,
   ConsoleAction,
   DataKey,
+  DriftCheck,
+  DriftWatch,
   FleetNode,
   FreezeRecord,
   HandledComment,

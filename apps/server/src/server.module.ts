@@ -12,6 +12,7 @@ import { CommandsModule } from './commands/commands.module.js';
 import { RUNTIME, type Runtime } from './common/runtime.js';
 import { ConsoleModule } from './console/console.module.js';
 import { Database } from './database/database.js';
+import { DriftModule } from './drift/drift.module.js';
 import { FleetModule } from './fleet/fleet.module.js';
 import { GatewayModule } from './gateway/gateway.module.js';
 import { HealthModule } from './health/health.module.js';
@@ -33,6 +34,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     AuditModule,
     AuthModule,
     CommandsModule,
+    DriftModule,
     FleetModule,
     GatewayModule,
     HealthModule,

@@ -1,6 +1,7 @@
 import { accountEndpoints } from './account.js';
 import { actionEndpoints } from './actions.js';
 import { auditEndpoints } from './audit.js';
+import { driftEndpoints } from './drift.js';
 import type { InputOf, OutputOf } from './endpoint.js';
 import { planEndpoints } from './plans.js';
 import { projectEndpoints } from './projects.js';
@@ -20,6 +21,7 @@ export const ENDPOINTS = {
   ...actionEndpoints,
   ...runEndpoints,
   ...projectEndpoints,
+  ...driftEndpoints,
   ...workerEndpoints,
   ...auditEndpoints,
   getOpenApi: {

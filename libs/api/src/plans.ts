@@ -54,7 +54,7 @@ const plan = planSummary
   })
   .meta({ id: 'Plan' });
 
-const value = z
+export const value = z
   .discriminatedUnion('kind', [
     z.object({ kind: z.literal('known'), text: z.string().describe('as HCL would show it') }),
     z.object({ kind: z.enum(['absent', 'sensitive', 'unknown']) }),

@@ -5,6 +5,7 @@ import { AtlantisApi1798520000500 } from './migrations/atlantis-api.js';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { Conversation1798520000800 } from './migrations/conversation.js';
+import { Drift1798530000600 } from './migrations/drift.js';
 import { HookRuns1798520000100 } from './migrations/hook-runs.js';
 import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
@@ -36,6 +37,7 @@ const MIGRATIONS = [
   PlansInTurn1798520000001,
   IdentityAndKeys1798520000600,
   OrderAndRemovals1798520000300,
+  Drift1798530000600,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
