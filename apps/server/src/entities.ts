@@ -1,3 +1,4 @@
+import { WorldCheck } from './applying/world-check.entity.js';
 import { Approval, SeenReview } from './approvals/approval.entities.js';
 import { AuditIndexRow } from './audit/audit-index.entity.js';
 import { AuditCheckpoint, AuditRow } from './audit/audit.entities.js';
@@ -47,6 +48,7 @@ export const ENTITIES = [
   FreezeRecord,
   HandledComment,
   HookRun,
+  WorldCheck,
   IdentityGrant,
   InboxEntry,
   InstallationRecord,

@@ -186,5 +186,6 @@ export function resolveProject(
     network: lastSet(rules, 'network'),
     ...mergeSources(rules),
     unverifiedApply: lastSet(rules, 'unverifiedApply') ?? false,
+    verifyBeforeApply: lastSet(rules, 'verifyBeforeApply') ?? false,
   };
 }

@@ -164,6 +164,7 @@ export interface Rule {
   hazards: Severities;
   network?: NetworkRule;
   unverifiedApply?: boolean;
+  verifyBeforeApply?: boolean;
   sources?: SourceRules;
 }
 
@@ -193,5 +194,6 @@ export interface ProjectSettings extends OverridableSettings {
   requireMergeable: boolean;
   managedState: boolean;
   unverifiedApply: boolean;
+  verifyBeforeApply: boolean;
   sources?: SourceRules;
 }

@@ -68,6 +68,8 @@ const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
   'stale-config': 'current',
   'stale-state': 'current',
   'stale-dependency': 'current',
+  'stale-world': 'current',
+  'world-unchecked': 'current',
   'plan-expired': 'current',
   preview: 'locked',
   'lock-not-held': 'locked',

@@ -27,6 +27,7 @@ import { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { Vault } from '../vault/vault.js';
 import { GateKeeper, type Evidence, type Verdict } from './gate-keeper.js';
+import { WorldChecks } from './world-checks.js';
 
 const MOST_READINGS = 3;
 /** Only a server that was paused, or a database that was down, takes this long to act on them. */
@@ -55,6 +56,7 @@ export class ApplyClaims {
     private readonly pushers: Pushers,
     private readonly surveyor: Surveyor,
     private readonly gate: GateKeeper,
+    private readonly world: WorldChecks,
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly leases: Leases,
@@ -70,6 +72,7 @@ export class ApplyClaims {
   ) {}
 
   async claim(run: Run, nodeId: string): Promise<ApplyRunSpec | null> {
+    if (await this.database.transaction((tx) => this.world.findUnfinished(tx, run))) return null;
     const claim = await this.database.transaction(async (tx) => ({
       run,
       nodeId,
@@ -86,16 +89,33 @@ export class ApplyClaims {
     return this.database.transaction(async (tx) => {
       if (this.runtime.now() - readAt > FACTS_LIFETIME_MS) return null;
       if (!(await this.runs.findClaimable(tx, run.id))) return null;
+      if (await this.world.findUnfinished(tx, run)) return null;
+      const world = await this.world.verdictFor(tx, run);
       const verdict = await this.gate.check(tx, facts.evidence, {
         actorCanWrite: facts.actorCanWrite,
         commentId: claim.batch.commentId ?? 0,
         alreadyQueued: false,
         othersNotReady: [],
         batchId: run.batchId,
+        world,
       });
       if (verdict.blockers.length > 0) return this.refuse(tx, claim, verdict.blockers);
+      // An operation has no saved plan to compare, and checks the state's serial by itself.
+      if (facts.evidence.settings.verifyBeforeApply && !claim.plan.operation && !world) {
+        return this.checkWorld(tx, claim);
+      }
       return this.spend(tx, claim, facts, verdict);
     });
+  }
+
+  /** The apply stays queued, and is offered again when the check has ended. */
+  private async checkWorld(tx: Transaction, claim: Claim): Promise<null> {
+    if (!claim.plan.verified) {
+      const output = 'Its workflow does not apply a saved plan, so there is none to compare with.';
+      return this.refuse(tx, claim, [{ kind: 'world-unchecked', output }]);
+    }
+    await this.world.start(tx, claim.run, claim.batch.origin);
+    return null;
   }
 
   private async readFacts({ plan, batch }: Claim): Promise<Facts> {

@@ -9,12 +9,14 @@ import { PoliciesModule } from '../policies/policies.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
+import { RunTokensModule } from '../run-tokens/run-tokens.module.js';
 import { RunsModule } from '../runs/runs.module.js';
 import { StateModule } from '../state/state.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { ApplyClaims } from './apply-claims.js';
 import { ApplyResults } from './apply-results.js';
 import { GateKeeper } from './gate-keeper.js';
+import { WorldChecks } from './world-checks.js';
 
 @Module({
   imports: [
@@ -28,11 +30,12 @@ import { GateKeeper } from './gate-keeper.js';
     ProjectsModule,
     ProposalsModule,
     RepositoriesModule,
+    RunTokensModule,
     RunsModule,
     StateModule,
     VaultModule,
   ],
-  providers: [GateKeeper, ApplyClaims, ApplyResults],
-  exports: [GateKeeper, ApplyClaims, ApplyResults],
+  providers: [GateKeeper, ApplyClaims, ApplyResults, WorldChecks],
+  exports: [GateKeeper, ApplyClaims, ApplyResults, WorldChecks],
 })
 export class ApplyingModule {}

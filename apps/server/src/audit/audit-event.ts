@@ -25,6 +25,7 @@ export type AuditAction =
   | 'lock.wait'
   | 'lock.release'
   | 'apply.request'
+  | 'apply.verify'
   | 'apply.start'
   | 'apply.finish'
   | 'run.cancel'

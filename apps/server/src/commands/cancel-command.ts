@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Notice } from '#core/notice';
 import { matchesSelector, refOf, selectsAll, type ProjectRef } from '#core/project';
+import { WorldChecks } from '../applying/world-checks.js';
 import { AuditLog } from '../audit/audit-log.js';
 import type { Transaction } from '../database/database.js';
 import { HookRecords } from '../hooks/hook-records.js';
@@ -10,12 +11,14 @@ import { planSubject } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
 import { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
+import { sideKindOf } from '../runs/side-run.js';
 import type { CommandRequest } from './command-handler.js';
 
 @Injectable()
 export class CancelCommand {
   constructor(
     private readonly hooks: HookRecords,
+    private readonly world: WorldChecks,
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly planner: Planner,
@@ -35,12 +38,15 @@ export class CancelCommand {
         cancelled.plans.push(HOOKS_AS_PROJECT);
         continue;
       }
+      // The check before an apply ends with that apply.
+      if (sideKindOf(run)) continue;
       const plan = await this.plans.get(tx, run.planId);
       if (!matchesSelector(plan, command.selector)) continue;
       if (run.phase === 'plan') {
         await this.plans.cancel(tx, plan);
         cancelled.plans.push(refOf(plan));
       } else if (run.status === 'queued') {
+        await this.world.withdraw(tx, run);
         await this.runs.end(tx, run, 'withdrawn');
         cancelled.applies.push(refOf(plan));
       } else {

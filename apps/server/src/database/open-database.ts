@@ -18,6 +18,7 @@ import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
 import { RepoOverrides1798520000000 } from './migrations/repo-overrides.js';
 import { SeveralServers1798250000200 } from './migrations/several-servers.js';
 import { SignIn1798243200500 } from './migrations/sign-in.js';
+import { WorldChecks1798530000000 } from './migrations/world-checks.js';
 import { describeUrl, POOL_OPTIONS, takeTurn } from './postgres.js';
 
 const MIGRATIONS = [
@@ -26,6 +27,7 @@ const MIGRATIONS = [
   AuditIndex1798178400007,
   SignIn1798243200500,
   PlanReview1798250000000,
+  WorldChecks1798530000000,
   PolicyApprovals1798250000100,
   SeveralServers1798250000200,
   LiveLogs1798250000300,

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { tallyFindings } from '#core/hazard';
 import type { HooksResult } from '#core/hooks';
 import { refOf } from '#core/project';
-import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
+import type { Lease, PlanResult, PlanRunSpec } from '#core/run-gateway';
 import { SYSTEM, WORKER } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -93,13 +93,21 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     const basis = { ...plan.basis, configDigest: this.config.digest(settings, plan) };
     await tx.update(Plan, plan.id, { basis });
     return {
-      ...(await this.specs.build(tx, { run, plan, lease }, settings)),
-      phase: 'plan',
-      args: plan.args,
-      varFileDirs: this.runtime.settings.commentRules.varFileDirs,
-      ...(plan.removal && { removal: true, args: [...plan.args, '-destroy'] }),
+      ...(await this.specOf(tx, { run, plan, lease })),
       ...prepared,
       bundleKey: await this.vault.createKey(tx, bundleOf(plan)),
+    };
+  }
+
+  /** What has to be alike for two runs to make the same plan. */
+  async specOf(tx: Transaction, claim: { run: Run; plan: Plan; lease: Lease }) {
+    const { plan } = claim;
+    return {
+      ...(await this.specs.build(tx, claim, this.config.settingsOf(plan.repoId, plan))),
+      phase: 'plan' as const,
+      args: plan.args,
+      varFileDirs: this.runtime.settings.commentRules.varFileDirs,
+      ...(plan.removal && { removal: true as const, args: [...plan.args, '-destroy'] }),
     };
   }
 
@@ -155,12 +163,16 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     return failure === null ? outcome : ({ status: 'failed', failure } as const);
   }
 
-  private success(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
+  identify(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
     // All managed states share one address, so the worker cannot tell them apart.
     const location = plan.managedState ? stateKeyOf(plan) : result.state.locationDigest;
     const state = { ...result.state, locationDigest: this.installation.keyedDigest(location) };
     const { workflow } = this.config.settingsOf(plan.repoId, plan);
     const parts = fingerprintParts(plan, { workflow, state, contentDigest: result.contentDigest });
+    return { state, fingerprint: this.installation.keyedDigest(parts) };
+  }
+
+  private success(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
     return {
       status: result.outcome === 'changes' ? 'ready' : 'no-changes',
       ...(result.createsWorkspace && { operation: { kind: 'create-workspace' } as const }),
@@ -168,10 +180,9 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
       counts: result.review.counts,
       hazards: result.review.findings ? tallyFindings(result.review.findings) : null,
       policies: result.policies ?? null,
-      state,
+      ...this.identify(plan, result),
       verified: result.verified,
       mocked: result.mocked?.length ? result.mocked : null,
-      fingerprint: this.installation.keyedDigest(parts),
       expiresAt: this.runtime.now() + this.runtime.settings.planTtlMs,
     } as const;
   }

@@ -1,6 +1,7 @@
 import { setImmediate as letOthersIn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
+import { WorldCheck } from '../applying/world-check.entity.js';
 import { Approval } from '../approvals/approval.entities.js';
 import { ConsoleAction } from '../commands/console-action.entity.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -78,7 +79,7 @@ export class Retention {
           take: STEP,
         })
       ).map(({ id }) => id);
-    for (const entity of [ConsoleAction, Approval, PolicyApproval, HookRun])
+    for (const entity of [ConsoleAction, Approval, PolicyApproval, HookRun, WorldCheck])
       await tx.delete(entity, where);
 
     const runIds = await someOf(Run);

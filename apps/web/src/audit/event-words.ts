@@ -5,7 +5,13 @@ import type { Tone } from '../text/statuses';
 type Subject = AuditEvent['subject'];
 
 const BAD = new Set(['refused', 'failed', 'timed-out', 'unknown', 'conflict', 'bad-config']);
-const DOUBTFUL = new Set(['stopped', 'not-started', 'stale-state']);
+const DOUBTFUL = new Set([
+  'stopped',
+  'not-started',
+  'stale-state',
+  'stale-world',
+  'world-unchecked',
+]);
 
 export function outcomeTone(outcome: string): Tone {
   if (BAD.has(outcome)) return 'bad';

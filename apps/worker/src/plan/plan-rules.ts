@@ -31,7 +31,9 @@ export class PlanRules implements StageRules {
     if (step.kind === 'init') return initArgs(extraArgs);
     this.planOptions = [...extraArgs, ...this.spec.args, ...(await this.workspaceVarFile())];
     await this.refuseOutsideVarFiles(this.planOptions);
-    return planArgs(this.run.planFile, this.planOptions);
+    // A check that did not look at the real objects could not fail.
+    const refresh = this.spec.check ? ['-refresh=true'] : [];
+    return planArgs(this.run.planFile, [...this.planOptions, ...refresh]);
   }
 
   async refuseOutsideVarFiles(args: string[]): Promise<void> {

@@ -10,7 +10,6 @@ import { readSources } from './sources.js';
 
 const LATER_KEYS = unimplementedTable([
   ['drift', {}],
-  ['verify_before_apply', { harmless: ['false'] }],
   ['apply_when', { harmless: ['before_merge'] }],
 ]);
 
@@ -51,6 +50,7 @@ export function readRule(value: YamlValue): Rule | undefined {
       'approvals',
       'hazards',
       'unverified_apply',
+      'verify_before_apply',
       'network',
       'sources',
     ],
@@ -65,6 +65,7 @@ export function readRule(value: YamlValue): Rule | undefined {
     network: readNetwork(field('network')),
     sources: readSources(field('sources')),
     unverifiedApply: field('unverified_apply').boolean(),
+    verifyBeforeApply: field('verify_before_apply').boolean(),
   };
   return dir && { dir, ...rest };
 }

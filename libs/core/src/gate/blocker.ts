@@ -5,6 +5,7 @@ import type { OrderBlocker } from './order.js';
 import type { PolicyBlocker } from './policies.js';
 import type { Staleness } from './staleness.js';
 import type { StateRisk } from './state-safety.js';
+import type { WorldBlocker } from './world.js';
 
 /** Why nothing in a pull can be planned or applied. */
 export type PullProblem =
@@ -26,6 +27,7 @@ export type Blocker =
   | HazardBlocker
   | PolicyBlocker
   | OrderBlocker
+  | WorldBlocker
   | { kind: 'actor-not-allowed' }
   | { kind: 'branch-not-allowed'; baseBranch: string }
   | ({ kind: 'not-approved'; required: number } & Omit<ApprovalTally, 'accepted'>)

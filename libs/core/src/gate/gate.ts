@@ -9,6 +9,7 @@ import { findGroundBlockers, type GroundedPlan, type OrderBlocker } from './orde
 import { findPolicyBlockers } from './policies.js';
 import { findStaleness, type PlanBasis } from './staleness.js';
 import { findStateRisk, type StateHistory } from './state-safety.js';
+import type { WorldVerdict } from './world.js';
 
 export interface GatePlan extends ReviewedPlan, GroundedPlan {
   status: PlanStatus;
@@ -35,6 +36,8 @@ export interface GateFacts {
     ahead?: string[];
     /** At a claim: the command's batch. */
     batchId?: string;
+    /** At a claim: what `verify_before_apply` has found. */
+    world?: WorldVerdict | null;
   };
   pull: {
     open: boolean;
@@ -80,6 +83,7 @@ function requestBlockers({ request }: GateFacts): Blocker[] {
   const blockers: Blocker[] = [];
   if (!request.actorCanWrite) blockers.push({ kind: 'actor-not-allowed' });
   if (request.alreadyQueued) blockers.push({ kind: 'apply-queued' });
+  if (request.world && request.world.kind !== 'same') blockers.push(request.world);
   if (request.othersNotReady.length > 0) {
     blockers.push({ kind: 'others-not-ready', projects: request.othersNotReady });
   }

@@ -6,6 +6,7 @@ import type { ApplySummary } from '#core/states';
 import { hookFailureText } from './hook-text.js';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 import { orderBlockerText } from './order-text.js';
+import { worldText } from './world-text.js';
 
 export const DISCOUNTS: Record<Discount, string> = {
   bot: "it is from Planlock's own account",
@@ -125,6 +126,9 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
       return `**Stale.** The workflow, rules or engine for this project changed after this plan. ${planAgain}`;
     case 'stale-state':
       return `**Stale.** The state was written after this plan. ${awaitNewPlan}`;
+    case 'stale-world':
+    case 'world-unchecked':
+      return worldText(blocker, planAgain);
     case 'stale-dependency':
       return `**Stale.** It depends on ${code(blocker.project)}, which was applied after this plan. ${awaitNewPlan}`;
     case 'plan-expired':
