@@ -34,6 +34,7 @@ describe('resolving', () => {
       ...UNSET,
       managedState: false,
       unverifiedApply: false,
+      verifyBeforeApply: false,
     });
   });
 
@@ -82,6 +83,7 @@ repos:
       ...UNSET,
       managedState: true,
       unverifiedApply: true,
+      verifyBeforeApply: false,
     });
     expect(resolve(text, 'production').credentials.apply.env).toEqual({});
     expect(resolve(text, 'prod', 'qa').credentials.apply.env).toEqual({});
