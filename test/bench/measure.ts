@@ -13,7 +13,11 @@ export async function sample(measure: () => Promise<number>) {
   const first = await measure();
   const later: number[] = [];
   while (later.length < SAMPLES) later.push(await measure());
-  return { first, median: later.toSorted((a, b) => a - b)[Math.floor(SAMPLES / 2)] };
+  return { first, median: median(later) };
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
 /** From the start of navigation, with an empty browser cache, to the frame that shows `selector`. */

@@ -7,7 +7,9 @@ export default defineConfig((env) => {
   const test = {
     projects: undefined,
     hookTimeout: 180_000,
-    include: ['test/bench/console.ts', 'test/bench/review.ts'],
+    include: ['console', 'review', 'isolate', 'plans', 'load'].map(
+      (name) => `test/bench/${name}.ts`,
+    ),
     testTimeout: 3_600_000,
     disableConsoleIntercept: true,
   };

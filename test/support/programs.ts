@@ -35,6 +35,7 @@ const SOURCES = {
   helm: { condaName: 'kubernetes-helm', version: '4.2.0', probe: ['version --short', '3.12'] },
   'docker-compose': { condaName: 'docker-compose', version: '5.5.1', probe: ['version', '2.20'] },
   terragrunt: { condaName: 'terragrunt', version: '1.0.6', probe: ['--version', '1.0'] },
+  atlantis: { condaName: 'atlantis', version: '0.9.0', probe: ['version', '0.9'] },
   trivy: { condaName: 'trivy', version: '0.70.0', probe: ['--version', '0.60'] },
   'kube-apiserver': {
     condaName: 'kubernetes-server',

@@ -32,6 +32,10 @@ class SinglePlanlock {
     return this.node.url;
   }
 
+  get pid(): number | undefined {
+    return this.node.pid;
+  }
+
   /** Everything that it has printed, over all its starts. */
   get log(): string {
     return this.node.log;
