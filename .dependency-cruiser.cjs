@@ -35,7 +35,18 @@ const SERVER_LAYERS = {
     'policies',
     'hooks',
   ],
-  ground: ['auth', 'audit', 'inbox', 'outbox', 'database', 'vault', 'health', 'fleet', 'common'],
+  ground: [
+    'auth',
+    'audit',
+    'inbox',
+    'outbox',
+    'budget',
+    'database',
+    'vault',
+    'health',
+    'fleet',
+    'common',
+  ],
 };
 
 const SERVER_ROOT_FILE = '^apps/server/src/[^/]+$';

@@ -57,6 +57,7 @@ export class TestServer {
     private readonly rig: ForgeRig,
     private readonly repoId: string,
     private readonly dataDir: string,
+    private readonly moreFlags = {},
   ) {}
 
   get gateway() {
@@ -74,6 +75,7 @@ export class TestServer {
       'plan-ttl': `${PLAN_TTL_MS}ms`,
       'lease-timeout': `${LEASE_MS}ms`,
       'repo-config-json': JSON.stringify({ repos: [{ id: '/.*/', rules: [RULE] }] }),
+      ...this.moreFlags,
     };
     const { settings } = await loadServerSettings(flags, {});
     const engines = [{ name: 'opentofu', version: '1.10.0' }] as const;

@@ -2,6 +2,7 @@ import { WorldCheck } from './applying/world-check.entity.js';
 import { Approval, SeenReview } from './approvals/approval.entities.js';
 import { AuditIndexRow } from './audit/audit-index.entity.js';
 import { AuditCheckpoint, AuditRow } from './audit/audit.entities.js';
+import { ForgeAccount } from './budget/forge-account.entity.js';
 import { ConsoleAction } from './commands/console-action.entity.js';
 import { Account, ApiToken, StoredSession } from './auth/auth.entities.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
@@ -45,6 +46,7 @@ export const ENTITIES = [
   DriftCheck,
   DriftWatch,
   FleetNode,
+  ForgeAccount,
   FreezeRecord,
   HandledComment,
   HookRun,

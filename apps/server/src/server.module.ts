@@ -18,6 +18,7 @@ import { GatewayModule } from './gateway/gateway.module.js';
 import { HealthModule } from './health/health.module.js';
 import { STORE_MARKER_ID } from './health/readiness.js';
 import { MetricsModule } from './metrics/metrics.module.js';
+import { BudgetModule } from './budget/budget.module.js';
 import { OutboxModule } from './outbox/outbox.module.js';
 import { ReconcilerModule } from './reconciler/reconciler.module.js';
 import { ReportsModule } from './reports/reports.module.js';
@@ -40,6 +41,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     HealthModule,
     MetricsModule,
     OutboxModule,
+    BudgetModule,
     ReconcilerModule,
     ReportsModule,
     RunLogsModule,

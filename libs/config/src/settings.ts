@@ -14,6 +14,7 @@ import type { HttpSettings } from './http-settings.js';
 import type { OverridableSettings } from './overridable.js';
 import type { RepoFileKeys, RepoFlags, RepoReading } from './repos/repo-keys.js';
 import type { SignInSettings } from './sign-in-settings.js';
+import type { WriteLimit } from './write-limits.js';
 
 export interface ForgeSettings {
   kind: 'gitea' | 'github' | 'gitlab';
@@ -24,6 +25,7 @@ export interface ForgeSettings {
   webhookSecret: string;
   /** With one, `token` is empty and `user` is only the name that git signs in with. */
   app?: GithubAppSettings;
+  writeLimits?: WriteLimit[];
 }
 
 /** What opens the stored data. Paths are absolute. */

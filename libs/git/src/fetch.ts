@@ -19,6 +19,9 @@ export class CommitMissingError extends UserError {
   }
 }
 
+/** It may still pass, as when the token is given access. */
+export class FetchRefusedError extends UnavailableError {}
+
 const NO_SUCH_COMMIT = /not our ref|unadvertised object|no such remote ref|find remote ref/;
 const REFUSED = /could not read Username|Authentication failed|error: 40[13]|' not found/;
 const ABANDONED_AFTER_MS = 60 * 60_000;
@@ -61,11 +64,13 @@ function explain(stderr: string, remote: Remote, shas: string[]): Error {
     const named = shas.filter((sha) => stderr.includes(sha));
     return new CommitMissingError(named.length > 0 ? named : shas);
   }
+  if (REFUSED.test(stderr)) {
+    const remedy = 'Check that the token can read the repository.';
+    return new FetchRefusedError(`Cannot fetch from ${remote.url}: access was refused. ${remedy}`);
+  }
   // Other lines are the remote's own words, and may echo the request in any form.
   const complaints = stderr.split(/[\r\n]/).filter((line) => /^(?:fatal|error): /.test(line));
-  const reason = REFUSED.test(stderr)
-    ? 'access was refused. Check that the token can read the repository.'
-    : withoutSecrets(complaints.join(' '), remote.authorization) || 'git was stopped.';
+  const reason = withoutSecrets(complaints.join(' '), remote.authorization) || 'git was stopped.';
   return new UnavailableError(`Cannot fetch from ${remote.url}: ${reason}`);
 }
 

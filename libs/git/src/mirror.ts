@@ -5,14 +5,14 @@ import type { Readable } from 'node:stream';
 import { UserError } from '#core/errors';
 import type { SourceTree } from '#core/source-tree';
 import { diffCommits, type FileChange } from './diff.js';
-import { CommitMissingError, fetchObjects, type Remote } from './fetch.js';
+import { CommitMissingError, fetchObjects, FetchRefusedError, type Remote } from './fetch.js';
 import { keepCommits } from './kept-commits.js';
 import { commitMerge, findMergeBase, mergeTrees } from './merge.js';
 import { assertFullShas } from './object-id.js';
 import { readTree } from './read-tree.js';
 import { Repository } from './repository.js';
 
-export { CommitMissingError, type FileChange, type Remote };
+export { CommitMissingError, FetchRefusedError, type FileChange, type Remote };
 
 /**
  * A bare copy of the commits of one repository. It never has a work tree, and takes full commit

@@ -1,3 +1,4 @@
+import type { OutgoingHttpHeaders } from 'node:http';
 import { forward } from './forward.js';
 import { type LoopbackServer, sendJson, serve } from './loopback.js';
 
@@ -23,13 +24,27 @@ export interface Fault extends CallMatch {
   retryAfterSeconds?: number;
   headers?: Record<string, string>;
   message?: string;
+  /** The answer has no body. */
+  empty?: boolean;
   /** The forge carries the call out, and only its answer is lost. */
   afterEffect?: boolean;
+}
+
+export interface Reply {
+  status: number;
+  headers: OutgoingHttpHeaders;
+  body: Buffer | string;
+}
+
+/** What a hosted forge puts in front of its API. `etag` is the version that the caller has. */
+export interface Front {
+  answer(call: ApiCall, etag: string | undefined, forward: () => Promise<Reply>): Promise<Reply>;
 }
 
 /** Stands between the bot and the forge. The rig's users do not go through it. */
 export class FaultProxy {
   readonly calls: ApiCall[] = [];
+  front: Front | null = null;
   private readonly writes = new Map<string, number>();
   private faults: { fault: Fault; hits: number }[] = [];
   private stalls: { match: CallMatch; taken: boolean; wait(): Promise<void>; release(): void }[] =
@@ -44,12 +59,16 @@ export class FaultProxy {
       await proxy.takeStall(call);
       const fault = proxy.takeFault(call);
       if (!fault || fault.afterEffect) {
-        const reply = await forward(forgeUrl + url, method, headers, body);
+        const pass = () => forward(forgeUrl + url, method, headers, body);
+        const front = isApi(call) ? proxy.front : null;
+        const reply = await (front?.answer(call, headers['if-none-match'], pass) ?? pass());
         if (method !== 'GET') proxy.countWrite(url);
         if (!fault) return response.writeHead(reply.status, reply.headers).end(reply.body);
       }
       const { status = 502, message = 'Injected fault', retryAfterSeconds } = fault;
       if (status === 'reset') return response.destroy();
+      if (fault.empty)
+        return response.writeHead(status, { 'content-type': 'application/json' }).end();
       const wait = retryAfterSeconds === undefined ? {} : { 'retry-after': retryAfterSeconds };
       return sendJson(response, status, { message }, { ...wait, ...fault.headers });
     });
@@ -86,9 +105,10 @@ export class FaultProxy {
     return { reached, release };
   }
 
-  /** Ends all faults and stalls, and forgets the calls. */
+  /** Ends all faults and stalls, takes the front away, and forgets the calls. */
   clear(): void {
     for (const stall of this.stalls) stall.release();
+    this.front = null;
     this.faults = [];
     this.stalls = [];
     this.calls.length = 0;

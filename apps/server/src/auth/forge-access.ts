@@ -6,6 +6,7 @@ import { messageOf, UnavailableError } from '#core/errors';
 import { createForgeUsers } from '#forge/create-forge';
 import { ForgeRefusedError } from '#forge/forge';
 import type { ForgeUsers, RepoAccess } from '#forge/forge-users';
+import { ForgeBudget } from '../budget/forge-budget.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Account } from './auth.entities.js';
 import { ForgeGrants, GrantEndedError } from './forge-grants.js';
@@ -23,9 +24,12 @@ export class ForgeAccess {
 
   constructor(
     private readonly grants: ForgeGrants,
+    budget: ForgeBudget,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {
-    this.forges = runtime.settings.forges.map((settings) => createForgeUsers(settings));
+    this.forges = runtime.settings.forges.map((settings) =>
+      createForgeUsers(settings, undefined, budget),
+    );
   }
 
   async of(account: Account, user: ForgeUser, repoId: string, fresh: boolean): Promise<RepoAccess> {

@@ -10,6 +10,7 @@ import { PullFollower } from '../planning/pull-follower.js';
 import { Surveyor, type Surveyed } from '../planning/surveyor.js';
 import { Proposals } from '../proposals/proposals.js';
 import { PullReader } from '../proposals/pull-reader.js';
+import { tellIfFetchIsRefused } from '../reports/refused-fetch.js';
 import { StatusReporter } from '../reports/status-reporter.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { AutoplanAccess } from '../teams/autoplan-access.js';
@@ -43,7 +44,17 @@ export class PullSync implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.dispatcher.handle('pull.sync', (pull) => this.sync(pull));
+    this.dispatcher.handle('pull.sync', (pull, delivery) =>
+      this.sync(pull).catch(async (error: unknown) => {
+        await tellIfFetchIsRefused(
+          this.repositories.find(pull.repoId),
+          pull.number,
+          delivery,
+          error,
+        );
+        throw error;
+      }),
+    );
     this.dispatcher.handle('pull.sync-later', (pull) =>
       this.database.transaction((tx) => this.outbox.sync(tx, pull)),
     );

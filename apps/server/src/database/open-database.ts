@@ -6,6 +6,7 @@ import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { Conversation1798520000800 } from './migrations/conversation.js';
 import { Drift1798530000600 } from './migrations/drift.js';
+import { ForgeBudget1798530000100 } from './migrations/forge-budget.js';
 import { HookRuns1798520000100 } from './migrations/hook-runs.js';
 import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
@@ -34,6 +35,7 @@ const MIGRATIONS = [
   HookRuns1798520000100,
   Operations1798520000400,
   Conversation1798520000800,
+  ForgeBudget1798530000100,
   AtlantisApi1798520000500,
   RepoOverrides1798520000000,
   PlansInTurn1798520000001,

@@ -38,7 +38,7 @@ export async function readRecords(tx: Transaction, moment: Moment): Promise<Read
   const locks = await tally(ProjectLock, 'takenAt');
   // That topic is late on purpose.
   const outbox = await tally(OutboxMessage, 'createdAt', {
-    topic: Not(In(['pull.sync-later', 'news.send-later'] as const)),
+    topic: Not(In(['pull.sync-later', 'statuses.refresh-later', 'news.send-later'] as const)),
   });
   const unresolved = await tx.countBy(ProjectRecord, { unresolved: Not(IsNull()) });
   const readings: Reading[] = [

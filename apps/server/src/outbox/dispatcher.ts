@@ -108,7 +108,8 @@ export class Dispatcher {
       if (!handler) throw new Error(`No handler for ${topic}.`);
       await this.database.fenced(
         (tx) => keepClaimed(tx, message, this.runtime),
-        () => handler(message.payload, { key: message.key, isRetry: attempts > 1 }),
+        () =>
+          handler(message.payload, { key: message.key, isRetry: attempts > 1, attempt: attempts }),
       );
       await this.database.transaction((tx) => tx.delete(OutboxMessage, whileClaimed(message)));
     } catch (error) {

@@ -12,6 +12,8 @@ export interface Messages {
   'batch.report': { batchId: string };
   'notice.post': PullAddress & { notice: Notice };
   'statuses.refresh': PullAddress;
+  /** The same, once the budget has room for the statuses that were passed over. */
+  'statuses.refresh-later': PullAddress;
   /** The last statuses of a commit that the pull has moved on from. */
   'statuses.leave': PullAddress & { sha: string; statuses: CommitStatus[] };
   'artifact.remove': { id: string };
@@ -45,6 +47,7 @@ export const TOPICS: Record<Topic, TopicRules> = {
   'batch.report': { stream: 'speech', coalesce: false },
   'notice.post': { stream: 'speech', coalesce: false },
   'statuses.refresh': { stream: 'speech', coalesce: true },
+  'statuses.refresh-later': { stream: 'speech', coalesce: true },
   'statuses.leave': { stream: 'speech', coalesce: false },
   'artifact.remove': { stream: 'work', coalesce: false },
   'news.send': { stream: 'speech', coalesce: false },
@@ -59,6 +62,8 @@ export interface Delivery {
   key: string;
   /** An earlier attempt may have done some or all of the work. */
   isRetry: boolean;
+  /** Counted from 1. */
+  attempt: number;
 }
 
 export type Handler<T extends Topic> = (payload: Messages[T], delivery: Delivery) => Promise<void>;

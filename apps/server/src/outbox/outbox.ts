@@ -32,6 +32,11 @@ export class Outbox {
     return this.add(tx, 'statuses.refresh', proposalIdOf(pull), addressOf(pull));
   }
 
+  refreshStatusesLater(tx: Transaction, pull: PullAddress, delayMs: number): Promise<void> {
+    const lane = `statuses:${proposalIdOf(pull)}`;
+    return this.add(tx, 'statuses.refresh-later', lane, addressOf(pull), delayMs);
+  }
+
   leaveStatuses(tx: Transaction, left: Messages['statuses.leave']): Promise<void> {
     return this.add(tx, 'statuses.leave', proposalIdOf(left), left);
   }
@@ -95,7 +100,7 @@ export class Outbox {
         notBefore,
         createdAt: this.runtime.now(),
       });
-    } else if (waiting.parked) {
+    } else if (waiting.parked || (waiting.attempts === 0 && notBefore < waiting.notBefore)) {
       await tx.update(OutboxMessage, waiting.id, { notBefore });
     }
     this.database.afterCommit(() => this.dispatcher.wake());

@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { IsNull, Not } from 'typeorm';
 import { ForgeRefusedError } from '#forge/forge';
+import { ForgeBudget } from '../budget/forge-budget.js';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -11,7 +12,10 @@ import { Proposals } from '../proposals/proposals.js';
 import { Repositories } from '../repositories/repositories.js';
 import { Batch } from '../runs/batch.entity.js';
 
-/** Reactions and folding. Nothing depends on them, so a refusal is logged and not retried. */
+/**
+ * Reactions and folding. Nothing depends on them, so a refusal is logged and not retried. When the
+ * budget is low a reaction is dropped, and folding is left for the next plan.
+ */
 @Injectable()
 export class CommentTrimmings implements OnModuleInit {
   constructor(
@@ -19,6 +23,7 @@ export class CommentTrimmings implements OnModuleInit {
     private readonly dispatcher: Dispatcher,
     private readonly repositories: Repositories,
     private readonly proposals: Proposals,
+    private readonly budget: ForgeBudget,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -31,9 +36,11 @@ export class CommentTrimmings implements OnModuleInit {
     const repository = this.repositories.find(repoId);
     const { reaction } = this.runtime.settings.conversation;
     if (!repository || reaction === null) return;
-    await repository.forge.actions
-      .react(repository.name, commentId, reaction, number)
-      .catch(this.logRefusal('--emoji-reaction'));
+    await this.budget.ifRoom('progress', () =>
+      repository.forge.actions
+        .react(repository.name, commentId, reaction, number)
+        .catch(this.logRefusal('--emoji-reaction')),
+    );
   }
 
   private async fold(pull: PullAddress): Promise<void> {
@@ -41,9 +48,12 @@ export class CommentTrimmings implements OnModuleInit {
     if (!repository) return;
     const outdated = await this.database.read((tx) => this.findOutdated(tx, pull));
     for (const [batchId, commentId] of outdated) {
-      await repository.forge.actions
-        .fold(repository.name, commentId, pull.number)
-        .catch(this.logRefusal('--hide-prev-plan-comments'));
+      const waitMs = await this.budget.ifRoom('progress', () =>
+        repository.forge.actions
+          .fold(repository.name, commentId, pull.number)
+          .catch(this.logRefusal('--hide-prev-plan-comments')),
+      );
+      if (waitMs !== null) return;
       const foldedAt = this.runtime.now();
       await this.database.transaction((tx) => tx.update(Batch, batchId, { foldedAt }));
     }

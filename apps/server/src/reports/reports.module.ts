@@ -18,6 +18,7 @@ import { CommentReporter } from './comment-reporter.js';
 import { CommentTrimmings } from './comment-trimmings.js';
 import { PlanPublisher } from './plan-publisher.js';
 import { StatusReporter } from './status-reporter.js';
+import { StatusSender } from './status-sender.js';
 import { VerboseLogs } from './verbose-logs.js';
 
 @Module({
@@ -38,6 +39,7 @@ import { VerboseLogs } from './verbose-logs.js';
   ],
   providers: [
     StatusReporter,
+    StatusSender,
     CommentReporter,
     CommentTrimmings,
     Automerge,

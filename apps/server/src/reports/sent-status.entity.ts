@@ -1,4 +1,5 @@
 import { Entity } from 'typeorm';
+import type { CommitStatus } from '#forge/forge';
 import { TextColumn } from '../database/columns.js';
 
 /** Only saves repeating a request. No decision ever rests on a status. */
@@ -9,4 +10,6 @@ export class SentStatus {
   @TextColumn() sha!: string;
   /** Null while a request is under way, as the forge may then show either value. */
   @TextColumn({ nullable: true }) digest!: string | null;
+  /** Null if an earlier release sent it. */
+  @TextColumn({ nullable: true }) state!: CommitStatus['state'] | null;
 }

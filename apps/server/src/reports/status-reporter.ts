@@ -18,8 +18,12 @@ import { isSame, ProjectRecords } from '../projects/project-records.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories } from '../repositories/repositories.js';
+import { Runs } from '../runs/runs.js';
 import { desiredStatuses, heldBackBy, type StatusFacts } from './desired-statuses.js';
 import { SentStatus } from './sent-status.entity.js';
+import { StatusSender, type StatusChange } from './status-sender.js';
+
+const SHORTEST_DEFERRAL_MS = 10_000;
 
 /** Works out a pull's statuses from our records, and sends those that changed. */
 @Injectable()
@@ -35,11 +39,16 @@ export class StatusReporter implements OnModuleInit {
     private readonly locks: Locks,
     private readonly approvals: Approvals,
     private readonly policyApprovals: PolicyApprovals,
+    private readonly runs: Runs,
+    private readonly sender: StatusSender,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   onModuleInit(): void {
     this.dispatcher.handle('statuses.refresh', (pull) => this.refresh(pull));
+    this.dispatcher.handle('statuses.refresh-later', (pull) =>
+      this.database.transaction((tx) => this.outbox.refreshStatuses(tx, pull)),
+    );
     this.dispatcher.handle('statuses.leave', (left) => this.sendLeft(left));
   }
 
@@ -78,28 +87,29 @@ export class StatusReporter implements OnModuleInit {
     );
     // If the commit is a head again, it has statuses of its own that these must not overwrite.
     if (!repository || isHead) return;
-    for (const status of left.statuses)
-      await repository.forge.setStatus(repository.name, left.sha, status);
+    await this.sender.sendLast(repository, left.sha, left.statuses);
   }
 
   private async refresh(pull: PullAddress): Promise<void> {
     const repository = this.repositories.find(pull.repoId);
     if (!repository) return;
-    for (const { status, row } of await this.database.transaction((tx) =>
-      this.findChanged(tx, pull),
-    )) {
-      await this.database.transaction((tx) => tx.save(SentStatus, { ...row, digest: null }));
-      await repository.forge.setStatus(repository.name, row.sha, status);
-      await this.database.transaction((tx) => tx.save(SentStatus, row));
-    }
+    const { changes, isBusy } = await this.database.transaction(async (tx) => ({
+      changes: await this.findChanged(tx, pull),
+      isBusy: (await this.runs.listUnfinished(tx, pull)).length > 0,
+    }));
+    const waitMs = await this.sender.send(repository, changes, isBusy);
+    if (waitMs === null) return;
+    // Room comes back write by write, and each look works out every status anew.
+    const delayMs = Math.max(waitMs, SHORTEST_DEFERRAL_MS);
+    await this.database.transaction((tx) => this.outbox.refreshStatusesLater(tx, pull, delayMs));
   }
 
-  private async findChanged(tx: Transaction, pull: PullAddress) {
+  private async findChanged(tx: Transaction, pull: PullAddress): Promise<StatusChange[]> {
     const proposal = await this.proposals.get(tx, pull);
     if (proposal.state !== 'open') return [];
     const { id: proposalId, headSha: sha } = proposal;
     const rows = await tx.findBy(SentStatus, { proposalId, sha });
-    const sent = new Map(rows.map((row) => [row.context, row.digest]));
+    const sent = new Map(rows.map((row) => [row.context, row]));
     let statuses = await this.desiredBy(tx, proposal, new Set(sent.keys()));
     for (const twin of await this.twinsOf(tx, proposal)) {
       statuses = heldBackBy(statuses, twin.number, await this.desiredBy(tx, twin, new Set()));
@@ -107,9 +117,16 @@ export class StatusReporter implements OnModuleInit {
     return statuses
       .map((status) => ({
         status,
-        row: { proposalId, sha, context: status.context, digest: digestOf(status) },
+        row: {
+          proposalId,
+          sha,
+          context: status.context,
+          digest: digestOf(status),
+          state: status.state,
+        },
+        before: sent.get(status.context),
       }))
-      .filter(({ row }) => sent.get(row.context) !== row.digest);
+      .filter(({ row, before }) => before?.digest !== row.digest);
   }
 
   /** Statuses belong to a commit, so open pulls with the same head share them. */

@@ -5,6 +5,7 @@ import { sha256 } from '#core/digest';
 import { createForge } from '#forge/create-forge';
 import type { Forge } from '#forge/forge';
 import { Mirror } from '#git/mirror';
+import { ForgeBudget } from '../budget/forge-budget.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { KnownRepository } from './known-repository.entity.js';
@@ -23,8 +24,13 @@ export class Repositories {
   readonly forges: Forge[];
   private readonly opened = new Map<string, Repository>();
 
-  constructor(@InjectRuntime() private readonly runtime: Runtime) {
-    this.forges = runtime.settings.forges.map((settings) => createForge(settings));
+  constructor(
+    budget: ForgeBudget,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {
+    this.forges = runtime.settings.forges.map((settings) =>
+      createForge(settings, undefined, budget),
+    );
   }
 
   /** Null unless the repository is on a configured forge and on the allow-list. */

@@ -70,6 +70,8 @@ const TABLE = [
     description: 'host name or URL of GitHub Enterprise',
     defaultText: 'github.com',
   },
+  { name: 'gh-writes-per-minute', description: 'most writes to GitHub in a minute; 0: no limit' },
+  { name: 'gh-writes-per-hour', description: 'most writes to GitHub in an hour; 0: no limit' },
   ...GITHUB_APP_FLAGS,
   { name: 'gitea-user', description: 'Gitea or Forgejo login of the bot' },
   { name: 'gitea-token', description: "the Gitea bot's token" },

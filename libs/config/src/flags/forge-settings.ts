@@ -2,6 +2,7 @@ import type { ForgeSettings } from '../settings.js';
 import type { FlagName } from './flag-table.js';
 import type { FlagValues } from './flag-values.js';
 import { hasGithubApp, readGithubApp } from './read-github-app.js';
+import { readGithubWriteLimits } from './read-write-limits.js';
 
 const GITHUB_FLAGS: FlagName[] = ['gh-user', 'gh-token', 'gh-token-file', 'gh-webhook-secret'];
 const GITEA_FLAGS: FlagName[] = ['gitea-user', 'gitea-token', 'gitea-webhook-secret'];
@@ -50,9 +51,11 @@ async function readGithubToken(values: FlagValues): Promise<string> {
 
 async function readGithub(values: FlagValues): Promise<ForgeSettings> {
   const host = values.text('gh-hostname');
+  const baseUrl = values.url('gh-hostname', host.includes('://') ? host : `https://${host}`);
   return {
     kind: 'github',
-    baseUrl: values.url('gh-hostname', host.includes('://') ? host : `https://${host}`),
+    baseUrl,
+    writeLimits: readGithubWriteLimits(values, baseUrl),
     ...(hasGithubApp(values)
       ? await readGithubApp(values)
       : { ...readIdentity(values, 'gh'), token: await readGithubToken(values) }),

@@ -1,9 +1,13 @@
 import type { z } from 'zod';
 import { messageOf, UnavailableError } from '#core/errors';
+import { RateLimitedError } from '../budget.js';
 import { ForgeRefusedError, TokenRejectedError } from '../forge.js';
 import { describeMismatch } from './replies.js';
 
 const DETAIL_LIMIT = 300;
+const DEFAULT_WAIT_MS = 60_000;
+/** A forge may finish a write after we have given up, and a retry has to be able to find it. */
+const LATE_WRITE_MS = 30_000;
 
 export interface FailedReply {
   status: number;
@@ -19,8 +23,12 @@ export class Failures {
   ) {}
 
   noReply(request: string, error: unknown): UnavailableError {
-    const reason = messageOf(error instanceof Error && error.cause ? error.cause : error);
-    return new UnavailableError(`${this.host} did not answer ${request}: ${this.clean(reason)}`);
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    const timedOut = cause instanceof Error && cause.name === 'TimeoutError';
+    return new UnavailableError(
+      `${this.host} did not answer ${request}: ${this.clean(messageOf(cause))}`,
+      timedOut && !request.startsWith('GET ') ? LATE_WRITE_MS : undefined,
+    );
   }
 
   ofReply(request: string, { status, detail, retryAfterMs }: FailedReply): Error {
@@ -32,9 +40,13 @@ export class Failures {
     }
     if (status === 401) return new TokenRejectedError(`${answered}. Check the forge token.`);
     const message = `${answered}: ${this.clean(detail)}`;
-    const mayPass = status >= 500 || status === 408 || status === 429 || retryAfterMs !== undefined;
-    return mayPass
-      ? new UnavailableError(message, retryAfterMs)
+    // A limit may come with no header, and then only its words tell a 403 from a refusal.
+    const isLimit =
+      status === 429 || (status === 403 && /rate limit|abuse detection/i.test(detail));
+    if (isLimit || retryAfterMs !== undefined)
+      return new RateLimitedError(message, retryAfterMs ?? DEFAULT_WAIT_MS);
+    return status >= 500 || status === 408
+      ? new UnavailableError(message)
       : new ForgeRefusedError(message, status);
   }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ForgeSettings } from '#config/settings';
+import { type Budget, withinBudget } from '../budget.js';
 import { Failures, parseRetryAfter } from '../common/failures.js';
 import { checkName, splitRepo } from '../common/names.js';
 import { parseJson } from '../common/replies.js';
@@ -38,6 +39,7 @@ export class GiteaClient {
   constructor(
     private readonly settings: ForgeSettings,
     private readonly timeoutMs: number,
+    private readonly budget?: Budget,
   ) {
     this.failures = new Failures(new URL(settings.baseUrl).hostname, settings.token);
   }
@@ -71,7 +73,12 @@ export class GiteaClient {
     }
   }
 
-  private async send<T>(method: string, path: string, schema: z.ZodType<T>, body?: object) {
+  private send<T>(method: string, path: string, schema: z.ZodType<T>, body?: object) {
+    const expense = { account: new URL(this.settings.baseUrl).hostname, limits: [], quota: null };
+    return withinBudget(this.budget, expense, () => this.sendNow(method, path, schema, body));
+  }
+
+  private async sendNow<T>(method: string, path: string, schema: z.ZodType<T>, body?: object) {
     const request = `${method} ${path}`;
     const { reply, text } = await this.exchange(method, path, body).catch((error: unknown) => {
       throw this.failures.noReply(request, error);

@@ -1,4 +1,5 @@
 import type { ForgeSettings } from '#config/settings';
+import type { Budget } from '../budget.js';
 import { checkSha, remoteOf } from '../common/names.js';
 import { commentReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
@@ -25,10 +26,11 @@ export class GiteaForge implements Forge {
   constructor(
     private readonly settings: ForgeSettings,
     timeoutMs: number,
+    budget?: Budget,
   ) {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
-    this.client = new GiteaClient(settings, timeoutMs);
+    this.client = new GiteaClient(settings, timeoutMs, budget);
     this.actions = new GiteaActions(this.client);
   }
 

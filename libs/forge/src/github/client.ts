@@ -1,8 +1,11 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
+import type { WriteLimit } from '#config/write-limits';
+import { type Budget, withinBudget } from '../budget.js';
 import { Failures } from '../common/failures.js';
 import { type Quota, TokenRejectedError } from '../forge.js';
-import { findRateLimitWait, readQuota } from './rate-limit.js';
+import { conditionalFetch } from './conditional-fetch.js';
+import { createsContent, findRateLimitWait, readQuota } from './rate-limit.js';
 
 const PAGE_SIZE = 100;
 const NO_TOKEN = '[token]';
@@ -18,6 +21,14 @@ export interface Tokens {
 
 export function fixedToken(token: string): Tokens {
   return { get: async () => token };
+}
+
+/** How the bot's requests are counted. */
+export interface Spending {
+  budget: Budget | undefined;
+  limits: readonly WriteLimit[];
+  /** Each installation of an App has limits of its own. */
+  perOwner: boolean;
 }
 
 const failedRequest = z.object({
@@ -37,6 +48,8 @@ export function apiUrlOf(baseUrl: string): string {
 /** A `route` is one of Octokit's, such as `GET /repos/{owner}/{repo}`. */
 export class GithubClient {
   quota: Quota | null = null;
+  private readonly quotas = new Map<string, Quota>();
+  private readonly fetch = conditionalFetch();
   private readonly octokit: Octokit;
   private readonly host: string;
   private readonly graphqlBaseUrl: string;
@@ -45,6 +58,7 @@ export class GithubClient {
     baseUrl: string,
     private readonly tokens: Tokens | null,
     private readonly timeoutMs: number,
+    private readonly spending?: Spending,
   ) {
     this.host = new URL(baseUrl).hostname;
     this.graphqlBaseUrl = apiUrlOf(baseUrl).replace(/\/v3$/, '');
@@ -69,11 +83,14 @@ export class GithubClient {
   ): Promise<T> {
     const request = 'POST /graphql';
     const params = { baseUrl: this.graphqlBaseUrl, query, variables };
-    const { data: reply, failures } = await this.send(request, params, graphqlReply, scope);
-    const [error] = reply.errors;
-    if (!error) return failures.parse(request, schema, reply.data);
-    const status = error.type === 'RATE_LIMITED' ? 429 : 422;
-    throw failures.ofReply(request, { status, detail: error.message });
+    return this.spend(request, params, scope, async () => {
+      const reply = await this.sendAsBot(request, params, graphqlReply, scope);
+      const [error] = reply.data.errors;
+      if (!error) return reply.failures.parse(request, schema, reply.data.data);
+      const status = error.type === 'RATE_LIMITED' ? 429 : 422;
+      const retryAfterMs = findRateLimitWait(status, reply.headers);
+      throw reply.failures.ofReply(request, { status, detail: error.message, retryAfterMs });
+    });
   }
 
   /** Counts the pages itself, so that the token never follows an address found in a reply. */
@@ -93,8 +110,29 @@ export class GithubClient {
     return { items: data, next: new URLSearchParams(query).get('cursor') ?? undefined };
   }
 
+  private send<T>(route: string, params: Params, schema: z.ZodType<T>) {
+    return this.spend(route, params, params, async () => {
+      const reply = await this.sendAsBot(route, params, schema, params);
+      const quota = readQuota(reply.headers);
+      if (quota) this.quotas.set(this.accountOf(params), quota);
+      return { data: reply.data, link: reply.headers.link };
+    });
+  }
+
+  private spend<T>(route: string, params: Params, scope: Params, send: () => Promise<T>) {
+    const account = this.accountOf(scope);
+    const limits = this.spending && createsContent(route, params) ? this.spending.limits : [];
+    const quota = this.quotas.get(account) ?? null;
+    return withinBudget(this.spending?.budget, { account, limits, quota }, send);
+  }
+
+  private accountOf({ owner, org }: Params): string {
+    const name = this.spending?.perOwner && (owner ?? org);
+    return typeof name === 'string' ? `${this.host}/${name.toLowerCase()}` : this.host;
+  }
+
   /** GitHub has not acted on a request whose token it rejects, so even a write can be repeated. */
-  private async send<T>(route: string, params: Params, schema: z.ZodType<T>, scope = params) {
+  private async sendAsBot<T>(route: string, params: Params, schema: z.ZodType<T>, scope: Params) {
     const { tokens } = this;
     const token = await tokens?.get(scope);
     try {
@@ -114,7 +152,8 @@ export class GithubClient {
   ) {
     const failures = new Failures(this.host, token ?? NO_TOKEN);
     const request = route.replace(/\{(\w+)\}/g, (_, name: string) => String(params[name]));
-    const options = { redirect: 'manual', signal: AbortSignal.timeout(this.timeoutMs) } as const;
+    const signal = AbortSignal.timeout(this.timeoutMs);
+    const options = { redirect: 'manual', signal, fetch: this.fetch } as const;
     const headers = token ? { authorization: `Bearer ${token}` } : {};
     const reply = await this.octokit
       .request(route, { ...params, headers, request: options })
@@ -125,7 +164,7 @@ export class GithubClient {
     this.quota = readQuota(reply.headers) ?? this.quota;
     if (status >= 300) throw failures.ofReply(request, { status, detail: '' });
     const data = failures.parse(request, schema, reply.data);
-    return { data, link: reply.headers.link, failures };
+    return { data, headers: reply.headers, failures };
   }
 
   private toFailure(failures: Failures, request: string, error: unknown): Error {
@@ -133,7 +172,7 @@ export class GithubClient {
     if (!failed) return failures.noReply(request, causeOf(error));
     const { status, headers } = failed.response;
     this.quota = readQuota(headers) ?? this.quota;
-    const retryAfterMs = findRateLimitWait(status, headers, failed.message);
+    const retryAfterMs = findRateLimitWait(status, headers);
     return failures.ofReply(request, { status, detail: failed.message, retryAfterMs });
   }
 }

@@ -1,4 +1,5 @@
 import type { ForgeSettings } from '#config/settings';
+import type { Budget } from '../budget.js';
 import { unseenTeam, whenRefused } from '../common/failures.js';
 import { checkName, checkSha, remoteOf, splitRepo } from '../common/names.js';
 import { commentReply, oldestFirst, withId } from '../common/replies.js';
@@ -40,9 +41,10 @@ export class GithubForge implements Forge {
   constructor(
     private readonly settings: ForgeSettings,
     timeoutMs: number,
+    budget?: Budget,
   ) {
     this.host = new URL(settings.baseUrl).hostname;
-    const bot = connectBot(settings, timeoutMs);
+    const bot = connectBot(settings, timeoutMs, budget);
     this.app = bot.app;
     this.tokens = bot.tokens;
     this.client = bot.client;

@@ -1,4 +1,5 @@
 import type { ForgeSettings } from '#config/settings';
+import type { Budget } from '../budget.js';
 import { whenRefused } from '../common/failures.js';
 import { checkName, splitRepo } from '../common/names.js';
 import { identityReply } from '../common/replies.js';
@@ -17,10 +18,11 @@ export class GithubUsers implements ForgeUsers {
   constructor(
     private readonly settings: ForgeSettings,
     private readonly timeoutMs: number,
+    budget?: Budget,
   ) {
     const issuer = `${settings.baseUrl}/login/oauth`;
     this.host = new URL(settings.baseUrl).hostname;
-    this.bot = connectBot(settings, timeoutMs).client;
+    this.bot = connectBot(settings, timeoutMs, budget).client;
     this.oauth = {
       id: 'github',
       label: 'GitHub',

@@ -2,11 +2,15 @@ import * as gitbeaker from '@gitbeaker/core';
 import { createRequesterFn, type RequestOptions } from '@gitbeaker/requester-utils';
 import { z } from 'zod';
 import { UnavailableError } from '#core/errors';
+import { type Budget, withinBudget } from '../budget.js';
 import { Failures, parseRetryAfter } from '../common/failures.js';
 import { parseJson } from '../common/replies.js';
 import { ForgeRefusedError, type Quota } from '../forge.js';
 
 export const ALL_PAGES = { perPage: 100 };
+
+/** GitLab.com's. Any other GitLab has its own, and says so when it is reached. */
+const NOTE_LIMITS = [{ count: 60, perMs: 60_000 }];
 
 const anyObject = z.record(z.string(), z.unknown());
 const anyBody = anyObject.or(z.array(anyObject));
@@ -67,6 +71,7 @@ export class GitlabClient {
   constructor(
     account: Account,
     private readonly timeoutMs: number,
+    private readonly budget?: Budget,
   ) {
     this.failures = new Failures(new URL(account.baseUrl).hostname, account.token);
     const requester = createRequesterFn(
@@ -90,9 +95,17 @@ export class GitlabClient {
     return this.failures.parse(`a request for ${what}`, schema, reply);
   }
 
-  private async send(endpoint: string, options: RequestOptions) {
+  private send(endpoint: string, options: RequestOptions) {
     const url = new URL(`${options.prefixUrl?.replace(/\/$/, '')}/${endpoint}`);
     url.search = options.searchParams ?? '';
+    const account = url.hostname;
+    const createsNote = options.method === 'POST' && url.pathname.endsWith('/notes');
+    const limits = createsNote && account === 'gitlab.com' ? NOTE_LIMITS : [];
+    const expense = { account, limits, quota: this.quota };
+    return withinBudget(this.budget, expense, () => this.sendNow(url, options));
+  }
+
+  private async sendNow(url: URL, options: RequestOptions) {
     const request = `${options.method} ${url.pathname}`;
     const { reply, text } = await this.exchange(url, options).catch((error: unknown) => {
       throw this.failures.noReply(request, error);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ForgeSettings } from '#config/settings';
+import type { Budget } from '../budget.js';
 import { whenRefused } from '../common/failures.js';
 import { checkName, fullSha } from '../common/names.js';
 import { withId } from '../common/replies.js';
@@ -31,10 +32,11 @@ export class GitlabForge implements Forge {
   constructor(
     private readonly settings: ForgeSettings,
     timeoutMs: number,
+    budget?: Budget,
   ) {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
-    this.client = new GitlabClient(settings, timeoutMs);
+    this.client = new GitlabClient(settings, timeoutMs, budget);
     this.actions = new GitlabActions(this.client, settings.user);
   }
 

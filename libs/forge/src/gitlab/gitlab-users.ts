@@ -1,4 +1,5 @@
 import type { ForgeSettings } from '#config/settings';
+import type { Budget } from '../budget.js';
 import type { ForgeUsers, OAuthServer } from '../forge-users.js';
 import { accessOf } from './access.js';
 import { GitlabClient } from './client.js';
@@ -12,10 +13,11 @@ export class GitlabUsers implements ForgeUsers {
   constructor(
     private readonly settings: ForgeSettings,
     private readonly timeoutMs: number,
+    budget?: Budget,
   ) {
     const { baseUrl } = settings;
     this.host = new URL(baseUrl).hostname;
-    this.bot = new GitlabClient(settings, timeoutMs);
+    this.bot = new GitlabClient(settings, timeoutMs, budget);
     this.oauth = {
       id: 'gitlab',
       label: 'GitLab',
