@@ -258,8 +258,13 @@ describe.concurrent('webhooks that never come', () => {
     expect(await audited(server, pull, /^(command|lock\.release)$/)).toEqual(['command refused']);
   });
 
+  async function applyAndMerge(pull) {
+    await approveAndApply(pull);
+    await pull.merge();
+  }
+
   it.each([
-    { event: 'merged', act: (pull) => pull.merge() },
+    { event: 'applied and merged', act: applyAndMerge },
     { event: 'closed', act: (pull) => pull.close() },
   ])('still hands on the locks of a pull that was $event', async ({ act }) => {
     const holder = await openUnheard({ 'app/main.tf': valueProject('one') });

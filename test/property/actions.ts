@@ -91,7 +91,7 @@ const ROUTINES = {
 
   /** Frees the locks that the slot's pull is told to wait for, and resolves what blocks it. */
   async makeWay(world: World, { slot, how }) {
-    for (let round = 0; round < world.slots.length; round++) {
+    for (let round = 0; round < 2 * world.ledger.pulls.length; round++) {
       const statuses = await world.slots[slot]?.rig.statuses();
       const status = statuses?.['atlantis/plan'];
       // A pull is told whom it waits for only once its preview is published.
@@ -99,6 +99,10 @@ const ROUTINES = {
         await ROUTINES.work(world, { phase: 'plan' });
       }
       const number = holderNamedIn((await world.slots[slot]?.rig.statuses())?.['atlantis/plan']);
+      if (number && world.ledger.pull(number).state === 'merged') {
+        await perform(world, { do: 'giveUp', number });
+        continue;
+      }
       const holder = world.slots.findIndex((pull) => pull?.rig.number === number);
       if (!number || holder === -1) break;
       const unlock = { do: 'comment', command: 'unlock' } as const;

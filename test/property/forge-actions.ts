@@ -81,7 +81,17 @@ export const FORGE_ACTIONS = {
     if (pull?.state !== 'open' || pull.base !== 'main' || equal(pull.own, {})) return;
     await pull.rig.merge();
     ledger.main = ledger.merged(pull);
-    end(pull, 'merged', ledger.moment());
+    const at = ledger.moment();
+    const merge = { at, position: ledger.history.length - 1 };
+    Object.assign(pull, { state: 'merged', closedAt: at, merge });
+  },
+
+  /** Gives up a merged pull, which may have left its slot. */
+  async giveUp(world: World, { number }) {
+    const pull = world.ledger.pull(number);
+    await say(world, pull, { kind: 'unlock', user: 'alice', dirs: DIRS }, () =>
+      pull.rig.comment('atlantis unlock'),
+    );
   },
 
   async retarget({ ledger, slots }: World, { slot, base }) {

@@ -14,6 +14,10 @@ export interface PullRecord {
   /** When it was last closed, and when it was last closed or retargeted. */
   closedAt: number;
   interruptedAt: number;
+  /** When it was merged, and that commit's place in `history`. */
+  merge?: { at: number; position: number };
+  /** The bot has flagged it as merged but not applied, and has not called it done since. */
+  flagged?: boolean;
   /** The pushes that changed something, each with the webhook that tells who made it. */
   pushes: { user: User; webhook: Delivery }[];
   remarks: Remark[];
@@ -66,7 +70,8 @@ export interface ApplyRecord {
 
 /** All that the test did, and saw on the forge. Nothing in it comes from the server's tables. */
 export class Ledger {
-  main: Tree = { ...FIRST_COMMIT };
+  /** Every tree that `main` has had, oldest first. */
+  readonly history: Tree[] = [{ ...FIRST_COMMIT }];
   readonly pulls: PullRecord[] = [];
   readonly plans: PlanRecord[] = [];
   readonly applies: ApplyRecord[] = [];
@@ -75,6 +80,14 @@ export class Ledger {
     DIRS.map((dir) => [dir, { serial: 0, resources: resourcesOf(FIRST_COMMIT, dir) }]),
   );
   private moments = 0;
+
+  get main(): Tree {
+    return this.history.at(-1)!;
+  }
+
+  set main(tree: Tree) {
+    this.history.push(tree);
+  }
 
   /** Orders events. Every `at` is one of these. */
   moment(): number {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual as equal } from 'node:util';
 import { ACCESS } from '../support/forge/driver.js';
-import { inputsOf } from './content.js';
+import { inputsOf, type Tree } from './content.js';
 import type { Ledger, PlanRecord, PullRecord, Remark } from './ledger.js';
 import { PLAN_TTL_MS } from './test-server.js';
 
@@ -14,11 +14,14 @@ export function judgeApply(ledger: Ledger, plan: PlanRecord, nowMs: number): str
     'it is applied at most once': !earlier.some((apply) => apply.plan === plan),
     'a writer asked for it after it was published': wasAskedFor(pull, plan),
     'someone else approved it': approvedPlans(ledger, plan).length > 0,
-    'the pull is open': pull.state === 'open',
+    'the pull is open, or was merged before the plan was made':
+      pull.state === 'open' || plan.madeAt > (pull.merge?.at ?? Infinity),
     'the base is the default branch': pull.base === 'main' && plan.base === 'main',
     'the pull was not closed or retargeted since': plan.madeAt > pull.interruptedAt,
     'it is for the current head': plan.head === pull.head && equal(plan.diff, pull.own),
-    'it is for the current inputs': equal(plan.inputs, inputsOf(ledger.merged(pull), plan.dir)),
+    'it is for the current inputs': treesFor(ledger, plan).some((tree) =>
+      equal(plan.inputs, inputsOf(tree, plan.dir)),
+    ),
     'it is for the current state': plan.serial === ledger.states[plan.dir].serial,
     'it has not expired': nowMs < (plan.reportedAtMs ?? -Infinity) + PLAN_TTL_MS,
     'no other apply is running': !earlier.some(({ status }) => status === 'running'),
@@ -26,6 +29,15 @@ export function judgeApply(ledger: Ledger, plan: PlanRecord, nowMs: number): str
     'no other pull keeps the lock': [undefined, plan.pull].includes(lockKeeper(ledger, plan.dir)),
   };
   return Object.entries(demands).flatMap(([demand, met]) => (met ? [] : demand));
+}
+
+/** For a merged pull: `main` from its merge on, but never without a merge that was applied already. */
+function treesFor(ledger: Ledger, plan: PlanRecord): Tree[] {
+  const pull = ledger.pull(plan.pull);
+  if (!pull.merge) return [ledger.merged(pull)];
+  const applied = ledger.appliesOf(plan.dir).findLast(({ wrote }) => wrote);
+  const floor = (applied && ledger.pull(applied.plan.pull).merge?.position) ?? 0;
+  return ledger.history.slice(Math.max(pull.merge.position, floor));
 }
 
 /** The plans, `plan` itself or its equals, whose approvals stand and are unspent. */
@@ -46,7 +58,7 @@ export function lockKeeper(ledger: Ledger, dir: string): number | undefined {
   const pull = ledger.pull(last.plan.pull);
   // An unlock that is written before the claim may still be read after it.
   const unlocked = commandsOf(pull, 'unlock', dir).some(({ at }) => at > last.plan.publishedAt!);
-  const letGo = unlocked || pull.closedAt > last.at;
+  const letGo = unlocked || pull.closedAt > last.at || pull.state === 'merged';
   return letGo && last.status !== 'running' ? undefined : last.plan.pull;
 }
 

@@ -96,6 +96,28 @@ export function plotsFor(slot: number, other: number, dir: string) {
     ],
     'unseen expiry': [approve, ask, step('age', { ttls: 1, noticed: false }), claim],
 
+    'merge before the apply': [approve, on('merge'), ask, claim, plan, ...apply],
+    'merge without an approval': [
+      on('merge'),
+      plan,
+      ...apply,
+      say('approve', { user: 'bob' }),
+      ...apply,
+    ],
+    'merge that a later one overtakes': [
+      rival,
+      plan,
+      step('merge', { slot: other }),
+      plan,
+      step('comment', { slot: other, command: 'approve', user: 'bob' }),
+      approve,
+      ...apply,
+      on('merge'),
+      plan,
+      step('comment', { slot: other, command: 'apply' }),
+      step('work', { phase: 'apply' }),
+    ],
+
     'push during apply': duringApply(push(oneOf('resources', 'revert'))),
     'close during apply': duringApply(rival, on('close')),
     'unlock during apply': duringApply(rival, say('unlock')),

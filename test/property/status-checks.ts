@@ -13,7 +13,7 @@ export async function expectTrueStatuses(ledger: Ledger, holders: Holders): Prom
       continue;
     }
     if (pull.state !== 'open') {
-      expect(held, `the locks of the ${pull.state} pull #${number}`).toEqual([]);
+      if (!pull.flagged) expect(held, `the locks of the ${pull.state} pull #${number}`).toEqual([]);
       continue;
     }
     const statuses = await pull.rig.repo.statuses(pull.head);

@@ -91,6 +91,8 @@ export class World {
         this.botComments.set(id, body);
         this.trace.push(`    #${pull.rig.number}: ${body.replaceAll(/\s+/g, ' ').slice(0, 240)}`);
         this.notePlans(pull, body);
+        if (body.includes('Merged but not applied')) pull.flagged = true;
+        if (body.startsWith('**Done.**')) pull.flagged = false;
         if (body.startsWith('**Resolved.**')) this.noteResolved(pull, body);
       }
     }

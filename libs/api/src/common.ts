@@ -37,6 +37,7 @@ export const pullRef = z
     url: z.string(),
     author: z.string(),
     state: z.enum(['open', 'closed', 'merged']),
+    awaitsApply: z.boolean().describe('it is merged, and not yet applied or given up'),
     headSha: z.string(),
     headBranch: z.string(),
     baseBranch: z.string(),

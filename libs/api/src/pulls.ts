@@ -24,6 +24,7 @@ const inboxItem = z
       'state-rescued',
       'apply-failed',
       'applied-not-merged',
+      'merged-not-applied',
     ]),
     pull: pullRef,
     project: projectRef,
@@ -44,7 +45,7 @@ export const pullEndpoints = {
   listPulls: {
     method: 'get',
     path: 'pulls',
-    summary: 'List open pulls',
+    summary: 'List open pulls, and merged ones that await their apply',
     permission: 'read',
     query: z.object(paging),
     response: pageOf(pull),

@@ -187,5 +187,6 @@ export function resolveProject(
     ...mergeSources(rules),
     unverifiedApply: lastSet(rules, 'unverifiedApply') ?? false,
     verifyBeforeApply: lastSet(rules, 'verifyBeforeApply') ?? false,
+    applyWhen: lastSet(rules, 'applyWhen') ?? 'before_merge',
   };
 }

@@ -158,6 +158,8 @@ export interface RepoEntry extends RepoFileKeys {
   rules: Rule[];
 }
 
+export type ApplyWhen = 'before_merge' | 'after_merge';
+
 export interface Rule {
   dir: Glob;
   workspace?: Glob;
@@ -167,6 +169,7 @@ export interface Rule {
   network?: NetworkRule;
   unverifiedApply?: boolean;
   verifyBeforeApply?: boolean;
+  applyWhen?: ApplyWhen;
   sources?: SourceRules;
 }
 
@@ -197,5 +200,6 @@ export interface ProjectSettings extends OverridableSettings {
   managedState: boolean;
   unverifiedApply: boolean;
   verifyBeforeApply: boolean;
+  applyWhen: ApplyWhen;
   sources?: SourceRules;
 }

@@ -36,6 +36,9 @@ export type AbandonAnswer = { project: ProjectRef } & (
   | { outcome: 'unresolved' }
 );
 
+/** What starts a plan's apply: a command, the pull's merge, or the gate passing on a merged pull. */
+export type ApplyTrigger = 'command' | 'merge' | 'gate';
+
 /** Something to say on a pull, other than the result of a plan or an apply. */
 export type Notice =
   | { kind: 'text'; markdown: string }
@@ -49,7 +52,7 @@ export type Notice =
   /** `message` is safe Markdown. */
   | { kind: 'command-failed'; command: CommandName; message: string }
   | { kind: 'forge-refused'; command: CommandName; message: string }
-  | { kind: 'approval'; user: string; answers: ApprovalAnswer[] }
+  | { kind: 'approval'; user: string; answers: ApprovalAnswer[]; trigger?: ApplyTrigger }
   | { kind: 'policy-approval'; user: string; answers: PolicyAnswer[] }
   | { kind: 'cancelled'; plans: ProjectRef[]; applies: ProjectRef[]; interrupted: ProjectRef[] }
   | { kind: 'abandonment'; user: string; answers: AbandonAnswer[] }
@@ -59,7 +62,11 @@ export type Notice =
       by: 'unlock' | 'close' | 'merge';
       projects: ProjectRef[];
       appliedNotMerged: ProjectRef[];
+      /** The pull is merged, and these will not be applied from it. */
+      givenUp?: ProjectRef[];
     }
+  | { kind: 'merged-unapplied'; by: string | null; projects: ProjectRef[] }
+  | { kind: 'merge-finished' }
   | { kind: 'versions'; answers: { project: ProjectRef; engine: EngineVersion | null }[] }
   | { kind: 'deadlock'; withPull: number }
   | { kind: 'plan-replaced' }

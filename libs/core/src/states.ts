@@ -35,4 +35,4 @@ export function unresolvedCauseOf(apply: ApplySummary): UnresolvedCause | null {
 
 /** Why a project is planned without anyone asking. */
 export type PlanCause =
-  'autoplan' | 'base' | 'config' | 'state' | 'dependency' | 'lock' | 'resolved';
+  'autoplan' | 'base' | 'config' | 'state' | 'dependency' | 'lock' | 'resolved' | 'merge';

@@ -26,7 +26,24 @@ export interface Pull extends PullRef {
   defaultBranch: string;
   /** Epoch milliseconds by the forge's clock; moves with pushes, comments and reviews. */
   updatedAt: number;
+  /** Only on a merged pull. */
+  merge?: PullMerge;
 }
+
+/** Null is what the forge does not say. */
+export interface PullMerge {
+  /** What the merge made the tip of the base branch. */
+  commitSha: string | null;
+  /** A commit of the base from before the merge, no older than where the head branched off. */
+  earlierBaseSha: string | null;
+  by: string | null;
+  /** Epoch milliseconds by the forge's clock. */
+  at: number;
+}
+
+export type MergedPull = Omit<Pull, 'headRepo'>;
+
+export const RECENT_PULLS = 30;
 
 export interface Push {
   user: string;
@@ -34,7 +51,7 @@ export interface Push {
 }
 
 export interface PullHistory {
-  /** Changes whenever the pull is closed or retargeted, even if that is undone at once. */
+  /** Changes whenever the pull is closed or retargeted, even if that is undone at once. A merge is neither. */
   interruptionId: string;
   /** The pushes to the head that the forge remembers, oldest first. May be incomplete. */
   pushes: Push[];
@@ -153,6 +170,8 @@ export interface Forge {
 
   getPull(pull: PullRef): Promise<Pull>;
   listOpenPulls(repo: string): Promise<Pull[]>;
+  /** Those merged among the `RECENT_PULLS` closed pulls that were touched last. */
+  listMergedPulls(repo: string): Promise<MergedPull[]>;
   getHistory(pull: PullRef): Promise<PullHistory>;
   /** The commit at the tip of the branch now. */
   getBranchHead(repo: string, branch: string): Promise<string>;

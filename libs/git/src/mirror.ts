@@ -7,6 +7,7 @@ import type { SourceTree } from '#core/source-tree';
 import { diffCommits, type FileChange } from './diff.js';
 import { CommitMissingError, fetchObjects, FetchRefusedError, type Remote } from './fetch.js';
 import { keepCommits } from './kept-commits.js';
+import { findTipBefore, type MergedPull } from './landing.js';
 import { commitMerge, findMergeBase, mergeTrees } from './merge.js';
 import { assertFullShas } from './object-id.js';
 import { readTree } from './read-tree.js';
@@ -86,6 +87,27 @@ export class Mirror {
     assertFullShas(baseSha, headSha);
     const range = `${baseSha}..${headSha}`;
     return this.repository.lines(['rev-list', '--topo-order', '--reverse', range]);
+  }
+
+  /** The tip that the base had just before the merge. Null if git cannot tell. */
+  async tipBefore(pull: MergedPull): Promise<string | null> {
+    assertFullShas(pull.mergedSha, pull.headSha, pull.earlierBaseSha ?? pull.headSha);
+    return findTipBefore(this.repository, pull);
+  }
+
+  /** The commits from `sha` up to the tip that contain it, parents first. Empty if the tip lacks it. */
+  async lineFrom(sha: string, tipSha: string): Promise<string[]> {
+    assertFullShas(sha, tipSha);
+    if (sha === tipSha) return [sha];
+    const options = ['--ancestry-path', '--topo-order', '--reverse'];
+    const later = await this.repository.lines(['rev-list', ...options, `${sha}..${tipSha}`]);
+    return later.length > 0 ? [sha, ...later] : [];
+  }
+
+  /** How many commits its history has, which grows along a branch. */
+  async depthOf(sha: string): Promise<number> {
+    assertFullShas(sha);
+    return Number(await this.repository.text(['rev-list', '--count', sha]));
   }
 
   /** Whether a push was a clean "update branch", by merge or rebase, with no edit of its own. */

@@ -45,8 +45,14 @@ export function describePulls(the: Subject) {
 
       const before = await the.repo.head();
       await pull.reopen();
+      const { interruptionId } = await the.forge.getHistory(pull.ref);
       await pull.merge();
-      expect(await read()).toMatchObject({ state: 'merged' });
+      const merge = { commitSha: await the.repo.head(), by: 'alice', at: expect.any(Number) };
+      expect(await read()).toMatchObject({ state: 'merged', merge });
+      expect(await the.forge.getHistory(pull.ref)).toMatchObject({ interruptionId });
+      expect(await the.forge.listMergedPulls(the.repo.name)).toContainEqual(
+        expect.objectContaining({ number: pull.number, state: 'merged' }),
+      );
       expect(await the.forge.getBranchHead(the.repo.name, 'main')).not.toBe(before);
       const open = await the.forge.listOpenPulls(the.repo.name);
       expect(open.map(({ number }) => number)).not.toContain(pull.number);

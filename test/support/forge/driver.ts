@@ -68,7 +68,12 @@ export interface ForgeDriver {
   openPull(repo: string, pull: NewPull, user: User): Promise<number>;
   getPull(repo: string, number: number): Promise<PullFacts>;
   editPull(repo: string, number: number, change: PullChange, user: User): Promise<void>;
-  merge(repo: string, number: number, method: 'merge' | 'squash', user: User): Promise<void>;
+  merge(
+    repo: string,
+    number: number,
+    method: 'merge' | 'squash' | 'rebase',
+    user: User,
+  ): Promise<void>;
   comment(repo: string, number: number, body: string, user: User): Promise<number>;
   editComment(repo: string, id: number, body: string, user: User): Promise<void>;
   listComments(repo: string, number: number): Promise<SeenComment[]>;

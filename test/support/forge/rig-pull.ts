@@ -113,7 +113,10 @@ export class RigPull {
     if (state !== 'open') await this.edit({ state: 'open' }, /^reopened$/, user);
   }
 
-  async merge(user: User = 'alice', method: 'merge' | 'squash' = 'merge'): Promise<void> {
+  async merge(
+    user: User = 'alice',
+    method: 'merge' | 'squash' | 'rebase' = 'merge',
+  ): Promise<void> {
     const ref = `refs/heads/${(await this.read()).base}`;
     const mergeAndClose = () =>
       this.repo.act(

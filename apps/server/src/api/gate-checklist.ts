@@ -80,6 +80,7 @@ const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
   'branch-not-allowed': 'allowed',
   'not-mergeable': 'allowed',
   frozen: 'allowed',
+  'applies-after-merge': 'allowed',
 };
 
 export function checklist(

@@ -9,13 +9,14 @@ import type { Principal } from '../auth/principal.js';
 import type { PullAddress } from '../common/pull-address.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
+import { isAfterMerge } from '../planning/merge-rules.js';
 import { ProjectConfig } from '../planning/project-config.js';
-import { isOpenToApproval } from '../plans/plan-rules.js';
+import { isOpenToApproval, isSettled } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
-import { Proposals } from '../proposals/proposals.js';
+import { isGivenUp, Proposals } from '../proposals/proposals.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
 import { sideKindOf } from '../runs/side-run.js';
@@ -84,6 +85,8 @@ export class InboxReader {
           severities: settings.hazards,
           policiesObject: findPolicyBlockers(standings).length > 0,
         });
+        // Its next step is the merge, which is not done here.
+        if (kind === 'to-apply' && !pull.awaited && isAfterMerge(pull, settings)) continue;
         if (kind) entries.push({ kind, pull, project: plan, plan, runId: null });
       }
     }
@@ -118,7 +121,7 @@ export class InboxReader {
       order: { key: 'ASC' },
     })) {
       const pull = await this.proposals.get(tx, { repoId, number: record.lastPullNumber });
-      if (pull.state === 'merged' && !record.unresolved) continue;
+      if (pull.state === 'merged' && !pull.awaited && !record.unresolved) continue;
       const plan = await tx.findOne(Plan, {
         where: { proposalId: pull.id, projectKey: record.key, status: 'spent' },
         order: { createdAt: 'DESC', id: 'ASC' },
@@ -144,6 +147,25 @@ export class InboxReader {
           status: In(['finished', 'lost']),
         }));
       entries.push({ kind, pull, project: record, plan, runId: run?.id ?? null });
+    }
+    return [...entries, ...(await this.mergedNotApplied(tx, repoId, entries))];
+  }
+
+  /** Leaves out what is `listed` already, and what is on its way. */
+  private async mergedNotApplied(tx: Transaction, repoId: string, listed: InboxEntry[]) {
+    const entries: InboxEntry[] = [];
+    for (const pull of await this.proposals.listAwaited(tx, repoId)) {
+      for (const member of await this.proposals.members(tx, pull)) {
+        const { project, plan } = member;
+        if (isSettled(plan) || isGivenUp(member)) continue;
+        if (plan && listed.some((entry) => entry.plan?.id === plan.id)) continue;
+        if (
+          plan &&
+          (await tx.existsBy(Run, { planId: plan.id, status: In(['queued', 'running']) }))
+        )
+          continue;
+        entries.push({ kind: 'merged-not-applied', pull, project, plan, runId: null });
+      }
     }
     return entries;
   }

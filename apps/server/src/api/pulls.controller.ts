@@ -7,6 +7,7 @@ import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
+import { whereLive } from '../proposals/awaited-merge.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { problemText } from '../reports/text/blocker-text.js';
@@ -51,10 +52,7 @@ export class PullsController {
     @Caller() caller: Principal,
     @Given() input: Input<'listPulls'>,
   ): Promise<Output<'listPulls'>> {
-    const where = {
-      repoId: In(await this.visibility.readableRepos(caller)),
-      state: 'open' as const,
-    };
+    const where = whereLive({ repoId: In(await this.visibility.readableRepos(caller)) });
     return this.database.read(async (tx) => {
       const page = await queryPage(input, (range) =>
         tx.find(Proposal, { ...range, where, order: { repoId: 'ASC', number: 'DESC' } }),

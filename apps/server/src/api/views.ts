@@ -39,6 +39,7 @@ export async function viewPull(
     url,
     author,
     state,
+    awaitsApply: Boolean(proposal.awaited),
     headSha,
     headBranch,
     baseBranch,

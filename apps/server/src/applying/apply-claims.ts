@@ -131,6 +131,8 @@ export class ApplyClaims {
         // Write access was shown when the apply was asked for; this catches its loss since.
         actorCanWrite:
           isApiSecret(batch.origin.actor) ||
+          // A merge cannot be taken back, and the forge has allowed it.
+          batch.origin.source === 'forge' ||
           (await repository.forge.canWrite(repository.name, batch.origin.actor)) !== false,
       };
       // All that can take seconds, in which someone may push or withdraw a review.

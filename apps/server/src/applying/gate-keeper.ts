@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { resolveRepo } from '#config/resolve';
 import type { ProjectSettings } from '#config/settings';
 import { tallyApprovals, type ApprovalTally, type Approver } from '#core/gate/approvals';
 import type { Blocker } from '#core/gate/blocker';
@@ -17,6 +16,8 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Freeze } from '../freeze/freeze.js';
 import { Locks } from '../locks/locks.js';
+import { mayApplyTo } from '../planning/merge-finder.js';
+import { carriesThePull, isAfterMerge } from '../planning/merge-rules.js';
 import { Planner } from '../planning/planner.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import type { Target } from '../planning/survey.js';
@@ -96,9 +97,10 @@ export class GateKeeper {
       target: await survey.target(project, plan.args),
       approvers,
       policyApprovers: await this.readPolicyApprovers(view, survey.found.baseSha, plan, settings),
-      mergeObstacles: settings.requireMergeable
-        ? await readMergeObstacles(view, this.runtime.settings)
-        : [],
+      mergeObstacles:
+        settings.requireMergeable && !view.merge
+          ? await readMergeObstacles(view, this.runtime.settings)
+          : [],
     };
   }
 
@@ -120,13 +122,16 @@ export class GateKeeper {
       : [];
     const approvals = tallyApprovals(given, policy);
     const policies = plan ? await this.policyStandings(tx, plan, evidence) : [];
+    const isOpen = view.pull.state === 'open';
     const blockers = findBlockers({
       now: this.runtime.now(),
       request,
       pull: {
-        open: view.pull.state === 'open',
+        // Until the merge is in our records, the plans are still those from before it.
+        open: isOpen || Boolean(view.merge && (await this.proposals.find(tx, view))?.awaited),
+        mustMergeFirst: isOpen && isAfterMerge(view, evidence.settings) && carriesThePull(plan),
         baseBranch: view.pull.baseBranch,
-        baseMayBeApplied: this.mayApplyTo(view),
+        baseMayBeApplied: mayApplyTo(this.runtime, view.repoId, view.pull),
         problem: view.problem,
         mergeObstacles: evidence.mergeObstacles,
       },
@@ -176,11 +181,6 @@ export class GateKeeper {
     return standingsOf(plan, policies, await this.policyApprovals.listFor(tx, plan), (user, rule) =>
       counting.some((one) => one.rule === rule && one.person.user === user),
     );
-  }
-
-  private mayApplyTo({ repoId, pull }: Surveyed): boolean {
-    const { branch } = resolveRepo(this.runtime.settings.repoConfig, repoId);
-    return branch ? branch.test(pull.baseBranch) : pull.baseBranch === pull.defaultBranch;
   }
 
   private async turnOf(

@@ -8,6 +8,8 @@ export type AuditAction =
   | 'pull.close'
   | 'pull.merge'
   | 'pull.automerge'
+  | 'pull.unapplied'
+  | 'pull.finish'
   | 'pull.problem'
   | 'command'
   | 'hooks.request'

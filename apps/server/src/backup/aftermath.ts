@@ -15,6 +15,7 @@ import { Outbox } from '../outbox/outbox.js';
 import { bundleOf, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { PolicyApproval } from '../policies/policy-approval.entity.js';
+import { whereLive } from '../proposals/awaited-merge.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { SentStatus } from '../reports/sent-status.entity.js';
 import { IdentityGrant } from '../run-tokens/identity-grant.entity.js';
@@ -129,7 +130,7 @@ export class Aftermath {
   private async tellPulls(tx: Transaction, withVoidedPlans: Set<string>): Promise<void> {
     // The forge may show any status by now.
     await tx.updateAll(SentStatus, { digest: null });
-    for (const pull of await tx.findBy(Proposal, { state: 'open' })) {
+    for (const pull of await tx.findBy(Proposal, whereLive({}))) {
       if (withVoidedPlans.has(pull.id)) await this.outbox.notify(tx, pull, NOTICE);
       await this.outbox.sync(tx, pull);
     }

@@ -29,7 +29,7 @@ const isDone = ({ plan }: Member) =>
   !plan.preview &&
   (plan.status === 'no-changes' || plan.apply?.outcome === 'applied');
 
-const isUnready = ({ plan }: Member) =>
+export const isUnready = ({ plan }: Member) =>
   plan?.voidedBy === null && ['planning', 'failed'].includes(plan.status);
 
 function selectedAmong(members: Member[], selector: ProjectSelector, { survey }: Surveyed) {
@@ -56,11 +56,13 @@ export class ApplyCommand {
   async prepare(request: Request): Promise<Effect> {
     const { view, command } = request;
     const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
-    const everything = selectsAll(command.selector);
-    const chosen = everything
-      ? members.filter((member) => !isDone(member))
+    const { planIds } = request;
+    const everything = !planIds && selectsAll(command.selector);
+    const chosen = selectsAll(command.selector)
+      ? members.filter((member) => planIds?.includes(member.plan?.id ?? '') ?? !isDone(member))
       : selectedAmong(members, command.selector, view);
-    if (view.pull.state !== 'open') return reply({ kind: 'pull-closed', command: 'apply' });
+    if (view.pull.state !== 'open' && !view.merge)
+      return reply({ kind: 'pull-closed', command: 'apply' });
     if (view.problem) return reply({ kind: 'problem', problem: view.problem });
     if (chosen.length === 0)
       return reply({ kind: 'nothing-to-do', command: 'apply', selected: !everything });

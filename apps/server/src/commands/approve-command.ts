@@ -12,6 +12,7 @@ import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
+import { isAfterMerge, triggerOf } from '../planning/merge-rules.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import { isOpenToApproval, isUnchangedWithGatedHazard } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
@@ -71,7 +72,8 @@ export class ApproveCommand {
     return async (tx) => {
       const answers: ApprovalAnswer[] = [];
       for (const step of steps) answers.push(await step(tx));
-      return { kind: 'approval', user: origin.actor, answers };
+      const trigger = await this.triggerOf(tx, view, members);
+      return { kind: 'approval', user: origin.actor, answers, ...(trigger && { trigger }) };
     };
   }
 
@@ -121,6 +123,17 @@ export class ApproveCommand {
         remaining: [...holds, ...blockers.filter(({ kind }) => IN_THE_PLAN.has(kind))],
       };
     };
+  }
+
+  /** Null if any of them needs an `apply`. */
+  private async triggerOf(tx: Transaction, view: Request['view'], members: Member[]) {
+    const { awaited = null } = await this.proposals.get(tx, view);
+    const triggers = members.flatMap(({ plan }) => {
+      if (!plan) return [];
+      const afterMerge = isAfterMerge(view, this.config.settingsOf(view.repoId, plan));
+      return triggerOf({ plan, afterMerge, awaited, isApproved: true });
+    });
+    return triggers.includes('command') ? null : triggers[0];
   }
 
   private takesApproval(plan: Plan | null): boolean {

@@ -15,6 +15,8 @@ export interface CommandRequest<C = Command> {
   batchId: string;
   /** A lock to release even if its project has left the pull. */
   lockKey?: string;
+  /** For an apply that nobody typed: the only plans that it means. */
+  planIds?: string[];
 }
 
 /** Changes our records. Returns the reply, or null if a batch's report will be the reply. */

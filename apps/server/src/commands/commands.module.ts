@@ -24,6 +24,8 @@ import { Commands } from './commands.js';
 import { CommentRunner } from './comment-runner.js';
 import { ConsoleActions } from './console-actions.js';
 import { HookWait } from './hook-wait.js';
+import { MergeApplier } from './merge-applier.js';
+import { MergeClearance } from './merge-clearance.js';
 import { PlanCommand } from './plan-command.js';
 import { PullSync } from './pull-sync.js';
 import { ResolveCommand } from './resolve-command.js';
@@ -51,6 +53,8 @@ import { VersionCommand } from './version-command.js';
   ],
   providers: [
     PullSync,
+    MergeApplier,
+    MergeClearance,
     Commands,
     CommandTeams,
     CommentRunner,

@@ -19,6 +19,8 @@ import { CommentRunner } from './comment-runner.js';
 import { ConsoleActions } from './console-actions.js';
 import { grammarOptions } from './grammar-options.js';
 import { HandledComment } from './handled-comment.entity.js';
+import { MergeApplier } from './merge-applier.js';
+import { MergeClearance } from './merge-clearance.js';
 import { findPendingComments, WEBHOOK_GRACE_MS, type PendingComment } from './pending-comments.js';
 
 /** What every webhook comes down to: read the pull again, follow it, and answer its new commands. */
@@ -40,6 +42,8 @@ export class PullSync implements OnModuleInit {
     private readonly teams: AutoplanAccess,
     private readonly runner: CommentRunner,
     private readonly actions: ConsoleActions,
+    private readonly clearance: MergeClearance,
+    private readonly applier: MergeApplier,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -73,8 +77,11 @@ export class PullSync implements OnModuleInit {
       !(await this.database.transaction((tx) => this.proposals.find(tx, pull)))
     )
       return;
-    const view = await this.surveyor.survey(seen);
-    const followed = await this.follower.follow(view, (tx) => this.statuses.leaveHead(tx, pull));
+    const surveyed = await this.surveyor.survey(seen);
+    const followed = await this.follower.follow(surveyed, (tx) =>
+      this.statuses.leaveHead(tx, pull),
+    );
+    const view = () => this.unlessOver(surveyed, followed);
 
     if (pending.some(({ awaitsWebhook }) => awaitsWebhook)) {
       await this.database.transaction((tx) => this.outbox.syncLater(tx, pull, WEBHOOK_GRACE_MS));
@@ -83,12 +90,27 @@ export class PullSync implements OnModuleInit {
     for (const comment of pending) {
       // Commands keep their order, but `cancel` is how people end the wait.
       if (heldUp && !isCancel(comment)) continue;
-      if (comment.awaitsWebhook || !(await this.runner.run(view, comment, followed))) heldUp = true;
+      if (comment.awaitsWebhook || !(await this.runner.run(await view(), comment, followed)))
+        heldUp = true;
     }
     // A click names its plan, so it means the same whatever runs before it.
-    for (const action of clicks) await this.actions.run(view, action, followed);
+    for (const action of clicks) await this.actions.run(await view(), action, followed);
+    if (!followed) return;
+    const last = await view();
+    await this.clearance.refresh(last);
+    // A command that waits may be the one to call it off.
+    if (!heldUp) await this.applier.applyWhatIsDue(last);
     // Last, since a `plan` among those commands has started them itself.
-    if (followed && (await this.mayRunHooks(view))) await this.preHooks.startIfDue(view);
+    if (await this.mayRunHooks(last)) await this.preHooks.startIfDue(last);
+  }
+
+  /** A merged pull can end in the middle of a sync, and is from then on like any closed one. */
+  private async unlessOver(view: Surveyed, followed: boolean): Promise<Surveyed> {
+    if (!view.merge || !followed) return view;
+    const { awaited } = await this.database.read((tx) => this.proposals.get(tx, view));
+    return awaited
+      ? view
+      : { ...view, survey: null, problem: null, hooks: undefined, merge: undefined };
   }
 
   /** Once hooks have run on a head, someone who may plan has let its code run. */

@@ -7,6 +7,7 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Outbox } from '../outbox/outbox.js';
+import { MergedPulls } from '../planning/merged-pulls.js';
 import { Planner } from '../planning/planner.js';
 import { stands } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
@@ -21,6 +22,7 @@ export class UnlockCommand {
     private readonly plans: Plans,
     private readonly locks: Locks,
     private readonly planner: Planner,
+    private readonly merged: MergedPulls,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -37,6 +39,11 @@ export class UnlockCommand {
         ? matchesSelector(project, command.selector)
         : project.projectKey === lockKey,
     );
+    if ((await this.proposals.find(tx, view))?.awaited) {
+      const isWhole = everything && lockKey === undefined;
+      const notice = await this.merged.giveUp(tx, view, origin, isWhole ? null : members);
+      return notice ?? { kind: 'nothing-to-do', command: 'unlock', selected: true };
+    }
     const selectedKeys =
       lockKey === undefined ? members.map(({ project }) => project.projectKey) : [lockKey];
     const keys = everything ? undefined : selectedKeys;

@@ -1,6 +1,7 @@
 import type Sqlite from 'better-sqlite3';
 import { DataSource, MigrationExecutor, type DataSourceOptions } from 'typeorm';
 import { UserError } from '#core/errors';
+import { AfterMerge1798530000300 } from './migrations/after-merge.js';
 import { AtlantisApi1798520000500 } from './migrations/atlantis-api.js';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
@@ -41,6 +42,7 @@ const MIGRATIONS = [
   PlansInTurn1798520000001,
   IdentityAndKeys1798520000600,
   OrderAndRemovals1798520000300,
+  AfterMerge1798530000300,
   Drift1798530000600,
 ];
 

@@ -2,6 +2,8 @@
 export interface LockTable {
   locks: { key: string; number: number; appliedUnder: boolean }[];
   waiters: { number: number; keys: string[] }[];
+  /** The merged pulls that await their apply, oldest merge first, each with all its projects. */
+  merges?: { number: number; keys: string[] }[];
 }
 
 export interface Wait {
@@ -10,9 +12,36 @@ export interface Wait {
   deadlockWith: number | null;
 }
 
-function takenByOthers(table: LockTable, pull: number, keys: string[]): LockTable['locks'] {
+/**
+ * The earlier merge that has to be applied to this project first. A pull that has begun to apply
+ * goes on, since it keeps locks that the earlier one may be waiting for.
+ */
+export function mergeAhead(table: LockTable, pull: number, key: string): number | undefined {
+  const { merges = [], locks } = table;
+  const place = merges.findIndex(({ number }) => number === pull);
+  if (place < 1 || locks.some((lock) => lock.number === pull && lock.appliedUnder))
+    return undefined;
+  return merges.slice(0, place).find(({ keys }) => keys.includes(key))?.number;
+}
+
+function takenByOthers(table: LockTable, pull: number, keys: string[]) {
   const wanted = new Set(keys);
-  return table.locks.filter((lock) => lock.number !== pull && wanted.has(lock.key));
+  const locked = table.locks.filter((lock) => lock.number !== pull && wanted.has(lock.key));
+  for (const { key } of locked) wanted.delete(key);
+  const promised = [...wanted].flatMap((key) => {
+    const number = mergeAhead(table, pull, key);
+    return number === undefined ? [] : { key, number };
+  });
+  return [...locked, ...promised];
+}
+
+/** What is merged goes before what is open, and otherwise the queue stays as it is. */
+export function mergesFirst<Waiter extends { number: number }>(
+  waiters: Waiter[],
+  merges: { number: number }[],
+): Waiter[] {
+  const merged = merges.flatMap(({ number }) => waiters.filter((one) => one.number === number));
+  return [...new Set([...merged, ...waiters])];
 }
 
 /** A pull gets all that it wants or nothing, and keeps only applied-under locks while it waits. */

@@ -4,6 +4,7 @@ import type { LockMode } from '#config/overridable';
 import { resolveProject } from '#config/resolve';
 import { canonicalJson } from '#core/digest';
 import type { GateFacts } from '#core/gate/gate';
+import type { ProjectRef } from '#core/project';
 import { SYSTEM, type AuditAction, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
@@ -14,8 +15,17 @@ import { Outbox } from '../outbox/outbox.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
 import { isSame, type KeyedProject } from '../projects/project-records.js';
-import { Proposals } from '../proposals/proposals.js';
-import { decideLocks, describeWait, nextInLine, type LockTable, type Wait } from './lock-rules.js';
+import { isLive } from '../proposals/awaited-merge.js';
+import { isGivenUp, Proposals } from '../proposals/proposals.js';
+import {
+  decideLocks,
+  describeWait,
+  mergeAhead,
+  mergesFirst,
+  nextInLine,
+  type LockTable,
+  type Wait,
+} from './lock-rules.js';
 import { LockWaiter, ProjectLock } from './lock.entities.js';
 
 @Injectable()
@@ -31,7 +41,7 @@ export class Locks {
     return tx.findOneBy(ProjectLock, { key });
   }
 
-  modeOf(plan: Plan): LockMode {
+  modeOf(plan: ProjectRef & Pick<Plan, 'repoId'>): LockMode {
     return resolveProject(this.runtime.settings.repoConfig, plan.repoId, plan).lockMode;
   }
 
@@ -45,6 +55,14 @@ export class Locks {
     const lock = await this.find(tx, project.projectKey);
     if (lock ? lock.number !== pull.number : mode === 'on_plan') {
       return { held: false, holder: lock?.number ?? null };
+    }
+    if ((await this.proposals.find(tx, pull))?.awaited) {
+      const earlier = mergeAhead(
+        await this.table(tx, pull.repoId),
+        pull.number,
+        project.projectKey,
+      );
+      if (earlier !== undefined) return { held: false, holder: earlier };
     }
     const open = { repoId: pull.repoId, openRunId: Not(IsNull()), unresolved: IsNull() };
     const running = (await tx.findBy(ProjectRecord, open)).find((one) => isSame(one, project));
@@ -70,7 +88,9 @@ export class Locks {
     reason: string,
   ): Promise<void> {
     const { waiters } = await this.table(tx, waiter.repoId);
-    await tx.update(LockWaiter, waiter.id, { priority: (waiters[0]?.priority ?? 0) + 1 });
+    await tx.update(LockWaiter, waiter.id, {
+      priority: Math.max(0, ...waiters.map(({ priority }) => priority)) + 1,
+    });
     const subject = pullSubject(waiter);
     await this.audit.record(tx, {
       ...origin,
@@ -168,7 +188,7 @@ export class Locks {
   }
 
   private async take(tx: Transaction, pull: PullAddress, keys: string[]): Promise<void> {
-    if ((await this.proposals.get(tx, pull)).state !== 'open') {
+    if (!isLive(await this.proposals.get(tx, pull))) {
       throw new Error(`${proposalIdOf(pull)} is not open, so it cannot take a lock.`);
     }
     const takenAt = this.runtime.now();
@@ -210,12 +230,16 @@ export class Locks {
   }
 
   private async table(tx: Transaction, repoId: string) {
-    return {
-      locks: await tx.findBy(ProjectLock, { repoId }),
-      waiters: await tx.find(LockWaiter, {
-        where: { repoId },
-        order: { priority: 'DESC', id: 'ASC' },
-      }),
-    };
+    const merges = [];
+    for (const pull of await this.proposals.listAwaited(tx, repoId)) {
+      const members = (await this.proposals.members(tx, pull)).filter((one) => !isGivenUp(one));
+      merges.push({ number: pull.number, keys: members.map(({ project }) => project.projectKey) });
+    }
+    const waiters = await tx.find(LockWaiter, {
+      where: { repoId },
+      order: { priority: 'DESC', id: 'ASC' },
+    });
+    const locks = await tx.findBy(ProjectLock, { repoId });
+    return { locks, waiters: mergesFirst(waiters, merges), merges };
   }
 }

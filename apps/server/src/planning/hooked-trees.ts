@@ -56,7 +56,8 @@ export class HookedTrees {
       return pending;
     const at = async (sha: string) => {
       // Under `branch` checkout the merge is only there to show what the base has changed.
-      const isOnlyCompared = this.runtime.settings.checkoutStrategy === 'branch';
+      const isOnlyCompared =
+        this.runtime.settings.checkoutStrategy === 'branch' && view.pull.state === 'open';
       const changed = isOnlyCompared ? await mirror.diff(view.pull.headSha, sha) : [];
       const shining = new Set(changed.map(({ path }) => path));
       return overlayTree(

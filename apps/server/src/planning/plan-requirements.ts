@@ -56,7 +56,8 @@ export class PlanRequirements {
       const why = await this.whyUnmet(requirement, plan, facts);
       if (why) unmet.push(`${requirement}: ${why}`);
     }
-    if (unmet.length === 0) return;
+    // They keep unseen code from running, and nobody could meet them once it is merged.
+    if (unmet.length === 0 || (await facts.view()).pull.state === 'merged') return;
     const next = `Then comment "${this.runtime.settings.executableName} plan".`;
     throw new UserError(['its plan_requirements are not met.', ...unmet, next].join('\n'));
   }

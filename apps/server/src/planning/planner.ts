@@ -15,7 +15,7 @@ import { planSubject, wantsLock } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { ProjectRecords } from '../projects/project-records.js';
-import { Proposals, type Member } from '../proposals/proposals.js';
+import { isGivenUp, Proposals, type Member } from '../proposals/proposals.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
 import type { PullView } from '../proposals/pull-reader.js';
 import type { Batch } from '../runs/batch.entity.js';
@@ -116,9 +116,17 @@ export class Planner {
   /** Call this after any change to a pull's plans. */
   async settleLocks(tx: Transaction, pull: PullAddress): Promise<{ waits: boolean }> {
     const members = await this.proposals.members(tx, pull);
-    const wanted = members.flatMap(({ plan }) =>
-      plan && wantsLock(plan) && this.locks.modeOf(plan) === 'on_plan' ? plan.projectKey : [],
-    );
+    const isMerged = Boolean((await this.proposals.find(tx, pull))?.awaited);
+    const wanted = members.flatMap((member) => {
+      // What is merged keeps its locks whatever becomes of its plans, or others would apply it unseen.
+      const wants = isMerged ? !isGivenUp(member) : member.plan && wantsLock(member.plan);
+      const project = member.plan ?? {
+        ...refOf(member.project),
+        projectKey: member.project.projectKey,
+        repoId: pull.repoId,
+      };
+      return wants && this.locks.modeOf(project) === 'on_plan' ? project.projectKey : [];
+    });
     await this.outbox.refreshStatuses(tx, pull);
     return this.locks.settle(tx, pull, [...new Set(wanted)]);
   }

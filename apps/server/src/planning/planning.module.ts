@@ -14,6 +14,8 @@ import { TeamsModule } from '../teams/teams.module.js';
 import { VaultModule } from '../vault/vault.module.js';
 import { HookRuns } from './hook-runs.js';
 import { HookedTrees } from './hooked-trees.js';
+import { MergeFinder } from './merge-finder.js';
+import { MergedPulls } from './merged-pulls.js';
 import { PlanPhase } from './plan-phase.js';
 import { PlanRequirements } from './plan-requirements.js';
 import { PlanRuns } from './plan-runs.js';
@@ -48,6 +50,8 @@ import { Surveyor } from './surveyor.js';
   providers: [
     ProjectConfig,
     Surveyor,
+    MergeFinder,
+    MergedPulls,
     Planner,
     Roster,
     Removals,
@@ -64,6 +68,8 @@ import { Surveyor } from './surveyor.js';
     HookedTrees,
   ],
   exports: [
+    MergeFinder,
+    MergedPulls,
     ProjectConfig,
     Surveyor,
     Planner,

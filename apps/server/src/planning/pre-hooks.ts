@@ -57,6 +57,8 @@ export class PreHooks {
     const { repoConfig, checkoutStrategy } = this.runtime.settings;
     const { repoId, interruptionId } = view;
     const { headSha, baseBranch } = view.pull;
+    // Then `baseSha` has the pull in it, and is what runs check out.
+    const isMerged = view.pull.state === 'merged';
     const before = (command: HookCommand) =>
       resolveHooks(repoConfig, { repoId, baseBranch }, { when: 'pre', command });
     const hooks = before('plan');
@@ -64,13 +66,15 @@ export class PreHooks {
     if (!hasHooks.plan && !hasHooks.apply) return undefined;
     const key = this.installation.keyedDigest({
       pull: { headSha, baseBranch, interruptionId, checkoutStrategy },
+      ...(isMerged && { isMerged }),
       hooks,
       credentials: this.config.settingsOf(repoId, { ...HOOK_PLACE, overrides: null }).credentials
         .plan,
     });
     const runs = await this.database.read((tx) => this.records.list(tx, view, { key }));
     const latest = generations(runs).at(-1) ?? null;
-    const isOnThisBase = checkoutStrategy === 'branch' || latest?.baseSha === baseSha;
+    const isOnThisBase =
+      (checkoutStrategy === 'branch' && !isMerged) || latest?.baseSha === baseSha;
     const isCurrent = !hasHooks.plan || (latest !== null && isOnThisBase);
     return { key, baseSha, hasHooks, runs, latest, isCurrent };
   }
@@ -91,12 +95,8 @@ export class PreHooks {
     const { key, baseSha } = state;
     const { repoId, number } = view;
     const { headSha, baseBranch } = view.pull;
-    const merge = await view.repository.mirror.merge(baseSha, headSha).catch((error: unknown) => {
-      if (error instanceof UserError) return null;
-      throw error;
-    });
-    if (merge === null || 'conflicts' in merge) return false;
-    const commitSha = this.runtime.settings.checkoutStrategy === 'merge' ? merge.sha : headSha;
+    const commitSha = await this.checkoutOf(view, baseSha);
+    if (commitSha === null) return false;
     const source = { repoId, number, headSha, baseBranch, baseSha, commitSha };
     const occasion = { when: 'pre', command, projectName, hasErrors: false } as const;
     const filesId = keepsFiles(occasion) ? null : (state.latest?.filesId ?? null);
@@ -110,6 +110,16 @@ export class PreHooks {
       await this.records.start(tx, { ...source, key, cause, occasion, args, filesId }, origin);
     });
     return true;
+  }
+
+  private async checkoutOf({ repository, pull }: PullView, baseSha: string) {
+    if (pull.state === 'merged') return baseSha;
+    const merge = await repository.mirror.merge(baseSha, pull.headSha).catch((error: unknown) => {
+      if (error instanceof UserError) return null;
+      throw error;
+    });
+    if (merge === null || 'conflicts' in merge) return null;
+    return this.runtime.settings.checkoutStrategy === 'merge' ? merge.sha : pull.headSha;
   }
 }
 

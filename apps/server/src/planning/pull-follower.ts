@@ -7,14 +7,18 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Outbox } from '../outbox/outbox.js';
+import type { Plan } from '../plans/plan.entity.js';
 import { ProjectRecords } from '../projects/project-records.js';
+import { isLive } from '../proposals/awaited-merge.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Runs } from '../runs/runs.js';
 import { AutoplanAccess, type AutoplanRefusal } from '../teams/autoplan-access.js';
+import { isWhole } from './merge-rules.js';
+import { MergedPulls } from './merged-pulls.js';
 import { Planner, type PlanOrder } from './planner.js';
 import { whyReplan } from './project-moves.js';
 import { PullLifecycle } from './pull-lifecycle.js';
-import { transitionOf } from './pull-transition.js';
+import { isMergedAsKnown, transitionOf } from './pull-transition.js';
 import { Roster } from './roster.js';
 import type { Survey } from './survey.js';
 import type { Surveyed } from './surveyor.js';
@@ -29,6 +33,7 @@ export class PullFollower {
     private readonly database: Database,
     private readonly proposals: Proposals,
     private readonly lifecycle: PullLifecycle,
+    private readonly merged: MergedPulls,
     private readonly roster: Roster,
     private readonly planner: Planner,
     private readonly approvals: Approvals,
@@ -51,10 +56,12 @@ export class PullFollower {
     const { survey } = view;
     const known = await this.database.transaction((tx) => this.proposals.find(tx, view));
     const transition = transitionOf(known, view);
+    const keepsArgs = (plan: Plan) =>
+      !transition || (view.merge && isMergedAsKnown(known, view) && isWhole(plan));
     const candidates =
       survey &&
       (await this.roster.gather(view, survey, (member) =>
-        transition ? [] : (member?.plan?.args ?? []),
+        member?.plan && keepsArgs(member.plan) ? member.plan.args : [],
       ));
     const needsWriter =
       transition !== null && view.pull.state === 'open' && view.pull.origin !== 'branch';
@@ -71,7 +78,7 @@ export class PullFollower {
       if (transition && known) await beforeVoiding(tx);
       if (transition) await this.lifecycle.pass(tx, view, transition, lastComment);
       await this.proposals.setTitle(tx, view, view.pull.title);
-      if (view.pull.state !== 'open') return true;
+      if (!isLive(await this.proposals.get(tx, view))) return true;
 
       await this.lifecycle.noteProblem(tx, view);
       if (survey && candidates) {
@@ -82,6 +89,7 @@ export class PullFollower {
         }
       }
       await this.planner.settleLocks(tx, view);
+      if (view.merge) await this.merged.review(tx, view);
       return true;
     });
   }
@@ -121,6 +129,7 @@ export class PullFollower {
     waitsForLocks: boolean,
   ) {
     const { plan, project } = order.member;
+    if (view.merge && plan?.voidedBy === 'closed') return 'merge';
     if (!plan) return this.mayAutoplan(view, order) ? 'autoplan' : null;
     return whyReplan({
       plan,
@@ -130,9 +139,9 @@ export class PullFollower {
     });
   }
 
-  private mayAutoplan({ pull }: Surveyed, { member, target }: PlanOrder): boolean {
+  private mayAutoplan({ pull, merge }: Surveyed, { member, target }: PlanOrder): boolean {
     if (pull.origin !== 'branch') return false;
-    if (member.project.applied !== 'no') return true;
+    if (merge || member.project.applied !== 'no') return true;
     const { autoplan, allowDraftPulls, conversation } = this.runtime.settings;
     if (hasLabel(pull, conversation.stopLabels.autoplan)) return false;
     return autoplan && target.project.autoplan && (!pull.draft || allowDraftPulls);

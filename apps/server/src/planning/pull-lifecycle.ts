@@ -14,7 +14,8 @@ import { Plans } from '../plans/plans.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
-import type { Transition } from './pull-transition.js';
+import { MergedPulls } from './merged-pulls.js';
+import { isMergedAsKnown, type Transition } from './pull-transition.js';
 import type { Surveyed } from './surveyor.js';
 
 const AUDIT_ACTIONS: Record<Transition, AuditAction> = {
@@ -36,6 +37,7 @@ export class PullLifecycle {
     private readonly plans: Plans,
     private readonly approvals: Approvals,
     private readonly locks: Locks,
+    private readonly merged: MergedPulls,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
   ) {}
@@ -47,6 +49,7 @@ export class PullLifecycle {
     lastCommentBeforeHead: number,
   ) {
     const { url, author, state, headSha, headBranch, headRepo, baseBranch } = view.pull;
+    const known = await this.proposals.find(tx, view);
     await tx.save(Proposal, {
       id: proposalIdOf(view),
       repoId: view.repoId,
@@ -61,6 +64,7 @@ export class PullLifecycle {
       interruptionId: view.interruptionId,
       lastCommentBeforeHead,
       problem: null,
+      mergedSha: view.pull.merge?.commitSha ?? null,
     });
     await this.audit.record(tx, {
       actor: transition === 'opened' ? author : SYSTEM.actor,
@@ -68,9 +72,21 @@ export class PullLifecycle {
       action: AUDIT_ACTIONS[transition],
       outcome: transition,
       subject: { ...pullSubject(view), commit: headSha },
-      details: { author, baseBranch },
+      details: {
+        author,
+        baseBranch,
+        mergedBy: view.pull.merge?.by,
+        mergedAs: view.pull.merge?.commitSha,
+      },
     });
 
+    if (view.merge) {
+      const isInterrupted =
+        known?.baseBranch !== baseBranch || known.interruptionId !== view.interruptionId;
+      if (isInterrupted) await this.approvals.endAll(tx, view, 'retarget');
+      await this.hooks.retire(tx, view);
+      return this.merged.begin(tx, view, view.merge.awaited, isMergedAsKnown(known, view));
+    }
     const members = await this.proposals.members(tx, view);
     for (const { plan } of members) {
       if (plan) await this.plans.void(tx, plan, state === 'open' ? 'replaced' : 'closed', SYSTEM);

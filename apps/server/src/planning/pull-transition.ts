@@ -17,3 +17,11 @@ export function transitionOf(
   if (known.interruptionId !== now.interruptionId) return 'interrupted';
   return known.headSha === pull.headSha ? null : 'pushed';
 }
+
+/** Nothing but the merge has happened to it since we last looked. */
+export function isMergedAsKnown(...[known, now]: Parameters<typeof transitionOf>): boolean {
+  return (
+    known?.state === 'open' &&
+    transitionOf(known, { ...now, pull: { ...now.pull, state: 'open' } }) === null
+  );
+}

@@ -13,6 +13,7 @@ import type { PullView } from '../proposals/pull-reader.js';
 import { Fleet } from '../fleet/fleet.js';
 import { digestChanges } from './fingerprint.js';
 import { HookedTrees } from './hooked-trees.js';
+import { MergeFinder, type MergeSpan, type MergeView } from './merge-finder.js';
 import { PreHooks, type HookState } from './pre-hooks.js';
 import { ProjectConfig } from './project-config.js';
 import { Survey } from './survey.js';
@@ -23,6 +24,8 @@ export interface Surveyed extends PullView {
   problem: PullProblem | null;
   /** Absent if there are no pre hooks, or nothing that they could run on. */
   hooks?: HookState;
+  /** Set for a merged pull that may have something left to apply. The survey is then of its merge. */
+  merge?: MergeView;
 }
 
 const MOST_CONFLICTS_NAMED = 20;
@@ -39,17 +42,20 @@ export class Surveyor {
     private readonly hookedTrees: HookedTrees,
     private readonly config: ProjectConfig,
     private readonly fleet: Fleet,
+    private readonly merges: MergeFinder,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   async survey(view: PullView): Promise<Surveyed> {
+    const merged = await this.merges.find(view);
+    if (merged) return this.surveyMerged(merged);
     if (view.pull.state !== 'open') return { ...view, survey: null, problem: null };
     const refusal = this.refusal(view);
     if (refusal) return { ...view, survey: null, problem: refusal };
     const { forge, name } = view.repository;
     const baseSha = await forge.getBranchHead(name, view.pull.baseBranch);
     const hooks = await this.preHooks.stateOf(view, baseSha);
-    const result = await this.surveyOpen(view, baseSha, hooks);
+    const result = await this.surveyOn(view, baseSha, hooks);
     if (result instanceof Survey) return { ...view, survey: result, problem: null, hooks };
     return { ...view, survey: null, problem: result, ...(result.kind !== 'conflict' && { hooks }) };
   }
@@ -66,26 +72,39 @@ export class Surveyor {
       : null;
   }
 
-  private async surveyOpen(
+  private async surveyMerged(view: PullView & { merge: MergeView }): Promise<Surveyed> {
+    const { span } = view.merge;
+    if (!span) return { ...view, survey: null, problem: { kind: 'merge-lost' } };
+    const hooks = await this.preHooks.stateOf(view, span.commitSha);
+    const result = await this.surveyOn(view, span.beforeSha, hooks, span);
+    return result instanceof Survey
+      ? { ...view, survey: result, problem: null, hooks }
+      : { ...view, survey: null, problem: result, hooks };
+  }
+
+  private async surveyOn(
     view: PullView,
     baseSha: string,
     hooks?: HookState,
+    span?: MergeSpan,
   ): Promise<Survey | PullProblem> {
     await this.fleet.catchUp();
     const { forge, mirror, name } = view.repository;
     const { headSha, baseBranch } = view.pull;
     const hookRuns = hooks && [view.number, hooks.latest?.id, hooks.runs.length > 0];
-    const key = JSON.stringify([view.repoId, headSha, baseBranch, baseSha, hookRuns]);
+    const key = JSON.stringify([view.repoId, headSha, baseBranch, baseSha, hookRuns, span]);
     let result = this.recent.get(key);
     if (!result) {
       await mirror.fetch(await forge.gitRemote(name), [baseSha, headSha]);
-      result = await this.examine(view, baseSha, hooks).catch((error: unknown): PullProblem => {
-        if (!(error instanceof UserError)) throw error;
-        // Files that were generated for an earlier base need not fit this one.
-        if (hooks?.latest?.filesId && !hooks.isCurrent)
-          return { kind: 'hooks-pending', needsWriter: false };
-        return { kind: 'bad-config', message: error.message };
-      });
+      result = await this.examine(view, baseSha, hooks, span).catch(
+        (error: unknown): PullProblem => {
+          if (!(error instanceof UserError)) throw error;
+          // Files that were generated for an earlier base need not fit this one.
+          if (hooks?.latest?.filesId && !hooks.isCurrent)
+            return { kind: 'hooks-pending', needsWriter: false };
+          return { kind: 'bad-config', message: error.message };
+        },
+      );
       this.recent.set(key, result);
     }
     return result;
@@ -95,6 +114,7 @@ export class Surveyor {
     view: PullView,
     baseSha: string,
     hooks?: HookState,
+    span?: MergeSpan,
   ): Promise<Survey | PullProblem> {
     const { mirror } = view.repository;
     const { headSha, baseBranch } = view.pull;
@@ -103,18 +123,18 @@ export class Surveyor {
     const indexOf = async (tree: Promise<SourceTree>) =>
       ProjectIndex.load(await tree, { baseBranch, autoplanModules, repo });
 
-    const merge = await mirror.merge(baseSha, headSha);
+    const merge = span ? { sha: span.commitSha } : await mirror.merge(baseSha, headSha);
     if ('conflicts' in merge)
       return { kind: 'conflict', files: merge.conflicts.slice(0, MOST_CONFLICTS_NAMED) };
     const trees = await this.hookedTrees.of(view, hooks);
     if ('kind' in trees) return trees;
     const merged = await indexOf(trees.at(merge.sha));
-    const plansMerge = checkoutStrategy === 'merge';
+    const plansMerge = span !== undefined || checkoutStrategy === 'merge';
     const commitSha = plansMerge ? merge.sha : headSha;
     const checkout = plansMerge ? merged : await indexOf(trees.at(headSha));
     const diff = await mirror.diff(
       plansMerge ? baseSha : await mirror.mergeBase(baseSha, headSha),
-      commitSha,
+      span?.mergedSha ?? commitSha,
     );
     // As committed, so that no hook can relax what the base requires.
     const base = await indexOf(mirror.tree(baseSha)).catch((error: unknown) => {

@@ -3,6 +3,7 @@ import type { PullProblem } from '#core/gate/blocker';
 import type { PullAddress } from '../common/pull-address.js';
 import { BigIntegerColumn, IntegerColumn, JsonColumn, TextColumn } from '../database/columns.js';
 import type { Abandonment } from './abandonment.js';
+import type { AwaitedMerge } from './awaited-merge.js';
 
 /** A pull as we last acted on it. The forge may be ahead. */
 @Entity('proposals')
@@ -26,4 +27,10 @@ export class Proposal implements PullAddress {
   @TextColumn({ nullable: true }) refusedHead!: string | null;
   @JsonColumn({ nullable: true }) problem!: PullProblem | null;
   @JsonColumn({ nullable: true }) abandonments?: Abandonment[] | null;
+  /** What its merge made the tip of the base. */
+  @TextColumn({ nullable: true }) mergedSha?: string | null;
+  /** Set from a merge that left something to apply, until that is applied or given up. */
+  @JsonColumn({ nullable: true }) awaited?: AwaitedMerge | null;
+  /** The plans that lacked nothing but the merge when the gate was last asked. */
+  @JsonColumn({ nullable: true }) cleared?: string[] | null;
 }

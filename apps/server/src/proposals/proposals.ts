@@ -1,14 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { In, IsNull, Not } from 'typeorm';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
 import { Plan } from '../plans/plan.entity.js';
+import { whereLive, type AwaitedMerge } from './awaited-merge.js';
 import { Proposal } from './proposal.entity.js';
 import { PullProject } from './pull-project.entity.js';
 
 export interface Member {
   project: PullProject;
   plan: Plan | null;
+}
+
+/** On a merged pull, `unlock` gives a project up. */
+export function isGivenUp({ plan }: Member): boolean {
+  return plan?.voidedBy === 'unlocked';
 }
 
 @Injectable()
@@ -25,8 +31,23 @@ export class Proposals {
     await tx.update(Proposal, proposalIdOf(pull), { title: title.replaceAll('\0', '') });
   }
 
+  /** With the merged ones that await their apply. */
   listOpen(tx: Transaction, repoId: string): Promise<Proposal[]> {
-    return tx.find(Proposal, { where: { repoId, state: 'open' }, order: { number: 'ASC' } });
+    return tx.find(Proposal, { where: whereLive({ repoId }), order: { number: 'ASC' } });
+  }
+
+  /** The merged pulls that await their apply, in the order of their merges. */
+  async listAwaited(tx: Transaction, repoId: string): Promise<Proposal[]> {
+    const found = await tx.find(Proposal, {
+      where: { repoId, state: 'merged', awaited: Not(IsNull()) },
+      order: { number: 'ASC' },
+    });
+    return found.toSorted((a, b) => (a.awaited?.position ?? 0) - (b.awaited?.position ?? 0));
+  }
+
+  async amendAwaited(tx: Transaction, pull: PullAddress, change: Partial<AwaitedMerge>) {
+    const { id, awaited } = await this.get(tx, pull);
+    if (awaited) await tx.update(Proposal, id, { awaited: { ...awaited, ...change } });
   }
 
   /** The pull's projects with their latest plans, in the order in which they are applied. */

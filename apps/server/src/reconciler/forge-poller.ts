@@ -5,12 +5,16 @@ import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
+import { MergeFinder } from '../planning/merge-finder.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { Installation } from '../vault/installation.js';
 
 /** Forges keep times in whole seconds, so a second change can hide behind the first one's time. */
 const SYNCS_PER_CHANGE = 2;
+
+/** Only a pull that was opened and merged without one webhook or poll is found no other way. */
+const MERGES_INTERVAL_MS = 10 * 60_000;
 
 interface Sighting {
   appearance: string;
@@ -21,6 +25,7 @@ interface Sighting {
 @Injectable()
 export class ForgePoller {
   private readonly sightings = new Map<string, Map<number, Sighting>>();
+  private readonly mergesSeenAt = new Map<string, number>();
   private readonly pausedUntil = new Map<string, number>();
 
   constructor(
@@ -28,6 +33,7 @@ export class ForgePoller {
     private readonly repositories: Repositories,
     private readonly proposals: Proposals,
     private readonly installation: Installation,
+    private readonly merges: MergeFinder,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -39,15 +45,33 @@ export class ForgePoller {
       const { host } = repository.forge;
       if (signal?.aborted) return;
       if (this.runtime.now() < (this.pausedUntil.get(host) ?? 0)) continue;
-      await this.poll(repository).catch((error: unknown) => {
-        if (error instanceof UnavailableError)
-          this.pausedUntil.set(host, this.runtime.now() + (error.retryAfterMs ?? 0));
-        this.runtime.logger.warn(
-          { repo: repository.id },
-          `Could not look for missed changes: ${messageOf(error)}`,
-        );
-      });
+      await this.poll(repository)
+        .then(() => this.findUnseenMerges(repository))
+        .catch((error: unknown) => {
+          if (error instanceof UnavailableError)
+            this.pausedUntil.set(host, this.runtime.now() + (error.retryAfterMs ?? 0));
+          this.runtime.logger.warn(
+            { repo: repository.id },
+            `Could not look for missed changes: ${messageOf(error)}`,
+          );
+        });
     }
+  }
+
+  private async findUnseenMerges({ id, name, forge }: Repository): Promise<void> {
+    const now = this.runtime.now();
+    if (now - (this.mergesSeenAt.get(id) ?? -Infinity) < MERGES_INTERVAL_MS) return;
+    const merged = await forge.listMergedPulls(name);
+    await this.database.transaction(async (tx) => {
+      for (const pull of merged.toSorted((a, b) => (a.merge?.at ?? 0) - (b.merge?.at ?? 0))) {
+        const address = { repoId: `${forge.host}/${pull.repo}`, number: pull.number };
+        if ((await this.proposals.find(tx, address))?.state === 'merged') continue;
+        if (!(await this.merges.isOurs(tx, address.repoId, pull))) continue;
+        await this.repositories.remember(tx, address.repoId);
+        await this.outbox.sync(tx, address);
+      }
+    });
+    this.mergesSeenAt.set(id, now);
   }
 
   private async poll({ id, name, forge }: Repository): Promise<void> {
@@ -73,6 +97,7 @@ export class ForgePoller {
       if (syncs < SYNCS_PER_CHANGE)
         due.push({ repoId: `${forge.host}/${pull.repo}`, number: pull.number });
     }
+    // Also the merged pulls that await their apply, whose comments no list shows.
     due.push(...known.filter(({ number }) => !sightings.has(number)));
     await this.database.transaction(async (tx) => {
       for (const pull of due) {

@@ -24,6 +24,8 @@ export interface StatusFacts {
     project: ProjectRef;
     plan: Plan | null;
     unresolved: boolean;
+    /** Set if it is applied after the merge. `cleared`: the gate wants nothing else. */
+    afterMerge?: 'cleared' | 'blocked';
     /** The hazards that hold back a plan without changes. */
     holds?: HazardBlocker[];
     /** Null or absent if the plan was not checked against today's policies. */
@@ -48,6 +50,7 @@ const APPLYING = pending('Apply in progress...');
 const PROBLEMS: Record<Exclude<PullProblem['kind'], 'hooks-pending'>, string> = {
   'hook-failed': 'Plan failed: a pre-workflow hook failed.',
   conflict: 'Plan failed: the pull conflicts with its base.',
+  'merge-lost': 'Plan failed: the base branch does not have the merge.',
   'bad-config': 'Plan failed: the configuration is invalid.',
   fork: 'Plan failed: pulls from forks are not allowed.',
   'ignored-branch': 'Plan failed: this base branch is not planned.',
@@ -193,7 +196,7 @@ function holdVerdict(holds: HazardBlocker[]): Verdict | null {
   return holds.length > 0 ? pending('A hazard has to be accepted.') : null;
 }
 
-function applySummary({ projects, problem }: StatusFacts): Verdict {
+function applySummary({ projects, problem, wait }: StatusFacts): Verdict {
   const verdicts = projects.map(({ plan }) => applyVerdict(plan));
   if (verdicts.includes(APPLYING)) return APPLYING;
   const total = projects.length;
@@ -214,6 +217,14 @@ function applySummary({ projects, problem }: StatusFacts): Verdict {
   const unchanged = settled.filter(({ plan }) => plan?.status === 'no-changes').length;
   const applied = `${settled.length - unchanged}/${total} projects applied`;
   const note = unchanged > 0 ? ` (${unchanged} up to date)` : '';
+  const later = projects.filter((one) => one.afterMerge && !settled.includes(one));
+  if (later.length > 0 && settled.length + later.length === total) {
+    const cleared = later.filter(({ afterMerge }) => afterMerge === 'cleared').length;
+    const share = `${cleared}/${later.length} projects approved`;
+    return cleared === later.length && !wait
+      ? success(`${share}, to be applied after the merge.`)
+      : pending(`${share} and ready to be applied after the merge.`);
+  }
   if (settled.length < total) return pending(`${applied}${note}.`);
   if (total > 0 && unchanged === total) return success(`${total}/${total} projects up to date.`);
   return success(`${applied} successfully${note}.`);

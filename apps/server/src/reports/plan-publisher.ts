@@ -17,6 +17,7 @@ import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import type { Delivery } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
+import { isAfterMerge, triggerOf } from '../planning/merge-rules.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import { isSettled, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
@@ -87,9 +88,18 @@ export class PlanPublisher {
         await this.approvals.auditCarryOver(tx, plan, carried.get(plan.id)?.approvers ?? []);
       }
       await this.outbox.refreshStatuses(tx, batch);
+      // Only a sync asks the gate, and a published plan may now pass it.
+      const isAwaited = Boolean((await this.proposals.get(tx, batch)).awaited);
+      const members = await this.proposals.members(tx, batch);
+      if (isAwaited || members.some(({ plan }) => plan && this.isAfterMerge(plan)))
+        await this.outbox.sync(tx, batch);
       if (this.runtime.settings.conversation.foldOutdatedPlans)
         await this.outbox.foldComments(tx, batch);
     });
+  }
+
+  private isAfterMerge(plan: Plan): boolean {
+    return isAfterMerge(plan, this.config.settingsOf(plan.repoId, plan));
   }
 
   private async listUnpublished(tx: Transaction, batch: Batch): Promise<Plan[]> {
@@ -109,6 +119,7 @@ export class PlanPublisher {
   ): Promise<PlanReport> {
     const runs = await tx.findBy(Run, { batchId: batch.id });
     const entries: PlanEntry[] = [];
+    const { awaited = null, mergedSha } = await this.proposals.get(tx, batch);
     const unapplied = (await this.proposals.members(tx, batch))
       .filter(({ plan }) => !isSettled(plan) && !(plan && destroys(plan)))
       .map(({ project }) => project);
@@ -122,11 +133,18 @@ export class PlanPublisher {
         policies && plan.counts
           ? await this.policyApprovals.standingsOnRecord(tx, plan, policies)
           : [];
+      const requiredApprovals = approvalPolicyOf(approvals, plan).required;
       entries.push({
         plan,
         runId: runs.find(({ planId }) => planId === plan.id)?.id ?? null,
         url: consoleLinks(this.runtime.settings)('plans', plan.id),
-        requiredApprovals: approvalPolicyOf(approvals, plan).required,
+        requiredApprovals,
+        trigger: triggerOf({
+          plan,
+          afterMerge: this.isAfterMerge(plan),
+          awaited,
+          isApproved: requiredApprovals + approvers.length > 0,
+        }),
         carriedFrom: approvers,
         waitsFor: unapplied
           .filter(({ projectKey }) => !destroys(plan) && plan.dependencyKeys.includes(projectKey))
@@ -143,6 +161,13 @@ export class PlanPublisher {
 
     return {
       headSha: plans[0]?.basis.headSha ?? '',
+      ...(awaited &&
+        mergedSha && {
+          merge: {
+            mergedSha,
+            commitSha: plans.find(({ removal }) => !removal)?.commitSha ?? mergedSha,
+          },
+        }),
       causes: batch.causes,
       configWarnings: batch.warnings,
       entries,

@@ -13,6 +13,7 @@ import { Locks } from '../locks/locks.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Messages } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
+import { isAfterMerge } from '../planning/merge-rules.js';
 import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { isSame, ProjectRecords } from '../projects/project-records.js';
 import { Proposal } from '../proposals/proposal.entity.js';
@@ -140,11 +141,16 @@ export class StatusReporter implements OnModuleInit {
     let checksPolicies = resolvePolicies(repoConfig, proposal.repoId) !== null;
     const projects: StatusFacts['projects'] = [];
     for (const { project, plan } of await this.proposals.members(tx, proposal)) {
-      const { hazards, policies } = resolveProject(repoConfig, proposal.repoId, plan ?? project);
+      const settings = resolveProject(repoConfig, proposal.repoId, plan ?? project);
+      const { hazards, policies } = settings;
+      const isCleared = plan?.voidedBy === null && proposal.cleared?.includes(plan.id);
       checksPolicies ||= policies !== null;
       projects.push({
         project,
         plan,
+        ...((isCleared || isAfterMerge(proposal, settings)) && {
+          afterMerge: isCleared ? 'cleared' : 'blocked',
+        }),
         holds: plan ? await this.approvals.findHolds(tx, plan, hazards) : [],
         unresolved: unresolved.some((record) => isSame(record, project)),
         policies:

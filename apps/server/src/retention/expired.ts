@@ -17,7 +17,11 @@ export async function listRunsWithOldLogs(
   const runs = await tx
     .createQueryBuilder(Run, 'run')
     .select('run.id')
-    .innerJoin(Proposal, 'pull', "pull.id = run.proposalId AND pull.state <> 'open'")
+    .innerJoin(
+      Proposal,
+      'pull',
+      "pull.id = run.proposalId AND pull.state <> 'open' AND pull.awaited IS NULL",
+    )
     .where('run.logRemovedAt IS NULL AND run.endedAt <= :cutoff', { cutoff })
     // The plan's run too, as it tells what an unresolved apply set out to do.
     .andWhere(`run.planId NOT IN (SELECT a."planId" FROM runs a WHERE a.id IN (${OPEN_APPLIES}))`)
@@ -30,7 +34,7 @@ export async function listRunsWithOldLogs(
 function quietPulls(tx: Transaction, cutoff: number) {
   return tx
     .createQueryBuilder(Proposal, 'pull')
-    .where(`pull.state <> 'open'`)
+    .where(`pull.state <> 'open' AND pull.awaited IS NULL`)
     .andWhere('EXISTS (SELECT 1 FROM batches b WHERE b."proposalId" = pull.id)')
     .andWhere(
       `NOT EXISTS (SELECT 1 FROM runs r WHERE r."proposalId" = pull.id

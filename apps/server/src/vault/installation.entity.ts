@@ -6,6 +6,8 @@ import { BigIntegerColumn, IntegerColumn, TextColumn } from '../database/columns
 export class InstallationRecord {
   @IntegerColumn({ primary: true }) id!: number;
   @BigIntegerColumn() installedAt!: number;
+  /** When it was upgraded from a release that let unapplied merges go. */
+  @BigIntegerColumn({ nullable: true }) followsMergesSince?: number | null;
   @TextColumn() wrappedDigestKey!: string;
   @TextColumn() wrappedAuditKey!: string;
 }

@@ -99,13 +99,15 @@ export class WebhookReceiver {
     }
     await this.inbox.store(tx, { id, proposalId, event });
     if (event.kind === 'pull' && event.lacksStatuses) await resendStatuses(tx, this.outbox, pull);
-    if (event.push) await this.pushers.record(tx, pull, [event.push]);
     const affected =
       event.kind === 'pull'
         ? [pull]
         : (await this.proposals.listOpen(tx, repoId)).filter(
             ({ baseBranch }) => baseBranch === event.branch,
           );
+    // A fast-forward merge pushes a pull's head to its base, which does not make the merger a pusher.
+    const isMerge = affected.some((one) => 'headSha' in one && one.headSha === event.push?.sha);
+    if (event.push && !isMerge) await this.pushers.record(tx, pull, [event.push]);
     for (const target of affected) await this.outbox.sync(tx, target);
   }
 

@@ -31,6 +31,11 @@ const KINDS: Record<InboxItem['kind'], Status & { advice?: string }> = {
     tone: 'bad',
     advice: 'Some changes may have been made. Read the log, then plan again.',
   },
+  'merged-not-applied': {
+    label: 'Merged, not applied',
+    tone: 'warn',
+    advice: 'The base branch is ahead of the infrastructure until this is applied.',
+  },
   'applied-not-merged': {
     label: 'Applied, not merged',
     tone: 'warn',

@@ -15,7 +15,10 @@ interface Props {
 }
 
 export function OtherActions({ plan, actions }: Props) {
-  const current = plan.pull.state === 'open' && !successorOf(plan) && plan.voidedBy !== 'left';
+  const current =
+    (plan.pull.state === 'open' || plan.pull.awaitsApply) &&
+    !successorOf(plan) &&
+    plan.voidedBy !== 'left';
   const running = isRunning(plan);
   return (
     <div className="decision-part row">

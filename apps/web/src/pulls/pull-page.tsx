@@ -79,6 +79,12 @@ function Notices({ pull }: { pull: Pull }) {
           The infrastructure has changes that <code>{pull.baseBranch}</code> does not.
         </Notice>
       )}
+      {pull.awaitsApply && (
+        <Notice tone="warn" title="Merged, but not yet applied">
+          <code>{pull.baseBranch}</code> is ahead of the infrastructure, and this pull request keeps
+          its locks. Open a plan to see what it still needs, or unlock it to give it up.
+        </Notice>
+      )}
       {pull.waitsFor.length > 0 && (
         <Notice tone="warn" title="Waiting for a lock">
           {pull.waitsFor.map(({ project, holder, place }, index) => (

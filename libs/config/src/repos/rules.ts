@@ -8,10 +8,7 @@ import { readCredentials } from './credentials.js';
 import { readNetwork } from './network.js';
 import { readSources } from './sources.js';
 
-const LATER_KEYS = unimplementedTable([
-  ['drift', {}],
-  ['apply_when', { harmless: ['before_merge'] }],
-]);
+const LATER_KEYS = unimplementedTable([['drift', {}]]);
 
 /** A rule that can match nothing would silently leave its projects without it. */
 function parseRuleGlob(text: string): Glob {
@@ -51,6 +48,7 @@ export function readRule(value: YamlValue): Rule | undefined {
       'hazards',
       'unverified_apply',
       'verify_before_apply',
+      'apply_when',
       'network',
       'sources',
     ],
@@ -66,6 +64,7 @@ export function readRule(value: YamlValue): Rule | undefined {
     sources: readSources(field('sources')),
     unverifiedApply: field('unverified_apply').boolean(),
     verifyBeforeApply: field('verify_before_apply').boolean(),
+    applyWhen: field('apply_when').oneOf(['before_merge', 'after_merge'] as const),
   };
   return dir && { dir, ...rest };
 }

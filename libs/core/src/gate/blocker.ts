@@ -14,7 +14,7 @@ export type PullProblem =
   | { kind: 'bad-config'; message: string }
   | { kind: 'hooks-pending'; needsWriter: boolean }
   | { kind: 'hook-failed'; hook: string; output: string }
-  | { kind: 'fork' | 'ignored-branch' };
+  | { kind: 'fork' | 'ignored-branch' | 'merge-lost' };
 
 export interface Unresolved {
   cause: UnresolvedCause;
@@ -34,6 +34,7 @@ export type Blocker =
   | { kind: 'dependency-pending'; project: string }
   | { kind: 'frozen'; by: string; reason: string }
   | { kind: 'pull-closed' }
+  | { kind: 'applies-after-merge' }
   | { kind: 'pull-problem'; problem: PullProblem }
   /** `obstacles` are phrases in safe Markdown. */
   | { kind: 'not-mergeable'; obstacles: string[] }

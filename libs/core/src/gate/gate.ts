@@ -40,7 +40,10 @@ export interface GateFacts {
     world?: WorldVerdict | null;
   };
   pull: {
+    /** Also if it is merged and still awaits its apply. */
     open: boolean;
+    /** This write has to wait for the merge. */
+    mustMergeFirst?: boolean;
     baseBranch: string;
     baseMayBeApplied: boolean;
     problem: PullProblem | null;
@@ -95,6 +98,7 @@ function pullBlockers({ pull, plan, current }: GateFacts): Blocker[] {
   if (!pull.open) blockers.push({ kind: 'pull-closed' });
   else if (pull.problem) blockers.push({ kind: 'pull-problem', problem: pull.problem });
   else if (plan && !current) blockers.push({ kind: 'unreadable', message: "the project's inputs" });
+  if (pull.mustMergeFirst) blockers.push({ kind: 'applies-after-merge' });
   if (!pull.baseMayBeApplied) {
     blockers.push({ kind: 'branch-not-allowed', baseBranch: pull.baseBranch });
   }

@@ -5,7 +5,7 @@ import { withStanding } from '../common/review-standing.js';
 import type { Pull, PullHistory, Push, Review } from '../forge.js';
 import type { PullReply, ReviewReply, TimelineReply } from './replies.js';
 
-const INTERRUPTIONS = new Set(['close', 'merge_pull', 'change_target_branch']);
+const INTERRUPTIONS = new Set(['close', 'change_target_branch']);
 const SAME_ACT_MS = 2000;
 
 const pushBody = z.object({ is_force_push: z.boolean(), commit_ids: z.array(fullSha) });
@@ -32,6 +32,14 @@ export function toPull(reply: PullReply): Pull {
     baseBranch: base.ref,
     defaultBranch: base.repo.default_branch,
     updatedAt: reply.updated_at,
+    ...(reply.merged && {
+      merge: {
+        commitSha: reply.merge_commit_sha,
+        earlierBaseSha: reply.merge_base,
+        by: reply.merged_by?.login ?? null,
+        at: reply.merged_at ?? reply.updated_at,
+      },
+    }),
   };
 }
 

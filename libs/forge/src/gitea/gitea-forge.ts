@@ -3,7 +3,14 @@ import type { Budget } from '../budget.js';
 import { checkSha, remoteOf } from '../common/names.js';
 import { commentReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
-import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forge.js';
+import {
+  RECENT_PULLS,
+  type CommitStatus,
+  type Forge,
+  type Pull,
+  type PullRef,
+  type WebhookRequest,
+} from '../forge.js';
 import { canWrite, isTeamMember, listTeamsOf } from './access.js';
 import { GiteaClient, listOf, repoPath } from './client.js';
 import { toHistory, toPull, toReviews } from './convert.js';
@@ -56,6 +63,12 @@ export class GiteaForge implements Forge {
     const schema = listOf(replies.listedPullReply);
     const pulls = await this.client.getPages(repoPath(repo, 'pulls'), schema, query);
     return pulls.filter((pull) => pull !== null).map(toPull);
+  }
+
+  async listMergedPulls(repo: string) {
+    const path = `${repoPath(repo, 'pulls')}?state=closed&sort=recentupdate&page=1&limit=${RECENT_PULLS}`;
+    const pulls = await this.client.get(path, listOf(replies.listedPullReply));
+    return pulls.flatMap((pull) => (pull?.merged ? toPull(pull) : []));
   }
 
   async getHistory({ repo, number }: PullRef) {

@@ -39,13 +39,25 @@ export function toPull(reply: PullReply): Pull {
     baseBranch: base.ref,
     defaultBranch: base.repo.default_branch,
     updatedAt: reply.updated_at,
+    ...(reply.merged_at !== null && {
+      merge: {
+        commitSha: reply.merge_commit_sha,
+        earlierBaseSha: base.sha,
+        by: reply.merged_by?.login ?? null,
+        at: reply.merged_at,
+      },
+    }),
   };
 }
 
 export function toHistory(replies: EventReply[]): PullHistory {
   const events = oldestFirst(replies);
+  const interruptions = events.filter(({ event }) => INTERRUPTIONS.has(event));
+  // A merge is followed by a close of its own.
+  const isMerged = events.some(({ event }) => event === 'merged');
+  if (isMerged && interruptions.at(-1)?.event === 'closed') interruptions.pop();
   return {
-    interruptionId: String(events.findLast(({ event }) => INTERRUPTIONS.has(event))?.id ?? 0),
+    interruptionId: String(interruptions.at(-1)?.id ?? 0),
     pushes: events.flatMap(({ event, actor, commit_id: sha }) =>
       event === 'head_ref_force_pushed' && sha ? [{ user: actor, sha }] : [],
     ),

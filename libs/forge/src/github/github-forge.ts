@@ -5,6 +5,7 @@ import { checkName, checkSha, remoteOf, splitRepo } from '../common/names.js';
 import { commentReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
 import {
+  RECENT_PULLS,
   type CommitStatus,
   type Forge,
   ForgeRefusedError,
@@ -75,6 +76,13 @@ export class GithubForge implements Forge {
   async listOpenPulls(repo: string) {
     const params = { ...splitRepo(repo), state: 'open', sort: 'created', direction: 'asc' };
     return (await this.client.getPages(`GET ${REPO}/pulls`, params, replies.pullReply)).map(toPull);
+  }
+
+  async listMergedPulls(repo: string) {
+    const query = { state: 'closed', sort: 'updated', direction: 'desc', per_page: RECENT_PULLS };
+    const params = { ...splitRepo(repo), ...query };
+    const pulls = await this.client.call(`GET ${REPO}/pulls`, params, replies.pullReply.array());
+    return pulls.map(toPull).filter(({ state }) => state === 'merged');
   }
 
   async getHistory(pull: PullRef) {

@@ -9,7 +9,9 @@ export const pullReply = z.object({
   html_url: z.string(),
   user: login,
   state: z.enum(['open', 'closed']),
-  merged_at: z.string().nullable(),
+  merged_at: timestamp.nullable(),
+  merged_by: z.object({ login: z.string() }).nullish(),
+  merge_commit_sha: optionalSha,
   title: z.string(),
   body: z.string().nullish(),
   draft: z.boolean().default(false),
@@ -22,6 +24,7 @@ export const pullReply = z.object({
   }),
   base: z.object({
     ref: z.string(),
+    sha: optionalSha,
     repo: z.object({ id: z.number(), full_name: repoName, default_branch: z.string() }),
   }),
 });

@@ -34,6 +34,15 @@ export function toPull(reply: MergeRequestReply, project: ProjectReply, headRepo
     baseBranch: reply.target_branch,
     defaultBranch: project.default_branch,
     updatedAt: reply.updated_at,
+    ...(reply.state === 'merged' && {
+      merge: {
+        // A fast-forward makes no commit of its own.
+        commitSha: reply.merge_commit_sha ?? reply.squash_commit_sha ?? reply.sha,
+        earlierBaseSha: reply.diff_refs?.base_sha ?? null,
+        by: reply.merge_user?.username ?? null,
+        at: reply.merged_at ?? reply.updated_at,
+      },
+    }),
   };
 }
 
@@ -54,9 +63,7 @@ export function toHistory(
   versions: VersionReply[],
 ): PullHistory {
   const systemNotes = notes.filter(({ system }) => system);
-  const close = oldestFirst(events).findLast(
-    ({ state }) => state === 'closed' || state === 'merged',
-  );
+  const close = oldestFirst(events).findLast(({ state }) => state === 'closed');
   const retarget = systemNotes.findLast(({ body }) => RETARGET.test(body));
   return {
     interruptionId: `${close?.id ?? 0}:${retarget?.id ?? 0}`,

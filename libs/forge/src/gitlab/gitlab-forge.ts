@@ -4,7 +4,14 @@ import type { Budget } from '../budget.js';
 import { whenRefused } from '../common/failures.js';
 import { checkName, fullSha } from '../common/names.js';
 import { withId } from '../common/replies.js';
-import type { CommitStatus, Forge, Pull, PullRef, WebhookRequest } from '../forge.js';
+import {
+  RECENT_PULLS,
+  type CommitStatus,
+  type Forge,
+  type Pull,
+  type PullRef,
+  type WebhookRequest,
+} from '../forge.js';
 import { accessOf, isTeamMember, listTeamsOf } from './access.js';
 import { ALL_PAGES, GitlabClient } from './client.js';
 import { toComment, toHistory, toPull, withoutQuickActions } from './convert.js';
@@ -72,6 +79,15 @@ export class GitlabForge implements Forge {
     const pulls: Pull[] = [];
     for (const reply of listed) pulls.push(await this.complete(reply, project));
     return pulls;
+  }
+
+  async listMergedPulls(repo: string) {
+    const project = await getProject(this.client, repo);
+    const page = { perPage: RECENT_PULLS, maxPages: 1 };
+    const listed = await this.client.call('merge requests', replies.mergeRequestsReply, (api) =>
+      api.mergeRequests.all({ ...page, projectId: repo, state: 'merged', orderBy: 'updated_at' }),
+    );
+    return listed.map((reply) => toPull(reply, project, ''));
   }
 
   async getHistory(pull: PullRef) {

@@ -39,6 +39,11 @@ export const mergeRequestReply = z.object({
   target_branch: z.string(),
   target_project_id: positiveId,
   updated_at: timestamp,
+  merged_at: timestamp.nullish(),
+  merge_user: z.object({ username: z.string() }).nullish(),
+  merge_commit_sha: fullSha.nullish(),
+  squash_commit_sha: fullSha.nullish(),
+  diff_refs: z.object({ base_sha: fullSha.nullish() }).nullish(),
 });
 
 /** One whose diff is not made yet has no head, and is left out. */

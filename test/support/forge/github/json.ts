@@ -24,8 +24,14 @@ export function pullJson(site: Site, pull: Pull) {
     labels: pull.labels.map((name) => ({ name })),
     updated_at: pull.updatedAt,
     merged_at: pull.state === 'merged' ? pull.updatedAt : null,
+    merge_commit_sha: pull.merge?.sha ?? null,
+    ...(pull.merge && { merged_by: { login: pull.merge.user } }),
     head: { ref: pull.branch, sha: pull.headSha, repo: repoJson(site, pull.headRepo) },
-    base: { ref: pull.base, sha: tipOf(pull.repo, pull.base), repo: repoJson(site, pull.repo) },
+    base: {
+      ref: pull.base,
+      sha: pull.merge?.base ?? tipOf(pull.repo, pull.base),
+      repo: repoJson(site, pull.repo),
+    },
   };
 }
 

@@ -34,4 +34,5 @@ export async function mergeIntoBase(pull: Pull, method: string, user: string): P
   ];
   const sha = await git(pull.repo.dir, args, { user });
   await git(pull.repo.dir, ['update-ref', `refs/heads/${pull.base}`, sha, base]);
+  pull.merge = { sha, base, user };
 }

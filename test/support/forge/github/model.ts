@@ -37,6 +37,7 @@ export interface Pull {
   number: number;
   author: string;
   state: 'open' | 'closed' | 'merged';
+  merge?: { sha: string; base: string; user: string };
   draft: boolean;
   labels: string[];
   headRepo: Repo;

@@ -77,6 +77,10 @@ export const mergeRequestJson = (site: Any, pull: Any): shape.MergeRequest => ({
   target_branch: pull.base,
   target_project_id: pull.repo.id,
   updated_at: pull.updatedAt,
+  ...(pull.merge && {
+    merge_commit_sha: pull.merge.sha,
+    merge_user: userJson(site, pull.merge.user),
+  }),
 });
 
 /** As GitLab does, it names only the first reason. */

@@ -54,6 +54,8 @@ export function problemText(problem: PullProblem, say: Say): string {
       return hookFailureText(problem, `Push a fix, or comment ${say('plan')} to run it again.`);
     case 'fork':
       return `Pulls from forks are not planned. Push the branch to this repository, or start the server with ${code('--allow-fork-prs')} and comment ${say('plan')}.`;
+    case 'merge-lost':
+      return `This pull's merge cannot be found on its base branch, which may have been rewritten. Comment ${say('unlock')} to give it up, and make the change in a new pull.`;
     case 'ignored-branch':
       return `The server's ${code('branch')} setting leaves out this pull's base. Retarget the pull to have it planned.`;
   }
@@ -144,6 +146,8 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
       return `**Not ready.** ${code(blocker.by)} has frozen all applies: ${code(blocker.reason)}. Apply again once an admin has lifted the freeze.`;
     case 'pull-closed':
       return '**Not ready.** The pull is closed. Reopen it, or open a new one.';
+    case 'applies-after-merge':
+      return `**Not yet.** This project is applied after the merge (${code('apply_when: after_merge')}). Have the plan approved, then merge the pull.`;
     case 'pull-problem':
       return `**Not ready.** ${problemText(blocker.problem, say)}`;
     case 'not-mergeable':

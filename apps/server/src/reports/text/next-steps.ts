@@ -1,8 +1,9 @@
 import type { Blocker } from '#core/gate/blocker';
 import { dependencyName } from '#projects/order';
-import { code, paragraphs, type Say } from './markdown.js';
+import { lastStep } from './after-merge-text.js';
+import { code, listed, paragraphs, type Say } from './markdown.js';
 import { laterText } from './order-text.js';
-import type { PlanReport } from './plan-report.js';
+import type { PlanEntry, PlanReport } from './plan-report.js';
 
 /** The end of a plan comment: what its reader should do. */
 export function nextSteps(report: PlanReport, say: Say): string {
@@ -16,6 +17,7 @@ export function nextSteps(report: PlanReport, say: Say): string {
     laterText(
       later.map(({ plan }) => dependencyName(plan)),
       say,
+      later.every(({ trigger = 'command' }) => trigger !== 'command'),
     ),
   );
 }
@@ -55,14 +57,27 @@ function nextStep({ entries }: PlanReport, say: Say): string {
   const missing = Math.max(
     ...ready.map((entry) => entry.requiredApprovals - entry.carriedFrom.length),
   );
-  const one = ready.length > 1 ? `, or for one project, say, ${say('apply', ready[0]?.plan)}` : '';
+  const last = applySteps(ready, say);
   const steps = [
     warnings.some(({ kind }) => kind !== 'hazard-not-accepted' && kind !== 'state-moved') &&
       'deal with what blocks above',
     approvalStep(missing, toAccept, say),
-    `comment ${say('apply')}${one}.`,
+    `${last}.`,
   ];
   return next(steps.filter(Boolean).join('; then '));
+}
+
+function applySteps(ready: PlanEntry[], say: Say): string {
+  const typed = ready.filter(({ trigger = 'command' }) => trigger === 'command');
+  const other = ready.find((entry) => !typed.includes(entry))?.trigger;
+  if (!other) {
+    const one =
+      typed.length > 1 ? `, or for one project, say, ${say('apply', typed[0]?.plan)}` : '';
+    return `${lastStep('command', say)}${one}`;
+  }
+  if (typed.length === 0) return lastStep(other, say);
+  const names = listed(typed.map(({ plan }) => code(dependencyName(plan))));
+  return `${lastStep('command', say)} for ${names}. For the rest, ${lastStep(other, say)}`;
 }
 
 function approvalStep(missing: number, toAccept: string[], say: Say): string | false {

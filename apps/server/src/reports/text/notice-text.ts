@@ -2,6 +2,7 @@ import type { CommandName } from '#core/command';
 import type { ApprovalAnswer, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
 import { abandonText } from './abandon-text.js';
+import { givenUpText, lastStep, mergedUnappliedText } from './after-merge-text.js';
 import { blockerText, DISCOUNTS, problemText } from './blocker-text.js';
 import { clickedBy } from './clicked-by.js';
 import { hookFailureText } from './hook-text.js';
@@ -92,7 +93,7 @@ export function noticeText(notice: Notice, say: Say): string {
         answerList(notice.answers, (answer) => answerText(answer, say), 'more project'),
         notice.answers.every(({ outcome }) => outcome === 'ineligible') &&
           '**Next:** ask someone else with write access to approve.',
-        applyStep(notice.answers, say),
+        applyStep(notice, say),
       );
     case 'policy-approval':
       return paragraphs(
@@ -114,7 +115,11 @@ export function noticeText(notice: Notice, say: Say): string {
     case 'resolved':
       return `**Resolved.** ${code(notice.user)} vouches that the state of ${titles(notice.projects)} matches the real infrastructure. Open pulls are planned again, and can be applied once approved.`;
     case 'released':
-      return releasedText(notice, say);
+      return notice.givenUp ? givenUpText(notice.givenUp) : releasedText(notice, say);
+    case 'merged-unapplied':
+      return mergedUnappliedText(notice, say);
+    case 'merge-finished':
+      return '**Done.** Everything that this pull merged is applied. Its locks were released.';
     case 'versions':
       return answerList(
         notice.answers,
@@ -138,14 +143,17 @@ export function noticeText(notice: Notice, say: Say): string {
   }
 }
 
-function applyStep(answers: ApprovalAnswer[], say: Say): string | false {
+function applyStep(
+  { answers, trigger = 'command' }: Extract<Notice, { kind: 'approval' }>,
+  say: Say,
+): string | false {
   const needed = answers.flatMap((answer) =>
     answer.outcome === 'approved' && !answer.unchanged && !answer.remaining?.length
       ? answer.required
       : [],
   );
   const when = needed.some((required) => required > 1) ? 'once enough people have approved, ' : '';
-  return needed.length > 0 && `**Next:** ${when}comment ${say('apply')}.`;
+  return needed.length > 0 && `**Next:** ${when}${lastStep(trigger, say)}.`;
 }
 
 export function answerText(answer: ApprovalAnswer, say: Say): string {

@@ -48,6 +48,6 @@ export function waitingNote(waitsFor: string[]): string {
 }
 
 /** What follows for projects whose dependencies come first. */
-export function laterText(waiting: string[], say: Say): string {
-  return `${names(waiting)} ${waiting.length === 1 ? 'comes' : 'come'} later. A project is planned again by itself when its own dependency is applied, and keeps its approval only if the new plan is the same. Then comment ${say('apply')} again.`;
+export function laterText(waiting: string[], say: Say, byItself = false): string {
+  return `${names(waiting)} ${waiting.length === 1 ? 'comes' : 'come'} later. A project is planned again by itself when its own dependency is applied, and keeps its approval only if the new plan is the same.${byItself ? '' : ` Then comment ${say('apply')} again.`}`;
 }

@@ -9,6 +9,7 @@ import {
   reviewParts,
 } from '#review/markdown/review-markdown';
 import type { Wait } from '../../locks/lock-rules.js';
+import { overtakenText } from './after-merge-text.js';
 import { blockerText } from './blocker-text.js';
 import { planCaveats } from './caveats.js';
 import { clickedBy } from './clicked-by.js';
@@ -44,6 +45,7 @@ const CAUSES: Record<PlanCause, string | null> = {
   dependency: 'a project that it depends on was applied',
   lock: 'its locks are now free',
   resolved: 'an earlier apply was resolved',
+  merge: 'this pull was merged',
 };
 
 export function planComment(report: PlanReport, say: Say, limit: number): string {
@@ -55,7 +57,8 @@ export function planComment(report: PlanReport, say: Say, limit: number): string
   const unshown = report.configWarnings.length - MOST_CONFIG_WARNINGS;
   const shown = entries.filter((entry) => !report.hideUnchanged || !isUneventful(entry));
   const opening = paragraphs(
-    `## ${kind} for ${counted(entries.length, 'project')} at ${shortSha(report.headSha)}`,
+    `## ${kind} for ${counted(entries.length, 'project')} at ${shortSha(report.merge?.commitSha ?? report.headSha)}`,
+    report.merge && overtakenText(report.merge),
     causes.length > 0 && `Planned again because ${causes.join(', and ')}.`,
     report.clickedBy !== undefined && `Asked for by ${clickedBy(report.clickedBy)}.`,
     wait && waitText(wait),

@@ -1,5 +1,6 @@
 import type { Blocker } from '#core/gate/blocker';
 import type { Severities } from '#core/hazard';
+import type { ApplyTrigger } from '#core/notice';
 import type { PlanCause } from '#core/states';
 import type { Wait } from '../../locks/lock-rules.js';
 import type { Plan } from '../../plans/plan.entity.js';
@@ -26,6 +27,7 @@ export interface PlanEntry {
   log?: string;
   requiredApprovals: number;
   carriedFrom: string[];
+  trigger?: ApplyTrigger;
   /** The projects of the pull that it depends on and that are not applied. */
   waitsFor?: string[];
   severities: Severities;
@@ -39,6 +41,8 @@ export interface PlanEntry {
 
 export interface PlanReport {
   headSha: string;
+  /** For a merged pull. `commitSha` is what was planned. */
+  merge?: { mergedSha: string; commitSha: string };
   causes: PlanCause[];
   configWarnings: string[];
   entries: PlanEntry[];

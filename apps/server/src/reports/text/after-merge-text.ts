@@ -1,0 +1,39 @@
+import type { ApplyTrigger, Notice } from '#core/notice';
+import type { ProjectRef } from '#core/project';
+import { code, listed, paragraphs, projectTitle, shortSha, type Say } from './markdown.js';
+
+const titles = (projects: ProjectRef[]) => listed(projects.map(projectTitle), 30);
+
+export function mergedUnappliedText(
+  { by, projects }: Extract<Notice, { kind: 'merged-unapplied' }>,
+  say: Say,
+): string {
+  const merged = by === null ? 'This pull was merged' : `${code(by)} merged this pull`;
+  const what =
+    projects.length > 0 ? `it was applied to ${titles(projects)}` : 'it could be planned';
+  return paragraphs(
+    '## :warning: Merged but not applied',
+    `${merged} before ${what}. **The base branch may now be ahead of the infrastructure.**`,
+    `The merged commit is planned here, and the pull keeps its locks. To finish, have that plan approved and comment ${say('apply')}. To give it up and let other pulls go on, comment ${say('unlock')}.`,
+  );
+}
+
+/** What is left to do for an approved plan. */
+export function lastStep(trigger: ApplyTrigger, say: Say): string {
+  if (trigger === 'command') return `comment ${say('apply')}`;
+  return trigger === 'merge'
+    ? 'merge this pull. The merged commit is planned, and applied by itself if that plan is the same'
+    : 'the plan is applied by itself, as soon as nothing else blocks it';
+}
+
+export function givenUpText(projects: ProjectRef[]): string {
+  const what = projects.length > 0 ? ` to ${titles(projects)}` : '';
+  return `**Given up.** What is left of this merged pull will not be applied${what} from here, and the locks for it were released. The base branch still has its changes, so **the next pull there will plan and apply them** unless they are reverted.`;
+}
+
+export function overtakenText({ mergedSha, commitSha }: { mergedSha: string; commitSha: string }) {
+  return (
+    commitSha !== mergedSha &&
+    `This is a later commit than the merge, ${shortSha(mergedSha)}, whose plan could undo what was applied since.`
+  );
+}
