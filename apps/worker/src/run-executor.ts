@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { messageOf } from '#core/errors';
+import { isRecovery } from '#core/operation';
 import { LeaseLostError, RunGateway, type RunReport, type RunSpec } from '#core/run-gateway';
 import type { Phase } from '#core/workflow';
 import { applyPlan, notStarted } from './apply/apply-plan.js';
 import { deliverReport } from './deliver-report.js';
 import { runHooks } from './hooks/run-hooks.js';
 import { previewOperation } from './operation/preview-operation.js';
+import { previewRecovery } from './operation/preview-recovery.js';
 import { makePlan } from './plan/make-plan.js';
 import { RunHost } from './run-host.js';
 import { explainFault } from './run/faults.js';
@@ -55,9 +57,11 @@ export class RunExecutor {
       if (spec.phase === 'plan') {
         const result = spec.hooks
           ? await runHooks(run, spec.hooks, gateway)
-          : spec.operation
-            ? await previewOperation(run, spec, spec.operation, gateway)
-            : await makePlan(run, spec, gateway);
+          : isRecovery(spec.operation)
+            ? await previewRecovery(run, spec, spec.operation, gateway)
+            : spec.operation
+              ? await previewOperation(run, spec, spec.operation, gateway)
+              : await makePlan(run, spec, gateway);
         // A last step may end well in spite of a breach.
         if (!('output' in result)) run.confinement.watchdog.breached.throwIfAborted();
         return { phase: 'plan', result, ...run.logs() };

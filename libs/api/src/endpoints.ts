@@ -6,6 +6,7 @@ import type { InputOf, OutputOf } from './endpoint.js';
 import { planEndpoints } from './plans.js';
 import { projectEndpoints } from './projects.js';
 import { pullEndpoints } from './pulls.js';
+import { recoveryEndpoints } from './recovery.js';
 import { reviewEndpoints } from './review.js';
 import { runEndpoints } from './runs.js';
 import { workerEndpoints } from './workers.js';
@@ -20,6 +21,7 @@ export const ENDPOINTS = {
   ...reviewEndpoints,
   ...actionEndpoints,
   ...runEndpoints,
+  ...recoveryEndpoints,
   ...projectEndpoints,
   ...driftEndpoints,
   ...workerEndpoints,

@@ -50,6 +50,7 @@ it('starts from a forge and an allow-list', async () => {
       'apply',
       'approve',
       'resolve',
+      'recover',
       'abandon',
       'unlock',
       'cancel',

@@ -1,5 +1,6 @@
 import { HAZARD_RULES } from './hazard.js';
 import type { ProjectSelector } from './project.js';
+import type { RecoveryRequest } from './recovery.js';
 
 export const COMMAND_NAMES = [
   'plan',
@@ -7,6 +8,7 @@ export const COMMAND_NAMES = [
   'approve',
   'approve_policies',
   'resolve',
+  'recover',
   'abandon',
   'unlock',
   'cancel',
@@ -37,6 +39,7 @@ export type CommandBody =
   | { name: 'import'; address: string; id: string; args: string[] }
   /** `state rm`, the only subcommand. */
   | { name: 'state'; addresses: string[] }
+  | { name: 'recover'; request: RecoveryRequest }
   | { name: 'resolve' | 'abandon' | 'unlock' | 'cancel' | 'version' };
 
 export type Command = CommandBody & { selector: ProjectSelector; verbose?: true };

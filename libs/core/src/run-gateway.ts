@@ -8,6 +8,7 @@ import type { StateOperation } from './operation.js';
 import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
 import type { ProjectRef } from './project.js';
+import type { Findings, RecoveryInput } from './recovery.js';
 import type { SourceChanges } from './source-changes.js';
 import type { InitAccess, SourceRules } from './sources.js';
 import type { Credentials, EngineVersion, Phase, Step, Workflow } from './workflow.js';
@@ -94,6 +95,7 @@ export interface PlanRunSpec extends RunSpecBase {
   removal?: true;
   /** Only the result is wanted: no bundle is sealed. */
   check?: true;
+  recovery?: RecoveryInput;
 }
 
 export interface ApplyRunSpec extends RunSpecBase {
@@ -133,9 +135,9 @@ export type PlanResult =
     }
   | { outcome: 'failed' | 'timed-out' | 'stopped'; output: string };
 
-export interface ApplyResult {
+export interface ApplyResult extends Findings {
   /**
-   * `not-started`: refused before any step ran. `stale-state`: the engine's own check refused the
+   * `not-started`: refused before any step that writes got to work. `stale-state`: the engine's own check refused the
    * plan, and no other step ran. Both mean that nothing was written. `unknown`: the engine was
    * killed, so changes may exist that no state records.
    */

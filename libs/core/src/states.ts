@@ -1,3 +1,5 @@
+import type { ChangeAction } from './plan-review.js';
+import type { Findings } from './recovery.js';
 import type { ApplyResult } from './run-gateway.js';
 
 /** `spent`: its apply was claimed, whatever came of it. */
@@ -20,7 +22,11 @@ export type RunStatus =
 export type ApplyOutcome = ApplyResult['outcome'];
 
 /** What is remembered of a spent plan's apply. */
-export type ApplySummary = Pick<ApplyResult, 'outcome' | 'completed' | 'stateRescued'>;
+export interface ApplySummary
+  extends Pick<ApplyResult, 'outcome' | 'completed' | 'stateRescued'>, Findings {
+  /** The planned changes that a half-finished apply did not report as done. */
+  remaining?: { count: number; first: { address: string; action: ChangeAction }[] };
+}
 
 export type UnresolvedCause = 'outcome-unknown' | 'state-rescued';
 

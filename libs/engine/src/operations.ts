@@ -1,6 +1,6 @@
-import type { StateOperation } from '#core/operation';
+import type { StateEdit } from '#core/operation';
 
-type Import = Extract<StateOperation, { kind: 'import' }>;
+type Import = Extract<StateEdit, { kind: 'import' }>;
 
 const LOCKED = ['-no-color', '-lock-timeout=5m'];
 
@@ -20,7 +20,7 @@ export function stateRmPreviewArgs(extra: string[], addresses: string[]): string
   return ['state', 'rm', '-no-color', ...extra, '-lock=false', '-dry-run', ...addresses];
 }
 
-export function operationArgs(operation: StateOperation, extra: string[]): string[] {
+export function operationArgs(operation: StateEdit, extra: string[]): string[] {
   if (operation.kind === 'state-rm')
     return ['state', 'rm', ...LOCKED, ...extra, ...operation.addresses];
   const others = operation.args.filter((arg) => !arg.startsWith('-var'));
@@ -33,6 +33,16 @@ export function operationArgs(operation: StateOperation, extra: string[]): strin
     operation.address,
     operation.id,
   ];
+}
+
+/** Without `-force`, so the engine checks lineage and serial again, under the lock. */
+export function statePushArgs(file: string): string[] {
+  return ['state', 'push', ...LOCKED, file];
+}
+
+/** A first push to an empty backend gets a new lineage, which only a forced one puts right. */
+export function lineagePushArgs(file: string): string[] {
+  return ['state', 'push', ...LOCKED, '-force', file];
 }
 
 /** From the output of `state rm -dry-run`. */

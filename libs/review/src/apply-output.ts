@@ -23,5 +23,9 @@ export function findCompleted(output: string): Completed {
 
 /** The engines have no exit code for this. A provider's error may quote the same words. */
 export function wasRefusedAsStale(output: string): boolean {
-  return STALE.test(output) && !STARTED.test(output);
+  return STALE.test(output) && !hasStartedAChange(output);
+}
+
+export function hasStartedAChange(output: string): boolean {
+  return STARTED.test(output);
 }

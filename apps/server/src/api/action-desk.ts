@@ -105,8 +105,9 @@ export class ActionDesk {
       status: messages.length > 0 ? 'refused' : 'done',
       messages,
       runId: (await tx.findOneBy(Run, { batchId: id }))?.id ?? null,
-      planId:
-        command.name === 'plan' ? ((await tx.findOneBy(Plan, { batchId: id }))?.id ?? null) : null,
+      planId: ['plan', 'recover'].includes(command.name)
+        ? ((await tx.findOneBy(Plan, { batchId: id }))?.id ?? null)
+        : null,
     };
   }
 }

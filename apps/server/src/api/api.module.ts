@@ -20,6 +20,7 @@ import { PlanReader } from './plan-reader.js';
 import { PlansController } from './plans.controller.js';
 import { ProjectsController } from './projects.controller.js';
 import { PullsController } from './pulls.controller.js';
+import { RecoveryController } from './recovery.controller.js';
 import { ReviewController } from './review.controller.js';
 import { RunsController } from './runs.controller.js';
 import { WorkersController } from './workers.controller.js';
@@ -45,6 +46,7 @@ import { WorkersController } from './workers.controller.js';
     PlansController,
     ProjectsController,
     PullsController,
+    RecoveryController,
     ReviewController,
     RunsController,
     WorkersController,

@@ -73,6 +73,7 @@ const PLACES: Record<Blocker['kind'], Check['id'] | 'unusable'> = {
   'plan-expired': 'current',
   preview: 'locked',
   'lock-not-held': 'locked',
+  'state-in-use': 'locked',
   'state-throw-away': 'state',
   'state-moved': 'state',
   unresolved: 'resolved',

@@ -1,24 +1,32 @@
 import { Injectable } from '@nestjs/common';
 import { isDestroyPlan, isPartialPlan } from '#core/comment/plan-args';
+import { isKeptBy } from '#core/gate/cures';
 import { destroys } from '#core/gate/order';
+import { isRecovery } from '#core/operation';
 import type { ApplyResult } from '#core/run-gateway';
-import { mayHaveWritten, type ApplySummary } from '#core/states';
+import { mayHaveWritten } from '#core/states';
 import { SYSTEM, WORKER, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
+import { projectSubject } from '../audit/subjects.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { Announcer } from '../notifications/announcer.js';
 import { Outbox } from '../outbox/outbox.js';
+import { findManagedLock } from '../planning/lock-sightings.js';
 import { bundleOf, isSettled, planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
+import { Batch } from '../runs/batch.entity.js';
 import { rescuedStateOf } from '../runs/run-artifacts.js';
 import { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { ManagedStates } from '../state/managed-states.js';
 import { Vault } from '../vault/vault.js';
+import { summarise } from './apply-summary.js';
+import { isLive } from './live-applies.js';
 
 const SILENCE: ApplyResult = {
   outcome: 'unknown',
@@ -41,12 +49,13 @@ export class ApplyResults {
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
     private readonly announcer: Announcer,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   async finish(tx: Transaction, run: Run, result: ApplyResult): Promise<void> {
     await this.states.endAccess(tx, run.id);
     if (!result.stateRescued) await this.vault.destroy(tx, rescuedStateOf(run.id).id);
-    await this.record(tx, run, result, WORKER);
+    await this.record(tx, run, await this.releaseManagedLock(tx, run, result), WORKER);
   }
 
   /** The worker may be alive, so it keeps its access to state, and its result is still taken. */
@@ -63,6 +72,38 @@ export class ApplyResults {
           project.projectKey === projectKey || plan?.dependencyKeys.includes(projectKey),
       );
       if (affected) await this.outbox.sync(tx, proposal);
+    }
+  }
+
+  /** The server's half of releasing a lock on managed state. Returns the result as it then stands. */
+  private async releaseManagedLock(tx: Transaction, run: Run, result: ApplyResult) {
+    const plan = await this.plans.get(tx, run.planId);
+    const { operation } = plan;
+    if (!plan.managedState || operation?.kind !== 'state-unlock' || result.outcome !== 'applied')
+      return result;
+    const lock = await findManagedLock(tx, plan);
+    if (!lock?.run || lock.holder.id !== operation.lockId) return result;
+    if (isLive(lock.run, this.runtime.now(), this.runtime.settings.leaseTimeoutMs)) {
+      const output = `Run ${lock.run.id} holds the lock, and its worker is alive. Nothing was released.`;
+      return { ...result, outcome: 'not-started', output } as const;
+    }
+    await this.states.endAccess(tx, lock.run.id);
+    return result;
+  }
+
+  /** Once the backend has the state that an apply could not save, nothing about it is in doubt. */
+  private async settleByPush(tx: Transaction, run: Run, plan: Plan): Promise<void> {
+    for (const record of await this.projects.listUnresolved(tx, plan.repoId)) {
+      if (!isKeptBy(plan.operation, record.openRunId)) continue;
+      await this.projects.resolve(tx, record);
+      const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
+      await this.audit.record(tx, {
+        ...origin,
+        action: 'project.resolve',
+        outcome: 'ok',
+        subject: { ...projectSubject(plan, record), run: record.openRunId ?? undefined },
+        details: { was: record.unresolved, pushedBy: run.id },
+      });
     }
   }
 
@@ -83,12 +124,13 @@ export class ApplyResults {
     const plan = await this.plans.get(tx, run.planId);
     if (!plan.state) throw new Error(`Plan ${plan.id} was applied without a known backend.`);
     const { outcome, completed, stateRescued } = result;
-    const apply: ApplySummary = { outcome, completed, stateRescued };
+    const apply = await summarise(tx, run, plan, result);
     await tx.update(Plan, plan.id, { apply });
     await tx.update(Run, run.id, { output: result.output });
     await this.vault.destroy(tx, bundleOf(plan).id);
-    // An empty workspace is nothing that another pull's apply could undo.
-    if (mayHaveWritten(outcome) && plan.operation?.kind !== 'create-workspace') {
+    // An empty workspace or a recovery is none of this pull's code, which a merge would keep.
+    const leavesNothing = plan.operation?.kind === 'create-workspace' || isRecovery(plan.operation);
+    if (mayHaveWritten(outcome) && !leavesNothing) {
       const destroyed =
         outcome === 'applied' && isDestroyPlan(plan.args) && !isPartialPlan(plan.args);
       await tx.update(
@@ -111,9 +153,11 @@ export class ApplyResults {
         operation: plan.operation ?? undefined,
         completed: completed.length,
         stateRescued,
+        stateLock: apply.stateLock,
         verified: plan.verified,
       },
     });
+    if (outcome === 'applied' && plan.operation) await this.settleByPush(tx, run, plan);
     await this.audit.checkpoint(tx);
     await this.runs.end(tx, run, lost ? 'lost' : outcome);
     await this.announcer.applyEnded(tx, run, plan, outcome);

@@ -29,6 +29,7 @@ import { ProjectRecords, type KeyedProject } from '../projects/project-records.j
 import { Proposals } from '../proposals/proposals.js';
 import { findTurn } from './apply-order.js';
 import { readMergeObstacles } from '../proposals/merge-obstacles.js';
+import { liveAppliesOn } from './live-applies.js';
 
 /** The facts for one project that come from the forge and from git. */
 export interface Evidence {
@@ -151,6 +152,7 @@ export class GateKeeper {
       ...(await this.turnOf(tx, evidence, plan, request)),
       freeze: await this.freeze.find(tx),
       unresolved: await this.projects.findUnresolved(tx, view.repoId, project),
+      liveApplies: plan ? await liveAppliesOn(tx, plan, this.runtime) : [],
       stateHistory: await this.projects.stateHistory(tx, project.projectKey, plan?.state ?? null),
     });
     return { plan, blockers, approvals, policies: policies ?? [] };

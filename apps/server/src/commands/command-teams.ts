@@ -8,7 +8,7 @@ import { Proposals } from '../proposals/proposals.js';
 import { TeamAccess } from '../teams/team-access.js';
 import { Selection } from './selection.js';
 
-const REACH_BEYOND_THE_PULL: CommandName[] = ['plan', 'import', 'state', 'version'];
+const REACH_BEYOND_THE_PULL: CommandName[] = ['plan', 'import', 'state', 'recover', 'version'];
 
 /** Puts a comment's or a click's command to the team allow-list. */
 @Injectable()

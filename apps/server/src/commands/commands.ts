@@ -60,7 +60,9 @@ export class Commands {
     const { command, origin } = order;
     const { exactly } = command.selector;
     // These void plans or free locks, which a running apply must keep.
-    const mayHaveToWait = ['plan', 'import', 'state', 'unlock', 'abandon'].includes(command.name);
+    const mayHaveToWait = ['plan', 'import', 'state', 'recover', 'unlock', 'abandon'].includes(
+      command.name,
+    );
     if (mayHaveToWait && !followed) return false;
     const effect = await this.prepareIfAdmitted(view, order);
     if (effect === 'wait') return false;
@@ -105,6 +107,7 @@ export class Commands {
       case 'plan':
       case 'import':
       case 'state':
+      case 'recover':
         return this.plan.prepare({ ...request, command });
       case 'approve':
         return this.approve.prepare({ ...request, command });

@@ -108,8 +108,8 @@ export class ConsoleActions {
     }
     if (planId === null) return { batchId, commentId: 0, lockKey: lockKey ?? undefined };
     if (!(await this.stillMeans(tx, action, planId))) return { kind: 'plan-replaced' };
-    // These two need only that it is still the plan on the screen, published or not.
-    if (['plan', 'resolve'].includes(action.command.name))
+    // These need only that it is still the plan on the screen, published or not.
+    if (['plan', 'resolve', 'recover'].includes(action.command.name))
       return { batchId, commentId: Number.MAX_SAFE_INTEGER };
     // Whoever clicks has seen the plan, which puts them level with its comment.
     return { batchId, commentId: (await this.plans.get(tx, planId)).commentId ?? 0 };

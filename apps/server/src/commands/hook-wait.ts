@@ -36,7 +36,8 @@ export class HookWait {
     const { view, command } = request;
     if (!view.hooks) return null;
     const asked = { ...request, hooks: view.hooks, id: digestOf(identity) };
-    if (['plan', 'import', 'state'].includes(command.name)) return this.beforePlan(asked);
+    if (['plan', 'import', 'state', 'recover'].includes(command.name))
+      return this.beforePlan(asked);
     return command.name === 'apply' && view.survey ? this.beforeApply(asked) : null;
   }
 

@@ -11,6 +11,7 @@ export const BODY_LIMITS = { facts: MIB, log: 128 * MIB, report: 400 * MIB };
 export const logBatch = z.object({ from: z.int().nonnegative(), lines: z.array(z.string()) });
 
 const count = z.int().nonnegative();
+const orNull = z.string().nullable();
 
 const planResult = z.union([
   z.object({
@@ -57,6 +58,10 @@ const applyResult = z.object({
   output: z.string(),
   completed: z.array(z.object({ address: z.string(), action: z.string() })),
   stateRescued: z.boolean(),
+  stateLock: z.object({ id: z.string(), who: orNull, operation: orNull, since: orNull }).nullish(),
+  backendSerial: count.optional(),
+  tainted: z.array(z.string()).optional(),
+  unrecorded: z.array(z.string()).optional(),
   lineage: z.string().nullable(),
 });
 

@@ -25,11 +25,12 @@ import { PlanPhase, type Claimer, type PlanPhaseKind } from './plan-phase.js';
 import { PlanRequirements } from './plan-requirements.js';
 import { Planner } from './planner.js';
 import { ProjectConfig } from './project-config.js';
+import { RecoveryInputs } from './recovery-inputs.js';
 import { Removals } from './removals.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
 
-type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'initAccess' | 'policies'>;
+type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'initAccess' | 'policies' | 'recovery'>;
 
 /** A plan run from its claim to its end. */
 @Injectable()
@@ -48,6 +49,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     private readonly planner: Planner,
     private readonly repositories: Repositories,
     private readonly removals: Removals,
+    private readonly recoveryInputs: RecoveryInputs,
     private readonly sourceReview: SourceReview,
     private readonly vault: Vault,
     private readonly installation: Installation,
@@ -73,6 +75,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     const { policies } = this.config.settingsOf(plan.repoId, plan);
     const prepared = {
       ...(await initAccessFor(this.runtime.settings, this.repositories.find(plan.repoId))),
+      recovery: await this.recoveryInputs.of(plan),
       sourceChanges: await this.sourceReview.of(plan),
       ...(policies && { policies: await readPolicySets(policies) }),
     };

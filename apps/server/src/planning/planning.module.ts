@@ -25,6 +25,7 @@ import { PreHooks } from './pre-hooks.js';
 import { ProjectConfig } from './project-config.js';
 import { PullFollower } from './pull-follower.js';
 import { PullLifecycle } from './pull-lifecycle.js';
+import { RecoveryInputs } from './recovery-inputs.js';
 import { Removals } from './removals.js';
 import { Roster } from './roster.js';
 import { RunSpecs } from './run-specs.js';
@@ -48,6 +49,7 @@ import { Surveyor } from './surveyor.js';
     VaultModule,
   ],
   providers: [
+    RecoveryInputs,
     ProjectConfig,
     Surveyor,
     MergeFinder,

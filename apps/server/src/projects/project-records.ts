@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { In, IsNull, Not } from 'typeorm';
 import type { Unresolved } from '#core/gate/blocker';
 import type { StateHistory } from '#core/gate/state-safety';
+import { isAboutLock, type Operation } from '#core/operation';
 import { refOf, type ProjectRef } from '#core/project';
 import type { StateLocation } from '#core/run-gateway';
 import { mayHaveWritten, unresolvedCauseOf, type ApplySummary } from '#core/states';
@@ -35,7 +36,11 @@ export class ProjectRecords {
   ): Promise<Unresolved | null> {
     const record = (await this.listUnresolved(tx, repoId)).find((other) => isSame(other, project));
     return record?.unresolved
-      ? { cause: record.unresolved, pullNumber: record.lastPullNumber }
+      ? {
+          cause: record.unresolved,
+          pullNumber: record.lastPullNumber,
+          runId: record.openRunId ?? undefined,
+        }
       : null;
   }
 
@@ -54,6 +59,16 @@ export class ProjectRecords {
   }
 
   async recordApplyStart(tx: Transaction, plan: KeyedProject & PullAddress, runId: string) {
+    const record = await tx.findOneBy(ProjectRecord, { key: plan.projectKey });
+    // Only a cure gets past the gate now, and the mark must go on naming the apply that needs it.
+    if (record?.unresolved) {
+      await tx.update(
+        ProjectRecord,
+        { key: record.key },
+        { stateVersion: record.stateVersion + 1 },
+      );
+      return;
+    }
     await tx.save(ProjectRecord, {
       ...refOf(plan),
       key: plan.projectKey,
@@ -67,7 +82,7 @@ export class ProjectRecords {
   /** Also for a result that arrives after its run was given up, and perhaps resolved. */
   async recordApplyEnd(
     tx: Transaction,
-    plan: KeyedProject & PullAddress,
+    plan: KeyedProject & PullAddress & { operation?: Operation | null },
     end: { runId: string; apply: ApplySummary; state: StateLocation },
   ): Promise<void> {
     const record = await tx.findOneByOrFail(ProjectRecord, { key: plan.projectKey });
@@ -75,12 +90,15 @@ export class ProjectRecords {
     record.stateVersion += 1;
     const isLatest = record.openRunId === end.runId;
     const unresolved = unresolvedCauseOf(end.apply);
-    if (isLatest || unresolved) {
+    // A cure that is cut off adds nothing to the mark, and must not hide a kept state.
+    const keepsMark = plan.operation && record.unresolved && unresolved === 'outcome-unknown';
+    if (isLatest || (unresolved && !keepsMark)) {
       record.unresolved = unresolved;
       record.openRunId = unresolved ? end.runId : null;
       record.lastPullNumber = plan.number;
     }
-    if (isLatest && mayHaveWritten(end.apply.outcome)) {
+    const isCure = plan.operation && record.unresolved && end.apply.outcome === 'applied';
+    if ((isLatest || isCure) && mayHaveWritten(end.apply.outcome) && !isAboutLock(plan.operation)) {
       record.locationDigest = end.state.locationDigest;
       record.lineage = end.state.lineage;
       // The gate has seen to it that taking over another project's state was accepted.

@@ -2,6 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { Acceptance } from '#core/command';
 import type { ApprovalTally } from '#core/gate/approvals';
 import type { Blocker } from '#core/gate/blocker';
+import { cures } from '#core/gate/cures';
+import { isRecovery } from '#core/operation';
 import { findHazardBlockers } from '#core/gate/hazards';
 import { destroys, findGroundBlockers } from '#core/gate/order';
 import { findPolicyBlockers } from '#core/gate/policies';
@@ -183,9 +185,11 @@ export class PlanPublisher {
     plan: Plan,
     accepted: Acceptance[],
   ): Promise<Blocker[]> {
-    const warnings: Blocker[] = plan.counts && !isSettled(plan) ? findGroundBlockers(plan) : [];
+    const isToApply = plan.counts && !isSettled(plan) && !isRecovery(plan.operation);
+    const warnings: Blocker[] = isToApply ? findGroundBlockers(plan) : [];
     const unresolved = await this.projects.findUnresolved(tx, plan.repoId, plan);
-    if (unresolved) warnings.push({ kind: 'unresolved', ...unresolved });
+    if (unresolved && !cures(plan.operation, unresolved))
+      warnings.push({ kind: 'unresolved', ...unresolved });
     const history = await this.projects.stateHistory(tx, plan.projectKey, plan.state);
     const risk = plan.status === 'ready' && plan.state && findStateRisk(plan.state, history);
     if (risk && !(risk.kind === 'state-moved' && accepted.includes(risk.kind))) warnings.push(risk);

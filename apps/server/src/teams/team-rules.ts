@@ -3,7 +3,7 @@ import type { CommandName } from '#core/command';
 
 /** Atlantis has none of these, so its lists and scripts know them as `apply`. */
 export function atlantisNameOf(command: CommandName): string {
-  return ['approve', 'resolve', 'abandon'].includes(command) ? 'apply' : command;
+  return ['approve', 'resolve', 'recover', 'abandon'].includes(command) ? 'apply' : command;
 }
 
 /** The teams whose members may give a command. `*` among them means anyone. */

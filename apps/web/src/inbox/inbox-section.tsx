@@ -24,7 +24,7 @@ const KINDS: Record<InboxItem['kind'], Status & { advice?: string }> = {
   'state-rescued': {
     label: 'State rescued',
     tone: 'bad',
-    advice: 'Its state could not be saved. Restore the rescued copy, then resolve it.',
+    advice: 'Its state could not be saved. Push the copy that Planlock kept.',
   },
   'apply-failed': {
     label: 'Apply failed',

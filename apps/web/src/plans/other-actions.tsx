@@ -6,7 +6,7 @@ import type { ActionState } from '../api/use-action';
 import { planPath } from '../text/paths';
 import { ConfirmButton } from '../ui/confirm-button';
 import { CancelButton } from './cancel-button';
-import { isOpen, isRunning, successorOf } from './plan-stage';
+import { isOpen, isRunning, lastRunId, successorOf } from './plan-stage';
 import { ResolveButton } from './resolve-button';
 
 interface Props {
@@ -29,7 +29,9 @@ export function OtherActions({ plan, actions }: Props) {
           actions={actions}
         />
       )}
-      {!running && plan.status === 'spent' && <ResolveButton plan={plan} actions={actions} />}
+      {!running && plan.status === 'spent' && (
+        <ResolveButton runId={lastRunId(plan, 'apply')} actions={actions} />
+      )}
       {!running && current && <PlanAgainButton plan={plan} actions={actions} />}
       {isOpen(plan) && <DiscardButton plan={plan} actions={actions} />}
     </div>

@@ -1,16 +1,20 @@
 import { api, byId, unwrap } from '../api/client';
-import type { Plan } from '../api/types';
 import type { ActionState } from '../api/use-action';
-import { UNRESOLVED, useProject } from '../projects/use-project';
+import { UNRESOLVED } from '../projects/use-project';
+import { useRecovery } from '../runs/use-recovery';
 import { ConfirmButton } from '../ui/confirm-button';
 
-export function ResolveButton({ plan, actions }: { plan: Plan; actions: ActionState }) {
-  const project = useProject(plan.projectId).data;
-  if (!project?.unresolved || project.lastApply?.planId !== plan.id) return null;
+/** `runId` is the unresolved apply, or a recovery that came after it. */
+export function ResolveButton({ runId, actions }: { runId?: string | null; actions: ActionState }) {
+  const { unresolved, lock } = useRecovery(runId).data ?? {};
+  if (!unresolved) return null;
   return (
     <ConfirmButton
       label="Resolve"
-      button={{ variant: 'filled', disabled: actions.busy }}
+      button={{
+        variant: unresolved.cause === 'state-rescued' || lock ? 'default' : 'filled',
+        disabled: actions.busy,
+      }}
       title="Resolve this apply?"
       confirm="Mark as resolved"
       withReason
@@ -19,11 +23,17 @@ export function ResolveButton({ plan, actions }: { plan: Plan; actions: ActionSt
           name: 'Resolve',
           done: 'You resolved this apply',
           send: () =>
-            unwrap(api.POST('/plans/{id}/resolve', { ...byId(plan.id), body: { reason } })),
+            unwrap(
+              api.POST('/plans/{id}/resolve', { ...byId(unresolved.planId), body: { reason } }),
+            ),
         })
       }
     >
-      <p>{UNRESOLVED[project.unresolved].advice}</p>
+      <p>
+        {unresolved.cause === 'state-rescued'
+          ? 'Resolve it only if the backend is right without the kept state, which can then no longer be pushed from here.'
+          : UNRESOLVED[unresolved.cause].advice}
+      </p>
       <p>Resolving changes nothing itself: it lets this project be applied again.</p>
     </ConfirmButton>
   );

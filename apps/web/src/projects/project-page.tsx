@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import { PlanHistory } from '../plans/plan-history';
 import { projectName } from '../text/format';
-import { planPath } from '../text/paths';
+import { runPath } from '../text/paths';
 import { PullLink } from '../ui/links';
 import { LoadedPage } from '../ui/loaded';
 import { Notice } from '../ui/notice';
@@ -32,7 +32,7 @@ export function ProjectPage() {
             >
               {UNRESOLVED[project.unresolved].advice}{' '}
               {project.lastApply && (
-                <Link to={planPath(project.lastApply.planId)}>Go to its plan</Link>
+                <Link to={runPath(project.lastApply.runId)}>Go to recovery</Link>
               )}
             </Notice>
           )}

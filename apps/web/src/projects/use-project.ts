@@ -6,12 +6,11 @@ export const UNRESOLVED = {
   'outcome-unknown': {
     label: 'Outcome unknown',
     advice:
-      'The worker of the last apply was lost. Make sure that it has stopped, and that the state records all that it made.',
+      'An apply was cut off. Make sure that it has stopped, and that the state records all that it made.',
   },
   'state-rescued': {
     label: 'State rescued',
-    advice:
-      'The last apply could not save its state, and Planlock kept a copy. Make sure that the backend has it.',
+    advice: 'An apply could not save its state. Push the copy that Planlock kept.',
   },
 };
 

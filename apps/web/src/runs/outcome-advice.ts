@@ -5,7 +5,7 @@ export const OUTCOME_ADVICE: Record<ApplyOutcome, string> = {
   failed: 'Some changes may have been made. Read the log, then plan again.',
   'timed-out': 'It ran out of time. Some changes may have been made; plan again to see the rest.',
   stopped: 'It was cancelled. Some changes may have been made; plan again to see the rest.',
-  'not-started': 'The engine never started, so nothing was changed.',
+  'not-started': 'It was refused before its first change, so nothing was changed.',
   'stale-state': 'The state was written after this plan was made, so nothing was changed.',
-  unknown: 'Its worker was lost, so any part of the plan may have been applied.',
+  unknown: 'It was cut off, so any part of the plan may have been applied.',
 };

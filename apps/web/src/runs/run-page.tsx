@@ -23,6 +23,7 @@ import { Time, useNow } from '../ui/time';
 import { useRouteId } from '../ui/use-route-id';
 import { OUTCOME_ADVICE } from './outcome-advice';
 import { ApplyProgress } from './progress';
+import { RecoveryCard } from './recovery-card';
 import './runs.css';
 
 export function RunPage() {
@@ -86,6 +87,7 @@ function RunView({ run }: { run: Run }) {
       {run.outcome && run.outcome !== 'applied' && (
         <Notice tone={status.tone}>{OUTCOME_ADVICE[run.outcome]}</Notice>
       )}
+      {run.outcome && <RecoveryCard run={run} />}
       <div className="run-layout">
         {applies && <ApplyProgress run={run} />}
         <Card title="Log">

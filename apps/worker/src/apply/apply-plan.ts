@@ -1,7 +1,9 @@
 import { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { UserError } from '#core/errors';
+import { isAboutLock, isRecovery } from '#core/operation';
 import type { ApplyResult, ApplyRunSpec, RunGateway } from '#core/run-gateway';
+import { mayHaveWritten } from '#core/states';
 import { lineageOf } from '#engine/lineage';
 import { findCompleted } from '#review/apply-output';
 import { parseJson } from '#review/plan-json';
@@ -10,17 +12,20 @@ import { openStream, sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';
 import { restoreBundle } from '../bundle/restore.js';
 import { createWorkspace } from '../operation/create-workspace.js';
+import { readStateFile } from '../operation/state-file.js';
 import { retryUntilTaken } from '../retry.js';
 import { failureOutcome } from '../run/interruption.js';
 import { pullState } from '../run/query-engine.js';
 import type { Run } from '../run/run.js';
-import { runStage, shownOutput, type StageResult } from '../run/stage.js';
+import { runStage, shownOutput } from '../run/stage.js';
 import { download, outlastOutage } from '../run/transfers.js';
 import { restoreProviders } from '../sources/cached-providers.js';
-import { applyOutcome } from './apply-outcome.js';
+import { applyOutcome, type Written } from './apply-outcome.js';
 import { ApplyRules, readsStateAfterwards } from './apply-rules.js';
 import { carryOut } from './carry-out.js';
 import { readErroredState, removeErroredStates } from './errored-state.js';
+import { findInState, findLock, redactedLock } from './findings.js';
+import { recover } from './recover.js';
 
 export function notStarted(output: string): ApplyResult {
   return { outcome: 'not-started', output, completed: [], stateRescued: false, lineage: null };
@@ -47,45 +52,53 @@ export async function applyPlan(
   await removeErroredStates(run);
   await outlastOutage(run, () => gateway.begin(spec.lease));
 
-  const { stage, isStale } = await write(run, manifest);
-  const outcome = isStale ? 'stale-state' : applyOutcome(stage, failureOutcome(run.stop));
+  const written = await write(run, manifest);
+  const { stage, outcome = applyOutcome(stage, failureOutcome(run.stop)) } = written;
   const rescued = await rescueState(run, spec, gateway);
 
-  const mayHaveWritten = outcome !== 'not-started' && outcome !== 'stale-state';
-  const worthReading = !manifest.backend && readsStateAfterwards(manifest);
-  const state = mayHaveWritten && worthReading ? await pullState(run, stage.variables) : undefined;
+  const isHalfDone = mayHaveWritten(outcome) && outcome !== 'applied';
+  const mayBeNew = mayHaveWritten(outcome) && readsStateAfterwards(manifest);
+  const worthReading =
+    !manifest.backend && !isAboutLock(spec.operation) && (isHalfDone || mayBeNew);
+  const state = worthReading ? await pullState(run, stage.variables) : undefined;
   redactor.learn(sensitiveValuesOfState(state));
+  const hasLooked = written.stateLock !== undefined || manifest.backend;
+  const lock = hasLooked ? written.stateLock : await findLock(run, stage, outcome);
 
   const everyOutput = stage.executed.map(({ output }) => output).join('\n');
+  const completed = findCompleted(stripVTControlCharacters(everyOutput));
   return {
     outcome,
     output: redactor.redact(stage.failure?.output ?? shownOutput(stage)).trim(),
-    completed: findCompleted(stripVTControlCharacters(everyOutput)).map(({ address, action }) => ({
+    completed: completed.map(({ address, action }) => ({
       address: redactor.redact(address),
       action,
     })),
-    stateRescued: rescued,
+    stateRescued: rescued !== null,
     lineage: lineageOf(state) ?? manifest.lineage,
+    ...(isHalfDone && findInState(rescued ? rescued.state : state, completed, redactor)),
+    ...(rescued && { backendSerial: readStateFile(state)?.serial }),
+    ...(lock !== undefined && { stateLock: lock && redactedLock(lock, redactor) }),
   };
 }
 
-async function write(
-  run: Run,
-  manifest: Manifest,
-): Promise<{ stage: StageResult; isStale: boolean }> {
+async function write(run: Run, manifest: Manifest): Promise<Written> {
   const { operation } = run.spec;
+  if (isRecovery(operation)) return recover(run, operation, manifest);
   if (operation) return carryOut(run, operation, manifest);
-  if (manifest.backend) return createWorkspace(run, manifest.backend);
-  return { stage: await runStage(run, new ApplyRules(run, manifest)), isStale: false };
+  if (!manifest.backend) return { stage: await runStage(run, new ApplyRules(run, manifest)) };
+  const { stage, isStale } = await createWorkspace(run, manifest.backend);
+  return isStale ? { stage, outcome: 'stale-state' } : { stage };
 }
 
-async function rescueState(run: Run, spec: ApplyRunSpec, gateway: RunGateway): Promise<boolean> {
-  const state = await readErroredState(run);
-  if (state === null) return false;
-  run.redactor.learn(sensitiveValuesOfState(parseJson(state.toString())));
-  const sealed = () => sealStream(Readable.from([state]), spec.rescuedStateKey);
+async function rescueState(run: Run, spec: ApplyRunSpec, gateway: RunGateway) {
+  const file = await readErroredState(run);
+  if (file === null) return null;
+  const state = parseJson(file.toString());
+  run.redactor.learn(sensitiveValuesOfState(state));
+  const sealed = () => sealStream(Readable.from([file]), spec.rescuedStateKey);
   const logger = run.host.logger.child({ runId: spec.lease.runId });
   // This is the only record of what the apply made, and the wipe comes next.
   await retryUntilTaken(() => gateway.writeRescuedState(spec.lease, sealed()), logger);
-  return true;
+  return { state };
 }

@@ -1,5 +1,5 @@
 import { UserError } from '#core/errors';
-import type { StateOperation } from '#core/operation';
+import type { StateEdit } from '#core/operation';
 import type { Step } from '#core/workflow';
 import { operationArgs } from '#engine/operations';
 import type { Manifest } from '../bundle/format.js';
@@ -7,8 +7,15 @@ import { commentArgsOf, stagesOf } from '../operation/operation-stages.js';
 import { readStateVersion } from '../operation/state-version.js';
 import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
-import { runStage, type EngineStep, type StageResult, type StageRules } from '../run/stage.js';
+import { runStage, type EngineStep, type StageRules } from '../run/stage.js';
+import type { Written } from './apply-outcome.js';
 import { repeatedOptions } from './apply-rules.js';
+
+export function plannedVariables({ variables }: Manifest): Env {
+  return Object.fromEntries(
+    Object.entries(variables.env).filter((entry): entry is [string, string] => entry[1] !== null),
+  );
+}
 
 class OperationRules implements StageRules {
   readonly foreknowledge = 'none';
@@ -16,7 +23,7 @@ class OperationRules implements StageRules {
 
   constructor(
     private readonly run: Run,
-    private readonly operation: StateOperation,
+    private readonly operation: StateEdit,
     private readonly manifest: Manifest,
   ) {}
 
@@ -28,11 +35,8 @@ class OperationRules implements StageRules {
   }
 
   async beforeCommand(step: Step, given: Env): Promise<Env> {
-    const planned = Object.entries(this.manifest.variables.env).filter(
-      (entry): entry is [string, string] => entry[1] !== null,
-    );
     const COMMENT_ARGS = commentArgsOf(this.operation);
-    const env = { ...Object.fromEntries(planned), ...given, COMMENT_ARGS };
+    const env = { ...plannedVariables(this.manifest), ...given, COMMENT_ARGS };
     const mayWrite = step.kind !== 'env-command' && step.kind !== 'multienv';
     if (mayWrite && this.state === 'unchecked') await this.checkState(env);
     return env;
@@ -50,10 +54,10 @@ class OperationRules implements StageRules {
 /** The apply run of `import` and `state rm`. */
 export async function carryOut(
   run: Run,
-  operation: StateOperation,
+  operation: StateEdit,
   manifest: Manifest,
-): Promise<{ stage: StageResult; isStale: boolean }> {
+): Promise<Written> {
   const rules = new OperationRules(run, operation, manifest);
   const stage = await runStage(run, rules, stagesOf(run.spec.workflow, operation).write);
-  return { stage, isStale: rules.state === 'stale' };
+  return rules.state === 'stale' ? { stage, outcome: 'stale-state' } : { stage };
 }

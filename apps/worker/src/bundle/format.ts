@@ -19,6 +19,8 @@ export const manifestSchema = z.object({
   expectsNewSecrets: z.boolean(),
   /** For an operation on the state: the serial that its preview saw. */
   serial: z.number().optional(),
+  /** For a push: the state that was previewed. */
+  pushedState: z.string().optional(),
   /** For the creation of a workspace: all that its run gets. */
   backend: z
     .object({ files: z.record(z.string(), z.string()), args: z.array(z.string()) })

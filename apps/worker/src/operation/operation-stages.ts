@@ -1,5 +1,5 @@
 import { UserError } from '#core/errors';
-import type { StateOperation } from '#core/operation';
+import type { StateEdit } from '#core/operation';
 import type { RunSpec } from '#core/run-gateway';
 import type { Step } from '#core/workflow';
 import { FIXED_VARIABLES } from '../run/environment.js';
@@ -13,7 +13,7 @@ export interface OperationStages {
   verified: boolean;
 }
 
-const setsVariables = ({ kind }: Step) => ['env', 'env-command', 'multienv'].includes(kind);
+export const setsVariables = ({ kind }: Step) => ['env', 'env-command', 'multienv'].includes(kind);
 const initialises = (step: Step) =>
   step.kind === 'init' || (step.kind === 'run' && /\binit\b/.test(step.command));
 const plans = (step: Step) =>
@@ -23,7 +23,7 @@ const plans = (step: Step) =>
  * Splits a stage at its built-in step. What comes before it prepares the preview, and is sealed with
  * it; of that, only the steps that set variables run again with apply credentials.
  */
-export function stagesOf(workflow: RunSpec['workflow'], { kind }: StateOperation): OperationStages {
+export function stagesOf(workflow: RunSpec['workflow'], { kind }: StateEdit): OperationStages {
   const name = kind === 'import' ? 'import' : 'state_rm';
   const custom = kind === 'import' ? workflow.import : workflow.stateRm;
   refuseUnfit(name, custom ?? []);
@@ -48,7 +48,7 @@ export function stagesOf(workflow: RunSpec['workflow'], { kind }: StateOperation
   );
 }
 
-function preparationOf(planStage: Step[]): Step[] {
+export function preparationOf(planStage: Step[]): Step[] {
   const end = planStage.findIndex(plans);
   const steps = planStage
     .slice(0, end < 0 ? undefined : end)
@@ -70,7 +70,7 @@ function refuseUnfit(name: string, steps: Step[]): void {
 }
 
 /** `$COMMENT_ARGS` as Atlantis writes it for these commands. */
-export function commentArgsOf(operation: StateOperation): string {
+export function commentArgsOf(operation: StateEdit): string {
   const words =
     operation.kind === 'import'
       ? [...operation.args, operation.address, operation.id]

@@ -1,7 +1,7 @@
 import { digestOf } from '#core/digest';
 import { checkWorkspaceSteps } from '#core/engine-workspace';
 import { UserError } from '#core/errors';
-import type { StateOperation } from '#core/operation';
+import { isRecovery, type StateEdit } from '#core/operation';
 import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
 import { findRemovals } from '#engine/operations';
 import { freezeFiles } from '../bundle/freeze.js';
@@ -24,7 +24,7 @@ import { sealOperation } from './seal-operation.js';
 export async function previewOperation(
   run: Run,
   spec: PlanRunSpec,
-  operation: StateOperation,
+  operation: StateEdit,
   gateway: RunGateway,
 ): Promise<PlanResult> {
   checkWorkflow(spec.workflow, true);
@@ -68,10 +68,12 @@ export async function previewOperation(
   });
 }
 
-async function refuseUnfitProject(run: Run, spec: PlanRunSpec): Promise<void> {
+export async function refuseUnfitProject(run: Run, spec: PlanRunSpec): Promise<void> {
   if (run.terragrunt) {
     throw new UserError(
-      'This is a Terragrunt unit. Add an import or removed block to its configuration, and plan that.',
+      isRecovery(spec.operation)
+        ? 'This is a Terragrunt unit. Repair its state by hand, then resolve it.'
+        : 'This is a Terragrunt unit. Add an import or removed block to its configuration, and plan that.',
     );
   }
   if (await findMissingWorkspace(run, spec)) {
@@ -81,18 +83,14 @@ async function refuseUnfitProject(run: Run, spec: PlanRunSpec): Promise<void> {
   }
 }
 
-async function readPreview(
-  run: Run,
-  operation: StateOperation,
-  stage: StageResult,
-): Promise<Preview> {
+async function readPreview(run: Run, operation: StateEdit, stage: StageResult): Promise<Preview> {
   if (operation.kind === 'import')
     return importPreview((await showPlan(run, stage.variables, run.stop)).plan, operation.address);
   const { output = '' } = stage.executed.at(-1) ?? {};
   return removalPreview(findRemovals(output), operation.addresses);
 }
 
-function inputVariables(variables: Env): Env {
+export function inputVariables(variables: Env): Env {
   return Object.fromEntries(
     Object.entries(variables).filter(([name]) => name.startsWith('TF_VAR_')),
   );

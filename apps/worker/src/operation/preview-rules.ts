@@ -1,7 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { UserError } from '#core/errors';
 import { wordsOfExtraArgs } from '#core/extra-args';
-import type { StateOperation } from '#core/operation';
+import type { StateEdit } from '#core/operation';
 import type { PlanRunSpec } from '#core/run-gateway';
 import type { Step } from '#core/workflow';
 import { expandVariables } from '#engine/commands';
@@ -26,7 +26,7 @@ export class PreviewRules extends PlanRules {
   constructor(
     run: Run,
     spec: PlanRunSpec,
-    private readonly operation: StateOperation,
+    private readonly operation: StateEdit,
   ) {
     super(run, spec);
   }

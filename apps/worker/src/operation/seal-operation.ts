@@ -14,7 +14,7 @@ export interface Proposed extends Preview {
   state: StateLocation;
   contentDigest: string;
   verified: boolean;
-  manifest: Pick<Manifest, 'variables' | 'serial' | 'backend'>;
+  manifest: Pick<Manifest, 'variables' | 'serial' | 'backend' | 'pushedState'>;
 }
 
 /** Reviews an operation, checks it against the policies, and stores what its apply needs. */

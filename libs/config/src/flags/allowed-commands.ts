@@ -15,7 +15,7 @@ export function readAllowedCommands(values: FlagValues): CommandName[] {
     }
   }
   // A list written for Atlantis cannot name these, and a pull may need them.
-  if (names.has('apply')) names.add('approve').add('resolve').add('abandon');
+  if (names.has('apply')) names.add('approve').add('resolve').add('recover').add('abandon');
   const allowed = COMMAND_NAMES.filter((name) => names.has(name) || names.has('all'));
   if (values.boolean('enable-policy-checks')) return allowed;
   return allowed.filter((name) => name !== 'approve_policies');

@@ -104,7 +104,7 @@ describe('fuzzing', () => {
 
   it('gives a reply that is safe to post, or a command that is safe to run', () => {
     const seen = new Set();
-    const start = fc.constantFrom(...COMMAND_NAMES, 'state rm');
+    const start = fc.constantFrom(...COMMAND_NAMES, 'state rm', 'recover push', 'recover unlock');
     fc.assert(
       fc.property(start, fc.array(word, { maxLength: 4 }), (name, words) => {
         const { text = '', command } = parse(['atlantis', name, ...words].join(' '));
@@ -113,7 +113,13 @@ describe('fuzzing', () => {
         seen.add(command.name);
         const { args = [], addresses = [], address = 'a.b', id = 'id', selector } = command;
         for (const arg of args) expect(ALLOWED_PLAN_ARGS).toContain(arg.split('=')[0]);
-        const operands = [...addresses, address, id, selector.workspace ?? 'default'];
+        const operands = [
+          ...addresses,
+          address,
+          id,
+          command.request?.lockId ?? 'id',
+          selector.workspace ?? 'default',
+        ];
         expect(operands.filter((one) => one.startsWith('-'))).toEqual([]);
         expect([...operands, ...args, selector.dir].join('')).not.toMatch(UNPRINTABLE);
         expect(selector.dir?.split('/') ?? []).not.toContain('..');

@@ -13,6 +13,7 @@ import { checkedAddress, checkedImportId } from './addresses.js';
 import type { FlagWords } from './flag-words.js';
 import { inlineCode, inlineCodeList } from './inline-code.js';
 import { ALLOWED_IMPORT_ARGS, ALLOWED_PLAN_ARGS, parsePlanArgs } from './plan-args.js';
+import { readRecovery } from './read-recovery.js';
 
 export interface CommandSyntax {
   purpose: string;
@@ -60,6 +61,12 @@ export const COMMAND_SYNTAX: Record<CommandName, CommandSyntax> = {
   resolve: {
     purpose: 'Confirms that you have dealt with an apply whose outcome is unknown.',
     read: () => ({ name: 'resolve' }),
+  },
+  recover: {
+    purpose:
+      'Previews pushing a state that an apply could not save, or checking or releasing a stuck state lock. That is then approved and applied like a plan.',
+    operands: '(push | show-lock | unlock ID)',
+    read: (words) => ({ name: 'recover', request: readRecovery(words.positionals) }),
   },
   abandon: {
     purpose: 'Lets this pull request delete a directory, and leaves its resources running.',

@@ -56,7 +56,7 @@ describe('commands', () => {
   );
 
   it.each(COMMAND_NAMES)('lets %s choose a project', (name) => {
-    const start = `atlantis ${name} ${{ import: 'a.b c', state: 'rm a.b' }[name] ?? ''}`;
+    const start = `atlantis ${name} ${{ import: 'a.b c', state: 'rm a.b', recover: 'push' }[name] ?? ''}`;
     expect(parse(`${start} -d / -w prod`).command).toMatchObject({
       name,
       selector: { dir: '.', workspace: 'prod' },

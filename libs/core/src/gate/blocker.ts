@@ -19,6 +19,8 @@ export type PullProblem =
 export interface Unresolved {
   cause: UnresolvedCause;
   pullNumber: number;
+  /** Stored blockers may lack it. */
+  runId?: string;
 }
 
 export type Blocker =
@@ -45,5 +47,6 @@ export type Blocker =
   | { kind: 'plan-spent'; apply: ApplySummary | null }
   | { kind: 'others-not-ready'; projects: string[] }
   | { kind: 'lock-not-held'; holder: number | null; applying?: true }
+  | { kind: 'state-in-use'; runId: string }
   | ({ kind: 'unresolved' } & Unresolved)
   | { kind: 'unreadable'; message: string };

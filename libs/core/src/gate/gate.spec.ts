@@ -135,3 +135,40 @@ describe('the gate', () => {
     ]);
   });
 });
+
+describe('a recovery', () => {
+  const pushOf = (runId) => ({ kind: 'state-push', source: { kind: 'rescued', runId } });
+  const unlock = { kind: 'state-unlock', lockId: 'a' };
+  const operations = {
+    plan: null,
+    workspace: { kind: 'create-workspace' },
+    import: { kind: 'import' },
+    rm: { kind: 'state-rm' },
+    look: { kind: 'show-lock' },
+    unlock,
+    push: pushOf('run'),
+    otherPush: pushOf('older'),
+  };
+
+  it.each([
+    ['outcome-unknown', ['import', 'rm', 'look', 'unlock']],
+    ['state-rescued', ['look', 'unlock', 'push']],
+  ])('passes an apply that is unresolved as %s only if it cures that', (cause, cures) => {
+    const unresolved = { cause, pullNumber: 3, runId: 'run' };
+    const passed = Object.entries(operations).filter(
+      ([, operation]) => blockersWith({ unresolved, plan: { operation } }).length === 0,
+    );
+    expect(passed.map(([name]) => name)).toEqual(cures);
+  });
+
+  it('never runs beside another apply to its state, whichever came first', () => {
+    const live = (isOperation) => ({ liveApplies: [{ runId: 'other', isOperation }] });
+    expect(blockersWith({ ...live(false), plan: { operation: unlock } })).toEqual(['state-in-use']);
+    expect(blockersWith(live(true))).toEqual(['state-in-use']);
+  });
+
+  it("needs its approval, but not its turn in the pull's order", () => {
+    const facts = { pendingDependencies: ['net'], approvals: { approvers: [] } };
+    expect(blockersWith({ ...facts, plan: { operation: unlock } })).toEqual(['not-approved']);
+  });
+});

@@ -1,9 +1,11 @@
 import type { Severities } from '../hazard.js';
+import { isRecovery, type Operation } from '../operation.js';
 import type { PolicyStanding } from '../policy.js';
 import type { StateLocation } from '../run-gateway.js';
 import type { ApplySummary, PlanStatus, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
 import type { Blocker, PullProblem, Unresolved } from './blocker.js';
+import { cures } from './cures.js';
 import { findHazardBlockers, type ReviewedPlan } from './hazards.js';
 import { findGroundBlockers, type GroundedPlan, type OrderBlocker } from './order.js';
 import { findPolicyBlockers } from './policies.js';
@@ -21,6 +23,7 @@ export interface GatePlan extends ReviewedPlan, GroundedPlan {
   expiresAt: number | null;
   state: StateLocation | null;
   apply: ApplySummary | null;
+  operation?: Operation | null;
 }
 
 export interface GateFacts {
@@ -65,6 +68,8 @@ export interface GateFacts {
   outOfTurn?: OrderBlocker[];
   freeze: { by: string; reason: string } | null;
   unresolved: Unresolved | null;
+  /** Other applies that are at work on the project or its state. */
+  liveApplies?: { runId: string; isOperation: boolean }[];
   stateHistory: StateHistory;
 }
 
@@ -73,7 +78,8 @@ export function findBlockers(facts: GateFacts): Blocker[] {
   const blockers = [...requestBlockers(facts), ...pullBlockers(facts)];
   if (facts.freeze)
     blockers.push({ kind: 'frozen', by: facts.freeze.by, reason: facts.freeze.reason });
-  if (facts.unresolved) blockers.push({ kind: 'unresolved', ...facts.unresolved });
+  if (facts.unresolved && !cures(facts.plan?.operation, facts.unresolved))
+    blockers.push({ kind: 'unresolved', ...facts.unresolved });
   const { plan } = facts;
   if (!plan) return [...blockers, { kind: 'no-plan' }];
   // Nothing else can make such a plan usable, so its approvals and locks would only be noise.
@@ -129,7 +135,12 @@ function readinessBlockers(facts: GateFacts, plan: GatePlan): Blocker[] {
   }
   const { held, ...lock } = facts.lock;
   if (!held) blockers.push({ kind: 'lock-not-held', ...lock });
+  // Two saved plans are kept apart by the engine's lock and serial, which an operation goes around.
+  const live = facts.liveApplies?.find(({ isOperation }) => isOperation || plan.operation);
+  if (live && !lock.applying) blockers.push({ kind: 'state-in-use', runId: live.runId });
   if (plan.preview) blockers.push({ kind: 'preview' });
+  // It applies none of the pull's code, so it has no place in the pull's order.
+  if (isRecovery(plan.operation)) return blockers;
   for (const project of facts.pendingDependencies) {
     blockers.push({ kind: 'dependency-pending', project });
   }

@@ -1,10 +1,10 @@
-import type { Operation } from '#core/operation';
+import { isAboutLock, isRecovery, type Operation } from '#core/operation';
 import type { ProjectRef } from '#core/project';
 import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/states';
 import { dependencyName } from '#projects/order';
 import { isClick, type ChainHead, type Origin } from '../../audit/audit-event.js';
 import type { Refusal } from '../../runs/batch.entity.js';
-import { blockerText, completedText, unresolvedAdvice } from './blocker-text.js';
+import { blockerText, completedText } from './blocker-text.js';
 import { clickedBy } from './clicked-by.js';
 import { outputBlock } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
@@ -12,6 +12,7 @@ import { logPart } from './log-part.js';
 import { bullets, code, folded, link, paragraphs, projectTitle, type Say } from './markdown.js';
 import { operationOutcome } from './operation-text.js';
 import { laterText } from './order-text.js';
+import { leftoversText, lockText, unresolvedAdvice, wordsOf } from './recovery-text.js';
 
 export interface AppliedEntry {
   project: ProjectRef & { operation?: Operation | null };
@@ -103,8 +104,11 @@ function appliedSection(entry: AppliedEntry, say: Say): RankedSection {
   return {
     summary: paragraphs(
       `### ${projectTitle(project)}`,
-      `${HEADLINES[apply.outcome]} ${aftermath(entry, say)}`,
+      `${headline(apply)} ${aftermath(entry, say)}`,
       operationOutcome(project),
+      leftoversText(apply),
+      apply.stateLock && lockText(apply.stateLock, project, say),
+      apply.stateLock === null && isAboutLock(project.operation) && 'The state is not locked now.',
       link('Open the log', entry.url),
     ),
     details:
@@ -115,17 +119,27 @@ function appliedSection(entry: AppliedEntry, say: Say): RankedSection {
   };
 }
 
+function headline({ outcome, stateLock }: ApplySummary): string {
+  return outcome === 'not-started' && stateLock
+    ? '**Apply refused**, as the state is locked. Nothing was changed.'
+    : HEADLINES[outcome];
+}
+
 function aftermath({ project, apply, runId }: AppliedEntry, say: Say): string {
   const unresolved = unresolvedCauseOf(apply);
   if (unresolved) {
     const kept = apply.stateRescued
       ? `:warning: **The engine could not save its state**, so Planlock kept it with run ${code(runId)}. `
       : '';
-    return `${kept}The lock stays, and nothing is applied to this project until it is resolved. ${unresolvedAdvice(unresolved, project, say)}`;
+    const done = apply.outcome === 'unknown' ? '' : `${completedText(apply)} `;
+    return `${done}${kept}The lock stays, and nothing is applied to this project until it is resolved. ${unresolvedAdvice(unresolved, project, say, apply.stateLock !== undefined)} If this pull is closed, use any open one that has the directory.`;
   }
   if (apply.outcome === 'applied' && project.operation) return 'A plan follows.';
   if (apply.outcome === 'applied') return apply.completed.length > 0 ? completedText(apply) : '';
   if (apply.outcome === 'stale-state') return 'A new plan follows.';
+  if (isRecovery(project.operation) && apply.stateLock) return '';
+  if (isRecovery(project.operation))
+    return `To try again, comment ${say('recover', project, wordsOf(project.operation))}, which needs its own approval.`;
   const done = apply.outcome === 'not-started' ? '' : `${completedText(apply)} `;
   return `${done}The plan is spent. Comment ${say('plan', project)} to see what is left; the new plan needs its own approval.`;
 }

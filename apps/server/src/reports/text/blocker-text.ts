@@ -1,5 +1,5 @@
 import type { Discount } from '#core/gate/approvals';
-import type { Blocker, PullProblem, Unresolved } from '#core/gate/blocker';
+import type { Blocker, PullProblem } from '#core/gate/blocker';
 import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
 import { quoteWord } from '#core/comment/shell-words';
 import type { ApplySummary } from '#core/states';
@@ -7,6 +7,7 @@ import { hookFailureText } from './hook-text.js';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 import { orderBlockerText } from './order-text.js';
 import { worldText } from './world-text.js';
+import { unresolvedAdvice } from './recovery-text.js';
 
 export const DISCOUNTS: Record<Discount, string> = {
   bot: "it is from Planlock's own account",
@@ -70,18 +71,6 @@ export function completedText({ completed, outcome }: ApplySummary): string {
     return addresses.length > 0 ? `${action} ${listed(addresses)}` : [];
   });
   return byAction.length > 0 ? `It ${byAction.join('; ')}.` : 'It reported no finished change.';
-}
-
-export function unresolvedAdvice(
-  cause: Unresolved['cause'],
-  project: ProjectRef,
-  say: Say,
-): string {
-  const repair =
-    cause === 'state-rescued'
-      ? `Have the server's operator fetch the kept state with ${code('planlock runs rescued-state')} and push it to the backend`
-      : 'Compare the real infrastructure with the state, import or remove what is missing from it, and free the state lock if it is stuck';
-  return `${repair}. Then comment ${say('resolve', project)}.`;
 }
 
 function foundText({ rule, count, addresses }: Extract<Blocker, { rule: unknown }>): string {
@@ -180,6 +169,8 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
       return blocker.holder === null
         ? `**Not ready.** This pull does not hold the project's lock. If it is waiting for another lock, it gets them all together; otherwise comment ${say('plan', project)}.`
         : `**Not ready.** #${blocker.holder} holds the project's lock. Merge, close or unlock that pull.`;
+    case 'state-in-use':
+      return `**State in use.** Run ${code(blocker.runId)} is applying to this project or its state. Wait for its result, then ask again.`;
     case 'unresolved':
       return `**Unresolved.** An apply from #${blocker.pullNumber} ${blocker.cause === 'state-rescued' ? 'could not save its state' : 'has an unknown outcome'}. ${unresolvedAdvice(blocker.cause, project, say)}`;
     case 'state-throw-away':

@@ -30,6 +30,7 @@ const NOTHING_TO_DO: Record<CommandName, string> = {
   approve_policies:
     'No project that matches has a failed policy to approve, or an approval to clear.',
   resolve: 'No project of this pull is unresolved.',
+  recover: 'This pull has no project. Choose one with `-d` or `-p`.',
   abandon: 'No project that matches is deleted by this pull and has a state left to account for.',
   unlock: 'This pull holds no locks and no plans.',
   cancel: 'Nothing is queued or running for this pull.',

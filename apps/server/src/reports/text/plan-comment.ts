@@ -153,7 +153,7 @@ function outputPart(output: string, runId: string | null, alwaysFolded: boolean)
 }
 
 function failureNote({ plan, waitsFor = [] }: PlanEntry, say: Say): string | false {
-  if (plan.removal) return failedRemovalNote(plan, say);
+  if (plan.removal && !plan.operation) return failedRemovalNote(plan, say);
   return waitsFor.length > 0 && waitingNote(waitsFor);
 }
 
@@ -161,7 +161,7 @@ function notes({ plan, carriedFrom, waitsFor = [] }: PlanEntry, { wait }: PlanRe
   const lock = wait?.behind.find(({ key }) => key === plan.projectKey);
   return [
     waitsFor.length > 0 && waitingNote(waitsFor),
-    plan.removal && removalNote(plan.removal, plan.status === 'no-changes'),
+    plan.removal && !plan.operation && removalNote(plan.removal, plan.status === 'no-changes'),
     lock && `Locked by #${lock.holder}.`,
     plan.args.length > 0 && `Arguments: ${code(shortened(plan.args.join(' '), 1000))}`,
     carriedFrom.length > 0 &&
