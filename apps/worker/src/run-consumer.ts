@@ -5,11 +5,13 @@ import type { Phase } from '#core/workflow';
 import { RunQueue, type Consumer } from '#queue/run-queue';
 import { RunExecutor } from './run-executor.js';
 import { RunHost } from './run-host.js';
+import { StartPacer } from './start-pacer.js';
 
 /** Takes runs from the queue. Each phase has a pool of its own, so plans never starve applies. */
 @Injectable()
 export class RunConsumer implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly shutdown = new AbortController();
+  private readonly pacer = new StartPacer();
   private consumers: Consumer[] = [];
 
   constructor(
@@ -33,7 +35,8 @@ export class RunConsumer implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async handle(runId: string, phase: Phase): Promise<void> {
     try {
-      await this.executor.execute(runId, phase, this.shutdown.signal);
+      const execute = () => this.executor.execute(runId, phase, this.shutdown.signal);
+      await (phase === 'plan' ? this.pacer.run(execute) : execute());
     } catch (error) {
       this.host.logger.error(
         { runId, phase, error: messageOf(error) },

@@ -41,8 +41,8 @@ export async function checkoutPack(pack: Readable, commitSha: string, dir: strin
     const strict = `--strict=${HARMLESS_FAULTS.map((fault) => `${fault}=ignore`).join(',')}`;
     await buffer(repository.stream(['index-pack', '--stdin', strict], { input: pack }));
     await writeFile(join(repository.gitDir, 'HEAD'), `${commitSha}\n`);
-    await repository.run(['read-tree', '--reset', '-u', `${commitSha}^{commit}`], {
-      variables: { GIT_WORK_TREE: workTree },
+    await repository.quietly(['read-tree', '--reset', '-u', `${commitSha}^{commit}`], {
+      GIT_WORK_TREE: workTree,
     });
   } catch (error) {
     pack.destroy();

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Repository } from './repository.js';
 
 /**
@@ -8,20 +10,29 @@ import type { Repository } from './repository.js';
  */
 const KEPT = 'refs/kept';
 
+/** Those of `shas` that have no loose ref, which is the quick way to ask. They may still be here. */
+export async function notPlainlyKept(repository: Repository, shas: string[]): Promise<string[]> {
+  const doubtful: string[] = [];
+  for (const sha of shas) {
+    const names = await readdir(join(repository.gitDir, KEPT, sha)).catch(() => []);
+    if (names.every((name) => name.endsWith('.lock'))) doubtful.push(sha);
+  }
+  return doubtful;
+}
+
 /** Keeps those of `shas` that are complete in the repository, and returns the rest. */
 export async function keepCommits(repository: Repository, shas: string[]): Promise<string[]> {
-  const patterns = shas.map((sha) => `${KEPT}/${sha}/`);
-  const kept = await repository.lines(['for-each-ref', '--format=%(objectname)', ...patterns]);
   const missing: string[] = [];
-  for (const sha of shas) {
-    if (kept.includes(sha)) continue;
-    if (await isCompleteCommit(repository, sha)) {
-      await repository.run(['update-ref', `${KEPT}/${sha}/${randomUUID()}`, sha]);
-    } else {
-      missing.push(sha);
-    }
+  for (const sha of await notPlainlyKept(repository, shas)) {
+    if (await isCompleteCommit(repository, sha)) await keep(repository, sha);
+    else missing.push(sha);
   }
   return missing;
+}
+
+/** For a commit that is known to be complete. */
+export async function keep(repository: Repository, sha: string): Promise<void> {
+  await repository.quietly(['update-ref', `${KEPT}/${sha}/${randomUUID()}`, sha]);
 }
 
 /** A fetch that was killed can leave a commit without its files. */

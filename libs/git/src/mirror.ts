@@ -4,9 +4,10 @@ import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { UserError } from '#core/errors';
 import type { SourceTree } from '#core/source-tree';
+import { Answers } from './answers.js';
 import { diffCommits, type FileChange } from './diff.js';
 import { CommitMissingError, fetchObjects, FetchRefusedError, type Remote } from './fetch.js';
-import { keepCommits } from './kept-commits.js';
+import { keep, keepCommits, notPlainlyKept } from './kept-commits.js';
 import { findTipBefore, type MergedPull } from './landing.js';
 import { commitMerge, findMergeBase, mergeTrees } from './merge.js';
 import { assertFullShas } from './object-id.js';
@@ -14,6 +15,11 @@ import { readTree } from './read-tree.js';
 import { Repository } from './repository.js';
 
 export { CommitMissingError, FetchRefusedError, type FileChange, type Remote };
+
+// A plan asks the same of the same commits when it is found, claimed and reviewed.
+const trees = new Answers<SourceTree>(4);
+const diffs = new Answers<FileChange[]>(32);
+const mergeBases = new Answers<string | null>(256);
 
 /**
  * A bare copy of the commits of one repository. It never has a work tree, and takes full commit
@@ -35,7 +41,7 @@ export class Mirror {
     const [first] = shas;
     if (first === undefined) return;
     await this.create(first);
-    const missing = await keepCommits(this.repository, [...new Set(shas)]);
+    const missing = await notPlainlyKept(this.repository, [...new Set(shas)]);
     if (missing.length === 0) return;
     // One at a time, so that the pulls of a new repository do not each download all of it.
     const download = this.lastDownload.then(() => this.download(remote, missing));
@@ -57,14 +63,16 @@ export class Mirror {
     const merged = await mergeTrees(this.repository, baseSha, headSha);
     if ('conflicts' in merged) return merged;
     const sha = await commitMerge(this.repository, merged.tree, baseSha, headSha);
-    await keepCommits(this.repository, [sha]);
+    if ((await notPlainlyKept(this.repository, [sha])).length > 0) await keep(this.repository, sha);
     return { sha };
   }
 
   /** Throws `UserError` if the histories are unrelated. */
   async mergeBase(a: string, b: string): Promise<string> {
     assertFullShas(a, b);
-    const base = await findMergeBase(this.repository, a, b);
+    const base = await mergeBases.of([this.repository.gitDir, a, b], () =>
+      findMergeBase(this.repository, a, b),
+    );
     if (base !== null) return base;
     throw new UserError(
       `Commits ${a.slice(0, 7)} and ${b.slice(0, 7)} have no history in common. Start the branch from the base branch.`,
@@ -74,12 +82,14 @@ export class Mirror {
   /** A renamed file is one removal and one addition. */
   async diff(fromSha: string, toSha: string): Promise<FileChange[]> {
     assertFullShas(fromSha, toSha);
-    return diffCommits(this.repository, fromSha, toSha);
+    return diffs.of([this.repository.gitDir, fromSha, toSha], () =>
+      diffCommits(this.repository, fromSha, toSha),
+    );
   }
 
   async tree(sha: string): Promise<SourceTree> {
     assertFullShas(sha);
-    return readTree(this.repository, sha);
+    return trees.of([this.repository.gitDir, sha], () => readTree(this.repository, sha));
   }
 
   /** The commits that the head has and the base lacks, parents first. */

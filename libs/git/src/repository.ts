@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import type { GitConfig, GitVariables } from './environment.js';
 import { runGit, streamGit, type GitResult } from './git-command.js';
 import { objectFormatOf } from './object-id.js';
@@ -18,6 +19,11 @@ export class Repository {
     options: { variables?: GitVariables; answers?: readonly number[] } = {},
   ): Promise<GitResult> {
     return runGit(args, { ...options.variables, GIT_DIR: this.gitDir }, options.answers);
+  }
+
+  /** For a command that may well print nothing, after which simple-git would wait for 50 ms. */
+  async quietly(args: string[], variables: GitVariables = {}): Promise<string> {
+    return text(this.stream(args, { variables }));
   }
 
   async text(args: string[], variables: GitVariables = {}): Promise<string> {

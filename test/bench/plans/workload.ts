@@ -32,7 +32,7 @@ export function repositoryOf(projects: number, bytes = 0): Files {
   const files: Files = {};
   const size = Math.floor(bytes / projects / FILES_PER_PROJECT);
   for (let index = 0; index < projects; index++) {
-    files[`${dirOf(index)}/main.tf`] = projectCode('base');
+    files[`${dirOf(index)}/main.tf`] = projectCode(`p${index}`);
     if (size === 0) continue;
     for (let file = 0; file < FILES_PER_PROJECT; file++) {
       files[`${dirOf(index)}/assets/${file}.bin`] = randomBytes(size);

@@ -1,6 +1,10 @@
-import type { BigIntStats } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
+import { lstatSync, readdirSync, type BigIntStats } from 'node:fs';
+import { lstat } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 import { isLinkFree } from './plain-files.js';
+
+/** A walk is several times faster without the thread pool, but has to let other work in. */
+const SLICE_MS = 5;
 
 export interface TreeItem {
   /** Relative to the tree, one character for each byte, because a file name need not be UTF-8. */
@@ -21,13 +25,18 @@ export async function listTree(
   if (!(await isLinkFree(root)) || !(await lstat(root)).isDirectory()) return [];
   const items: TreeItem[] = [];
   const dirs = [''];
+  let pauseAt = performance.now() + SLICE_MS;
   for (const dir of dirs) {
-    const names = await readdir(hostPathOf(root, dir), { encoding: 'latin1' });
-    const paths = names.toSorted().map((name) => (dir ? `${dir}/${name}` : name));
-    const found = paths.filter((path) => !skip(path)).map((path) => describe(root, path));
-    for (const item of await Promise.all(found)) {
-      items.push(item);
-      if (item.stats.isDirectory()) dirs.push(item.path);
+    for (const name of readdirSync(hostPathOf(root, dir), { encoding: 'latin1' }).toSorted()) {
+      const path = dir ? `${dir}/${name}` : name;
+      if (skip(path)) continue;
+      const hostPath = hostPathOf(root, path);
+      const stats = lstatSync(hostPath, { bigint: true });
+      items.push({ path, hostPath, stats });
+      if (stats.isDirectory()) dirs.push(path);
+      if (performance.now() < pauseAt) continue;
+      await setImmediate();
+      pauseAt = performance.now() + SLICE_MS;
     }
   }
   return items;
@@ -35,9 +44,4 @@ export async function listTree(
 
 export function listCheckout(repo: string): Promise<TreeItem[]> {
   return listTree(repo, (path) => path === '.git');
-}
-
-async function describe(root: string, path: string): Promise<TreeItem> {
-  const hostPath = hostPathOf(root, path);
-  return { path, hostPath, stats: await lstat(hostPath, { bigint: true }) };
 }
