@@ -3,6 +3,7 @@ import { UnavailableError, UserError } from '#core/errors';
 import { auditCommand } from './audit-command.js';
 import { backupCommand, moveCommand, restoreCommand, unfreezeCommand } from './backup-commands.js';
 import { demoCommand } from './demo-command.js';
+import { doctorCommand } from './doctor-command.js';
 import { githubAppCommand } from './github-app-command.js';
 import { keysCommand } from './keys-command.js';
 import { projectsCommand } from './projects-command.js';
@@ -19,6 +20,7 @@ const program = new Command('planlock')
   .enablePositionalOptions()
   .addCommand(serverCommand())
   .addCommand(workerCommand())
+  .addCommand(doctorCommand())
   .addCommand(demoCommand())
   .addCommand(githubAppCommand())
   .addCommand(validateCommand())

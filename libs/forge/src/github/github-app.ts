@@ -23,7 +23,8 @@ interface KeptToken {
 export class GithubApp implements ForgeApp, Tokens {
   private slug: string | null;
   private readonly key: KeyObject;
-  private readonly client: GithubClient;
+  /** Signs as the App itself. */
+  readonly client: GithubClient;
   /** By `owner/name`, or by `owner` for an organisation's teams. */
   private readonly tokens = new LRUCache<string, KeptToken>({ max: MOST_TOKENS });
 
@@ -122,7 +123,7 @@ function placeOf({ org, owner, repo }: Params): string {
   throw new Error('A request of a GitHub App must name a repository or an organisation');
 }
 
-function explainRejection(error: unknown): never {
+export function explainRejection(error: unknown): never {
   if (!(error instanceof TokenRejectedError)) throw error;
   throw new TokenRejectedError(
     "GitHub rejected the App's signature. Check --gh-app-id, the App's key and this machine's clock.",

@@ -47,14 +47,18 @@ function resourcesOf(
     branches: new gitbeaker.Branches(options),
     commits: new gitbeaker.Commits(options),
     emoji: new gitbeaker.MergeRequestNoteAwardEmojis(options),
+    groupHooks: new gitbeaker.GroupHooks(options),
     groupMembers: new gitbeaker.GroupMembers(options),
     groups: new gitbeaker.Groups(options),
     members: new gitbeaker.ProjectMembers(options),
     mergeRequests: new gitbeaker.MergeRequests(options),
     notes: new gitbeaker.MergeRequestNotes(options),
     pipelines: new gitbeaker.Pipelines(options),
+    projectHooks: new gitbeaker.ProjectHooks(options),
     projects: new gitbeaker.Projects(options),
+    protectedBranches: new gitbeaker.ProtectedBranches(options),
     stateEvents: new MergeRequestStateEvents(options),
+    tokens: new gitbeaker.PersonalAccessTokens(options),
     users: new gitbeaker.Users(options),
   };
 }

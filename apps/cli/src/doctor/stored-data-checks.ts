@@ -1,0 +1,95 @@
+import { access, constants, stat } from 'node:fs/promises';
+import type { StorageSettings } from '#config/settings';
+import { messageOf, UserError } from '#core/errors';
+import { SealBrokenError } from '#seal/cipher';
+import { keyFileMissing, readKeyFile } from '#seal/key-file';
+import { KeyRing, masterKeyMissing } from '#seal/key-ring';
+import { describeLocation } from '#server/database/open-database';
+import type { KeyCount } from '#server/inspect-data';
+import { databaseOf, keyFileOf } from '#server/storage';
+import { failure, listed, ok, orElse, unchecked, warning, type Verdict } from './finding.js';
+import type { Records } from './records.js';
+import { verdictOfError } from './run-check.js';
+import { assertWritableDir } from './writable.js';
+
+const MOST_NAMED = 5;
+
+export function judgeSchema(place: string, migrations = { done: 0, pending: 0 }): Verdict {
+  const { done, pending } = migrations;
+  if (done === 0) {
+    return warning(
+      `${place} holds no Planlock data. The first start creates it.`,
+      "If a server has run before, give its --data-dir or --database-url, and run this as the server's user.",
+    );
+  }
+  if (pending === 0) return ok(`${place} has this version's schema (${done} migrations).`);
+  return warning(
+    `${place} is from an earlier version: the next start runs ${pending} of ${done + pending} migrations.`,
+    'Run `planlock backup` with the earlier version first. It cannot open the data afterwards.',
+  );
+}
+
+export async function checkDatabase(storage: StorageSettings, records: Records) {
+  const location = databaseOf(storage);
+  const place = describeLocation(location);
+  const data = await records.opened;
+  await assertWritableDir(storage.dataDir, '--data-dir');
+  if (typeof location === 'string') {
+    if (data) await access(location, constants.W_OK);
+  } else if (!(await data?.isWritable())) {
+    const remedy = 'Make this user the owner of the database, and name the primary server.';
+    return [failure(`${place} is read-only, or lets this user create no table.`, remedy)];
+  }
+  return [judgeSchema(place, data?.migrations)];
+}
+
+/** Kubernetes gives a mounted secret to the pod's group, so a group that reads is only a doubt. */
+export function judgeKeyMode(file: string, mode: number): Verdict[] {
+  const shown = `${file} has mode ${(mode & 0o777).toString(8)}`;
+  const remedy = `Run \`chmod 600 ${file}\`, or mount it with a narrower mode.`;
+  if (mode & 0o026) return [failure(`${shown}, so other users can read or change it.`, remedy)];
+  return mode & 0o040 ? [warning(`${shown}, so its group can read it.`, remedy)] : [];
+}
+
+export function judgeDataKeys({ opened, missing, damaged }: KeyCount): Verdict[] {
+  const faults = missing.map((id) => verdictOfError(masterKeyMissing(id)));
+  if (damaged.length > 0) {
+    const examples = listed(damaged.slice(0, MOST_NAMED));
+    const message = `Damaged data keys: ${damaged.length}, such as ${examples}.`;
+    faults.push(failure(message, 'Restore a backup, if that data is still needed.'));
+  }
+  return orElse(faults, `It opens this installation's secrets, and its data keys (${opened}).`);
+}
+
+async function tryRing(ring: KeyRing, records: Records): Promise<Verdict[]> {
+  const refusal = await records.read((data) =>
+    data.checkRing(ring).then(
+      () => null,
+      (error: unknown) => {
+        if (error instanceof UserError) return verdictOfError(error);
+        if (!(error instanceof SealBrokenError)) throw error;
+        return failure(messageOf(error), 'Restore the database from a backup.');
+      },
+    ),
+  );
+  if (refusal) return [refusal];
+  const count = await records.read((data) => data.tryDataKeys(ring));
+  return count ? judgeDataKeys(count) : [ok('The key file is valid. Nothing is stored yet.')];
+}
+
+export async function checkKey(storage: StorageSettings, records: Records): Promise<Verdict[]> {
+  const file = keyFileOf(storage);
+  const keys = await readKeyFile(file);
+  if (!keys) {
+    const isNew = await records.opened.then(
+      (data) => data === null,
+      () => false,
+    );
+    if (!isNew || storage.encryptionKeyFile !== null) throw keyFileMissing(file);
+    return [unchecked(`There is no key yet. The first start makes ${file}.`)];
+  }
+  return [
+    ...judgeKeyMode(file, (await stat(file)).mode),
+    ...(await tryRing(new KeyRing(keys), records).catch((error) => [verdictOfError(error)])),
+  ];
+}
