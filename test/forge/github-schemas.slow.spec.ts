@@ -4,8 +4,10 @@ import { join, resolve } from 'node:path';
 import { validate } from '@octokit/graphql-schema';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { createForge } from '#forge/create-forge';
+import { createInspector } from '#forge/create-inspector';
 import { appManifest, convertManifest } from '#forge/github-app-manifest';
 import { STRICT_RULES } from '../support/forge/github/rulesets.js';
+import { setUp } from '../support/forge/github/setup.js';
 import { startGithubRig } from '../support/forge/index.js';
 import { scratchDir } from '../support/scratch-dir.js';
 
@@ -45,6 +47,7 @@ beforeAll(async () => {
   await convertManifest(rig.settings.baseUrl, 'code');
   await forge.app.issueModuleToken(name);
   await forge.app.redeliverMissed(0);
+  await inspect(name, { ...given, moduleRepos: null });
   const pull = await forge.getPull(opened.ref);
   await forge.listOpenPulls(name);
   await forge.getHistory(pull);
@@ -62,6 +65,27 @@ beforeAll(async () => {
   await forge.actions.deleteBranch(name, pull.headBranch);
 });
 afterAll(() => rig?.stop());
+
+async function inspect(repo: string, app) {
+  const config = { url: 'https://planlock.example.test/events', insecure_ssl: '0' };
+  const hooks = [{ id: 1, active: true, events: ['push'], config }];
+  const [on, restrictions] = [{ enabled: true }, { users: [{ login: 'a' }], teams: [], apps: [{ id: 1 }] }];
+  setUp(rig.driver.site, {
+    repoHooks: hooks,
+    orgHooks: hooks,
+    appHook: config,
+    deliveries: [{ id: 1, delivered_at: new Date().toISOString(), status_code: 200, repository_id: 1 }],
+    protection: { enforce_admins: on, allow_force_pushes: on, lock_branch: on, restrictions },
+  });
+  const needs = { teams: true, automerge: true, mergeable: true, reactions: true, issues: true };
+  for (const settings of [rig.settings, { ...rig.settings, app }]) {
+    const inspector = createInspector(settings, 30_000);
+    await inspector.readAccount(needs);
+    await inspector.readAccess(repo, needs);
+    await inspector.readHooks(repo, () => true);
+    await inspector.readBranch(repo, 'main', 'atlantis/apply');
+  }
+}
 
 const literal = (value) =>
   JSON.stringify(value, (_, one) => (typeof one === 'bigint' ? Number(one) : one));

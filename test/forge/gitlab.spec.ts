@@ -23,6 +23,7 @@ it("has a stand-in whose replies and webhooks fit gitbeaker's types", async () =
     'node_modules/typescript-native/bin/tsc',
     ...options.split(' '),
     'test/support/forge/gitlab/json.ts',
+    'test/support/forge/gitlab/setup.ts',
   ];
 
   const { stdout, code } = await promisify(execFile)(process.execPath, args).catch(

@@ -122,7 +122,7 @@ export class GitlabInspector implements ForgeInspector {
       places[`the group ${group}`] = await client
         .call('hooks', hooksReply, (api) => api.groupHooks.all(group, ALL_PAGES))
         // A user has no group hooks, and nor has the free tier.
-        .catch(whenRefused([404], []))
+        .catch(whenRefused<Hook[]>([404], []))
         .catch(whenRefused([403], null));
     }
     return hookFactsOf(places);

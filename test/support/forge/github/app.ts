@@ -2,6 +2,7 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { jwtVerify } from 'jose';
 import type { Site } from './model.js';
 import { ApiError, type Call, notFound } from './routes.js';
+import { appSetupRoutes, installationSettingsJson } from './setup.js';
 
 export const APP_BOT = 'planlock-app[bot]';
 
@@ -44,8 +45,9 @@ export class App {
   }
 }
 
-function installationOf({ app }: Site, owner: string) {
-  return { id: app!.installations.get(owner) ?? notFound(), app_slug: app!.slug };
+function installationOf(site: Site, owner: string) {
+  const id = site.app!.installations.get(owner) ?? notFound();
+  return { id, app_slug: site.app!.slug, ...installationSettingsJson(site) };
 }
 
 /** These take the App's signature, and no token. */
@@ -63,6 +65,7 @@ export const APP_ROUTES: Record<string, (call: Call) => unknown> = {
     app!.issued.push({ owner, ...input, token });
     return { token, expires_at: new Date(Date.now() + 3_600_000).toISOString() };
   },
+  ...appSetupRoutes(),
   'GET /app/hook/deliveries': ({ site }) => site.app!.deliveries,
   'POST /app/hook/deliveries/:id/attempts': async ({ site: { app }, params }) => {
     const first = app!.deliveries.find(({ id }) => String(id) === params.id) ?? notFound();

@@ -4,6 +4,7 @@ import type { Activity } from './activity.js';
 import { APP_ROUTES, convertManifest } from './app.js';
 import { type Site, userWithToken } from './model.js';
 import { ApiError, notFound, ROUTES } from './routes.js';
+import { setupOf } from './setup.js';
 
 export async function serveApi(
   site: Site,
@@ -32,7 +33,7 @@ export async function serveApi(
     if (url.pathname.endsWith('/deliveries'))
       return sendFromCursor(response, url, result, site.pageSize);
     if (Array.isArray(result)) return sendPage(response, url, result, site.pageSize);
-    return sendJson(response, method === 'POST' ? 201 : 200, result);
+    return sendJson(response, method === 'POST' ? 201 : 200, result, setupOf(site).headers);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     return sendJson(response, error.status, { message: error.message });

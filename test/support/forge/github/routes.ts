@@ -4,6 +4,7 @@ import { answerQuery } from './graphql.js';
 import { commentJson, eventJson, protectionJson, pullJson, repoJson, reviewJson } from './json.js';
 import { mergeableState } from './merging.js';
 import { commentOf, type Site, tipOf } from './model.js';
+import { repoSettingsJson, setupRoutes } from './setup.js';
 
 export interface Call {
   site: Site;
@@ -58,7 +59,8 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     return { id: call.site.nextId() };
   },
   'POST /api/graphql': answerQuery,
-  [`GET ${REPO}`]: (call) => repoJson(call.site, repoOf(call)),
+  [`GET ${REPO}`]: (call) => ({ ...repoJson(call.site, repoOf(call)), ...repoSettingsJson(call, repoOf(call)) }),
+  ...setupRoutes(),
   [`PUT ${REPO}/pulls/:number/merge`]: async (call) => {
     if (call.input.sha !== pullOf(call).headSha)
       throw new ApiError(409, 'Head branch was modified');
@@ -100,7 +102,7 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     site.teams.get(params.team)?.includes(params.user) ? { state: 'active' } : notFound(),
 };
 
-function repoOf({ site, params, user }: Call) {
+export function repoOf({ site, params, user }: Call) {
   const repo = site.repos.get(`${params.owner}/${params.repo}`.toLowerCase());
   return repo?.access.has(user) ? repo : notFound();
 }

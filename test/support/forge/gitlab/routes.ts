@@ -2,6 +2,7 @@ import { git } from '../git.js';
 import { mergeableState } from '../github/merging.js';
 import { tipOf } from '../github/model.js';
 import * as json from './json.js';
+import { setupOf } from './setup.js';
 import type { GitlabSite } from './site.js';
 
 export interface Call {
@@ -19,6 +20,7 @@ export function refuse(status: number, message: string): never {
 }
 
 const notFound = () => refuse(404, '404 Not found');
+const forbidden = () => refuse(403, '403 Forbidden');
 const PROJECT = '/projects/:project';
 const MR = `${PROJECT}/merge_requests/:iid`;
 const EMOJI = ['eyes', 'thumbsup', 'thumbsdown', 'tada'];
@@ -33,14 +35,18 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     site.groups().map(([path]) => json.groupJson(site, path)),
   'GET /groups/:group/members/:user': (call) =>
     json.memberJson(call.site, userAmong(call, groupOf(call)[1]), 'write'),
-  [`GET ${PROJECT}`]: (call) => json.projectJson(call.site, repoOf(call)),
+  [`GET ${PROJECT}`]: (call) => ({ ...json.projectJson(call.site, repoOf(call)), ...setupOf(call.site).project }),
+  'GET /personal_access_tokens/self': ({ site }) => setupOf(site).token ?? notFound(),
+  'GET /groups/:group/hooks': ({ site }) => setupOf(site).groupHooks ?? forbidden(),
+  [`GET ${PROJECT}/hooks`]: ({ site }) => setupOf(site).projectHooks ?? forbidden(),
+  [`GET ${PROJECT}/protected_branches/:branch`]: ({ site }) => setupOf(site).rule ?? notFound(),
   [`GET ${PROJECT}/members/all/:user`]: (call) => {
     const { access } = repoOf(call);
     const user = userAmong(call, [...access.keys()]);
     return json.memberJson(call.site, user, access.get(user)!);
   },
   [`GET ${PROJECT}/repository/branches/:branch`]: (call) =>
-    json.branchJson(call.params.branch, tipOf(repoOf(call), call.params.branch) ?? notFound()),
+    ({ ...json.branchJson(call.params.branch, tipOf(repoOf(call), call.params.branch) ?? notFound()), ...setupOf(call.site).branch }),
   [`DELETE ${PROJECT}/repository/branches/:branch`]: async (call) => {
     const [repo, ref] = [repoOf(call), `refs/heads/${call.params.branch}`];
     if (!repo.refs.has(ref)) notFound();

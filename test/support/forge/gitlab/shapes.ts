@@ -22,6 +22,9 @@ export type Version = Some<api.MergeRequestDiffVersionsSchema>;
 export type Reviewer = Some<api.MergeRequestReviewerSchema>;
 export type Award = Some<api.AwardEmojiSchema>;
 export type MergeRequest = Some<api.ExpandedMergeRequestSchema>;
+export type Token = Some<api.PersonalAccessTokenSchema>;
+export type Hook = Some<api.ExpandedHookSchema>;
+export type ProtectedBranch = Some<api.ProtectedBranchSchema>;
 export type PushHook = Some<api.WebhookPushEventSchema>;
 export type PipelineHook = Some<api.WebhookPipelineEventSchema>;
 
