@@ -16,7 +16,9 @@ export function linesOf(findings: Finding[]) {
   return (check: string) =>
     findings
       .filter((finding) => finding.check === check)
-      .map(({ outcome, message, remedy }) => `${outcome}: ${message}${remedy ? ` > ${remedy}` : ''}`);
+      .map(
+        ({ outcome, message, remedy }) => `${outcome}: ${message}${remedy ? ` > ${remedy}` : ''}`,
+      );
 }
 
 export const like = (...patterns: RegExp[]) => patterns.map((one) => expect.stringMatching(one));

@@ -38,7 +38,10 @@ function writeKey(dir: string, name: string, mode = 0o600): string {
 const credentials = (plan, apply) =>
   JSON.stringify({
     repos: [
-      { id: '/.*/', rules: [{ dir: '**', credentials: { plan: { env: plan }, apply: { env: apply } } }] },
+      {
+        id: '/.*/',
+        rules: [{ dir: '**', credentials: { plan: { env: plan }, apply: { env: apply } } }],
+      },
     ],
   });
 
@@ -51,7 +54,10 @@ it('passes beside a running server, with its variables and config file', async (
   const env = {
     READ: 'read-secret-value',
     WRITE: 'write-secret-value',
-    ATLANTIS_REPO_CONFIG_JSON: credentials({ TOKEN: { from_env: 'READ' } }, { TOKEN: { from_env: 'WRITE' } }),
+    ATLANTIS_REPO_CONFIG_JSON: credentials(
+      { TOKEN: { from_env: 'READ' } },
+      { TOKEN: { from_env: 'WRITE' } },
+    ),
   };
   const before = await server.auditEvents();
 
@@ -82,7 +88,9 @@ it('passes beside a running server, with its variables and config file', async (
 it('shows every fault of a broken machine, gives up on a silent forge, and makes no data', async () => {
   const dir = scratchDir();
   mkdirSync(join(dir, 'bin'));
-  writeFileSync(join(dir, 'bin/bwrap'), '#!/bin/sh\necho no namespaces >&2\nexit 1\n', { mode: 0o755 });
+  writeFileSync(join(dir, 'bin/bwrap'), '#!/bin/sh\necho no namespaces >&2\nexit 1\n', {
+    mode: 0o755,
+  });
   writeFileSync(join(dir, 'write'), 'the-same-secret\n');
   const flags = {
     'data-dir': join(dir, 'data'),
@@ -90,7 +98,10 @@ it('shows every fault of a broken machine, gives up on a silent forge, and makes
     repo: `${repo.id},127.0.0.1/other/infra`,
     'repo-config-json': credentials(
       { AWS_SECRET_ACCESS_KEY: { from_env: 'READ' }, A_TOKEN: { from_env: 'UNSET' } },
-      { AWS_SECRET_ACCESS_KEY: { from_file: join(dir, 'write') }, A_TOKEN: { from_file: join(dir, 'gone') } },
+      {
+        AWS_SECRET_ACCESS_KEY: { from_file: join(dir, 'write') },
+        A_TOKEN: { from_file: join(dir, 'gone') },
+      },
     ),
   };
   rig.api.stall();
@@ -122,7 +133,10 @@ it('reports bad settings as a finding, and refuses bad flags of its own', async 
   const { code, lines } = await doctor({ port: 'many' });
   const refused = await runPlanlock(['doctor', '--format=xml']);
 
-  expect({ code, config: lines('config') }).toEqual({ code: 1, config: like(/^failure: .*--port/s) });
+  expect({ code, config: lines('config') }).toEqual({
+    code: 1,
+    config: like(/^failure: .*--port/s),
+  });
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('`text` or `json`') });
 });
 
@@ -148,14 +162,23 @@ it('checks PostgreSQL, Redis and S3, and leaves them as they were', async () => 
   expect(fresh.code).toBe(0);
   expect(fresh.lines('database')).toEqual(like(/^warning: .*holds no Planlock data/));
   expect([...fresh.lines('redis'), ...fresh.lines('artifacts')]).toEqual(like(/^ok: /, /^ok: /));
-  expect(fresh.lines('credentials')).toEqual(like(/^unchecked: /, /^unchecked: Remote plan and apply/));
-  expect([...fresh.lines('engines'), ...fresh.lines('sandbox')]).toEqual(like(/^unchecked/, /^unchecked/));
+  expect(fresh.lines('credentials')).toEqual(
+    like(/^unchecked: /, /^unchecked: Remote plan and apply/),
+  );
+  expect([...fresh.lines('engines'), ...fresh.lines('sandbox')]).toEqual(
+    like(/^unchecked/, /^unchecked/),
+  );
   expect(fresh.lines('workers')).toEqual(like(/^warning: No plan/, /^warning: No apply/));
   expect(await query(url, "SELECT 1 FROM pg_tables WHERE schemaname = 'public'")).toEqual([]);
   expect([await s3.list(bucket), await redis.command('DBSIZE')]).toEqual([[], 0]);
 
   const artifacts = { kind: 'directory', dir: join(dir, 'elsewhere') } as const;
-  const settings = { dataDir: dir, databaseUrl: url, encryptionKeyFile: join(dir, 'key'), artifacts };
+  const settings = {
+    dataDir: dir,
+    databaseUrl: url,
+    encryptionKeyFile: join(dir, 'key'),
+    artifacts,
+  };
   const { database, store, ring } = await openStorage(settings, 'server', Date.now());
   await markStore(database, store);
   await database.close();
@@ -170,7 +193,9 @@ it('checks PostgreSQL, Redis and S3, and leaves them as they were', async () => 
   const older = await doctor({ ...flags, 'redis-url': badRedis, repo: repo.id }, s3.env);
 
   expect(older.lines('database')).toEqual(like(/^warning: .*runs 1 of/));
-  expect(older.lines('key')).toEqual(like(/^failure: .*key 0{16}/, /^failure: .*: 1, such as swapped/));
+  expect(older.lines('key')).toEqual(
+    like(/^failure: .*key 0{16}/, /^failure: .*: 1, such as swapped/),
+  );
   expect(older.lines('artifacts')).toEqual(like(/^failure: .*not this database's/));
   expect(older.lines('redis')).toEqual(like(/^failure: .*refuses the password/));
   expect(older.lines('deliveries')).toEqual(like(/^warning: .*no webhook/));
@@ -178,21 +203,33 @@ it('checks PostgreSQL, Redis and S3, and leaves them as they were', async () => 
 
   await query(url, "INSERT INTO migrations (timestamp, name) VALUES (1, 'Future1')");
   await redis.crash();
-  const broken = await doctor({ ...flags, 'artifact-store': 's3://no-such-bucket' }, { ...s3.env, AWS_SECRET_ACCESS_KEY: 'not-the-secret' });
+  const broken = await doctor(
+    { ...flags, 'artifact-store': 's3://no-such-bucket' },
+    { ...s3.env, AWS_SECRET_ACCESS_KEY: 'not-the-secret' },
+  );
 
   expect(broken.lines('database')).toEqual(like(/^failure: .*newer Planlock/));
   expect(broken.lines('redis')).toEqual(like(/^failure: .*unavailable.* > Check that Redis/));
   expect(broken.lines('artifacts')).toEqual(like(/^failure: .*refused.* > .*AWS credentials/));
   expect(broken.lines('key')).toEqual(['unchecked: The database cannot be opened.']);
 
-  await query(url, `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET default_transaction_read_only = on`);
+  await query(
+    url,
+    `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET default_transaction_read_only = on`,
+  );
   await query(url, "BEGIN READ WRITE; DELETE FROM migrations WHERE name = 'Future1'; COMMIT");
   const key = flags['encryption-key-file'];
   const inProcess = (databaseUrl: string) =>
-    examineForge(rig, repo.id, { 'database-url': databaseUrl, 'encryption-key-file': key, 'artifact-store': artifacts.dir });
+    examineForge(rig, repo.id, {
+      'database-url': databaseUrl,
+      'encryption-key-file': key,
+      'artifact-store': artifacts.dir,
+    });
 
   expect((await inProcess(url))('database')).toEqual(like(/^failure: .*read-only/));
-  expect((await inProcess(url.replace('@', 'x@')))('database')).toEqual(like(/^failure: .* > Check the user/));
+  expect((await inProcess(url.replace('@', 'x@')))('database')).toEqual(
+    like(/^failure: .* > Check the user/),
+  );
   for (const { stdout } of [fresh, older, broken]) {
     for (const secret of [url, redis.url]) expect(stdout).not.toContain(new URL(secret).password);
   }

@@ -69,12 +69,17 @@ afterAll(() => rig?.stop());
 async function inspect(repo: string, app) {
   const config = { url: 'https://planlock.example.test/events', insecure_ssl: '0' };
   const hooks = [{ id: 1, active: true, events: ['push'], config }];
-  const [on, restrictions] = [{ enabled: true }, { users: [{ login: 'a' }], teams: [], apps: [{ id: 1 }] }];
+  const [on, restrictions] = [
+    { enabled: true },
+    { users: [{ login: 'a' }], teams: [], apps: [{ id: 1 }] },
+  ];
   setUp(rig.driver.site, {
     repoHooks: hooks,
     orgHooks: hooks,
     appHook: config,
-    deliveries: [{ id: 1, delivered_at: new Date().toISOString(), status_code: 200, repository_id: 1 }],
+    deliveries: [
+      { id: 1, delivered_at: new Date().toISOString(), status_code: 200, repository_id: 1 },
+    ],
     protection: { enforce_admins: on, allow_force_pushes: on, lock_branch: on, restrictions },
   });
   const needs = { teams: true, automerge: true, mergeable: true, reactions: true, issues: true };

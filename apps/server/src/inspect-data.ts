@@ -106,7 +106,7 @@ export class InspectedData {
   async tryDataKeys(ring: KeyRing): Promise<KeyCount> {
     const [missing, damaged] = [new Set<string>(), new Array<string>()];
     let opened = 0;
-    for (let after: string | undefined = ''; after !== undefined; ) {
+    for (let after: string | undefined = ''; after !== undefined;) {
       const rows: DataKey[] = await this.listDataKeys(after);
       for (const { id, wrapped, context } of rows) {
         try {

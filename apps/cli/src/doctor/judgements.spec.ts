@@ -54,7 +54,12 @@ it("shows no secret from a hook's address", () => {
 
 it('warns of deliveries that failed lately, and of a long silence', () => {
   const sent = (ago: number) => [
-    hook({ deliveries: [{ at: NOW, status: 200 }, { at: NOW - ago, status: 502 }] }),
+    hook({
+      deliveries: [
+        { at: NOW, status: 200 },
+        { at: NOW - ago, status: 502 },
+      ],
+    }),
   ];
   const arrived = (ago: number) => [{ kind: 'pull' as const, at: NOW - ago }];
 
@@ -73,7 +78,13 @@ it('finds required statuses that the server would not set', () => {
     unseen: [],
   };
   const needs = { automerge: false, mergeable: false };
-  const context = { branch: 'main', statusName: 'ci', needs, checksPolicies: true, silencesStatuses: false };
+  const context = {
+    branch: 'main',
+    statusName: 'ci',
+    needs,
+    checksPolicies: true,
+    silencesStatuses: false,
+  };
 
   expect(outcomes(judgeBranch(facts, context))).toEqual(['ok']);
   expect(
@@ -101,9 +112,12 @@ it('chooses the served repositories that it knows of, or those named', () => {
 });
 
 it('judges the key file by who else can reach it', () => {
-  const modes = [0o600, 0o400, 0o440, 0o620, 0o604].map((mode) => outcomes(judgeKeyMode('k', mode)));
+  const modes = [0o600, 0o400, 0o440, 0o620, 0o604].map((mode) =>
+    outcomes(judgeKeyMode('k', mode, true)),
+  );
 
   expect(modes).toEqual([[], [], ['warning'], ['failure'], ['failure']]);
+  expect(outcomes(judgeKeyMode('mounted', 0o644, false))).toEqual(['warning']);
 });
 
 it('passes neither an old engine, nor one yet to be downloaded, nor a silent worker', () => {

@@ -26,7 +26,9 @@ export function judgeEngines(engines: EngineVersion[], defaultVersion: string | 
   const usable = engines.filter((engine) => whyTooOld(engine) === null);
   if (usable.length > 0) verdicts.push(ok(`On PATH: ${listed(usable.map(nameOf))}.`));
   if (defaultVersion !== null && !engines.some(({ version }) => version === defaultVersion)) {
-    verdicts.push(unchecked(`Version ${defaultVersion} is downloaded at need, which is not tried.`));
+    verdicts.push(
+      unchecked(`Version ${defaultVersion} is downloaded at need, which is not tried.`),
+    );
   }
   return verdicts;
 }

@@ -43,12 +43,16 @@ export async function checkDatabase(storage: StorageSettings, records: Records) 
   return [judgeSchema(place, data?.migrations)];
 }
 
-/** Kubernetes gives a mounted secret to the pod's group, so a group that reads is only a doubt. */
-export function judgeKeyMode(file: string, mode: number): Verdict[] {
-  const shown = `${file} has mode ${(mode & 0o777).toString(8)}`;
-  const remedy = `Run \`chmod 600 ${file}\`, or mount it with a narrower mode.`;
-  if (mode & 0o026) return [failure(`${shown}, so other users can read or change it.`, remedy)];
-  return mode & 0o040 ? [warning(`${shown}, so its group can read it.`, remedy)] : [];
+/** A secret mounted into a container is another user's, and is read through these very bits. */
+export function judgeKeyMode(file: string, mode: number, isOwn: boolean): Verdict[] {
+  if ((mode & 0o066) === 0) return [];
+  const power = mode & 0o022 ? 'change' : 'read';
+  const message = `${file} has mode ${(mode & 0o777).toString(8)}, so other users can ${power} it.`;
+  const remedy = isOwn
+    ? `Run \`chmod 600 ${file}\`.`
+    : "Unless it is mounted into a container of the server's own, give it to the server's user with mode 600.";
+  const isExposed = power === 'change' || (isOwn && (mode & 0o004) !== 0);
+  return [(isExposed ? failure : warning)(message, remedy)];
 }
 
 export function judgeDataKeys({ opened, missing, damaged }: KeyCount): Verdict[] {
@@ -88,8 +92,9 @@ export async function checkKey(storage: StorageSettings, records: Records): Prom
     if (!isNew || storage.encryptionKeyFile !== null) throw keyFileMissing(file);
     return [unchecked(`There is no key yet. The first start makes ${file}.`)];
   }
+  const { mode, uid } = await stat(file);
   return [
-    ...judgeKeyMode(file, (await stat(file)).mode),
+    ...judgeKeyMode(file, mode, uid === process.getuid?.()),
     ...(await tryRing(new KeyRing(keys), records).catch((error) => [verdictOfError(error)])),
   ];
 }

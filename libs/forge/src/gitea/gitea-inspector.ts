@@ -85,7 +85,11 @@ export class GiteaInspector implements ForgeInspector {
       howToGrant: 'Make a new token with that scope, under Settings, Applications, as the bot.',
       grants: [
         { name: 'write:repository', purpose: 'statuses', held: await mayPost('statuses', '0') },
-        { name: 'write:issue', purpose: 'comments', held: await mayPost('issues', '1', 'comments') },
+        {
+          name: 'write:issue',
+          purpose: 'comments',
+          held: await mayPost('issues', '1', 'comments'),
+        },
         { name: 'read:user', purpose: 'looking users up', held: user !== null, isOptional: true },
         {
           name: 'read:organization',

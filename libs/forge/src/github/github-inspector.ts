@@ -60,7 +60,8 @@ export class GithubInspector implements ForgeInspector {
     if (this.asApp) {
       const app = await this.asApp.call('GET /app', {}, appReply).catch(explainRejection);
       const grants = needed.appGrants(needs, app.permissions);
-      const howToGrant = "Add it in the App's settings, and accept the change in each installation.";
+      const howToGrant =
+        "Add it in the App's settings, and accept the change in each installation.";
       return { login: null, expiresAt: 'never', grants, howToGrant };
     }
     const { scopes, ...token } = await this.readToken();
@@ -92,7 +93,11 @@ export class GithubInspector implements ForgeInspector {
     };
     return {
       ...facts,
-      grants: [role, ...issues, ...(scopes ? [] : await this.probe(repo, facts.defaultBranch, needs))],
+      grants: [
+        role,
+        ...issues,
+        ...(scopes ? [] : await this.probe(repo, facts.defaultBranch, needs)),
+      ],
       howToGrant: "Give it to the bot in the repository's settings, or to its fine-grained token.",
     };
   }
@@ -147,7 +152,9 @@ export class GithubInspector implements ForgeInspector {
             .then(() => true, whenRefused([403], false))
             .catch(whenRefused([404], null))
         : null;
-      grants.push(needed.toGrant(permission, reads && permission.access === 'write' ? null : reads));
+      grants.push(
+        needed.toGrant(permission, reads && permission.access === 'write' ? null : reads),
+      );
     }
     return grants;
   }

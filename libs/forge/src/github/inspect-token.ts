@@ -38,7 +38,7 @@ export async function inspectToken(
     .catch((error: unknown) => {
       throw failures.noReply(REQUEST, error);
     });
-  const retryAfterMs = findRateLimitWait(status, Object.fromEntries(headers), text);
+  const retryAfterMs = findRateLimitWait(status, Object.fromEntries(headers));
   // An installation's token belongs to no user.
   if (status === 403 && retryAfterMs === undefined)
     return { login: null, expiresAt: 'unknown', scopes: null };

@@ -77,7 +77,7 @@ export class GitlabInspector implements ForgeInspector {
   }
 
   async readAccount(): Promise<AccountFacts> {
-    // An OAuth token, and any token before GitLab 15.5, cannot ask about itself.
+    // An OAuth token, and any token on an old GitLab, cannot ask about itself.
     const token = await this.client
       .call('the token', tokenReply, (api) => api.tokens.show())
       .catch(whenRefused([400, 403, 404], null));

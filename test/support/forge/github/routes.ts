@@ -59,7 +59,10 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     return { id: call.site.nextId() };
   },
   'POST /api/graphql': answerQuery,
-  [`GET ${REPO}`]: (call) => ({ ...repoJson(call.site, repoOf(call)), ...repoSettingsJson(call, repoOf(call)) }),
+  [`GET ${REPO}`]: (call) => ({
+    ...repoJson(call.site, repoOf(call)),
+    ...repoSettingsJson(call, repoOf(call)),
+  }),
   ...setupRoutes(),
   [`PUT ${REPO}/pulls/:number/merge`]: async (call) => {
     if (call.input.sha !== pullOf(call).headSha)

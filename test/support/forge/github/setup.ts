@@ -91,7 +91,11 @@ export function setupRoutes(): Record<string, (call: Call) => unknown> {
 
 export function appSetupRoutes(): Record<string, (call: Call) => unknown> {
   return {
-    'GET /app': ({ site }) => ({ id: site.app!.id, permissions: PERMISSIONS, ...setupOf(site).app }),
+    'GET /app': ({ site }) => ({
+      id: site.app!.id,
+      permissions: PERMISSIONS,
+      ...setupOf(site).app,
+    }),
     'GET /app/hook/config': ({ site }) => setupOf(site).appHook ?? notFound(),
   };
 }

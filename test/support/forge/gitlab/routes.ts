@@ -35,7 +35,10 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     site.groups().map(([path]) => json.groupJson(site, path)),
   'GET /groups/:group/members/:user': (call) =>
     json.memberJson(call.site, userAmong(call, groupOf(call)[1]), 'write'),
-  [`GET ${PROJECT}`]: (call) => ({ ...json.projectJson(call.site, repoOf(call)), ...setupOf(call.site).project }),
+  [`GET ${PROJECT}`]: (call) => ({
+    ...json.projectJson(call.site, repoOf(call)),
+    ...setupOf(call.site).project,
+  }),
   'GET /personal_access_tokens/self': ({ site }) => setupOf(site).token ?? notFound(),
   'GET /groups/:group/hooks': ({ site }) => setupOf(site).groupHooks ?? forbidden(),
   [`GET ${PROJECT}/hooks`]: ({ site }) => setupOf(site).projectHooks ?? forbidden(),
@@ -45,8 +48,10 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     const user = userAmong(call, [...access.keys()]);
     return json.memberJson(call.site, user, access.get(user)!);
   },
-  [`GET ${PROJECT}/repository/branches/:branch`]: (call) =>
-    ({ ...json.branchJson(call.params.branch, tipOf(repoOf(call), call.params.branch) ?? notFound()), ...setupOf(call.site).branch }),
+  [`GET ${PROJECT}/repository/branches/:branch`]: (call) => ({
+    ...json.branchJson(call.params.branch, tipOf(repoOf(call), call.params.branch) ?? notFound()),
+    ...setupOf(call.site).branch,
+  }),
   [`DELETE ${PROJECT}/repository/branches/:branch`]: async (call) => {
     const [repo, ref] = [repoOf(call), `refs/heads/${call.params.branch}`];
     if (!repo.refs.has(ref)) notFound();

@@ -51,6 +51,12 @@ export async function checkCredentials(
     const remedy = 'Move any credential among them to `rules[].credentials`.';
     verdicts.push(warning(`--pass-env gives both phases ${names}.`, remedy));
   }
+  if (execution.sandbox === 'none' && here.variables.length + here.files.length > 0) {
+    const message = "Without a sandbox, a plan can read the apply's credentials from the server.";
+    verdicts.push(
+      warning(message, 'Remove --sandbox=none, or run applies on workers of their own.'),
+    );
+  }
   const remote = (['plan', 'apply'] as const).filter((role) => workerTokens[role].length > 0);
   const sources = [...references.variables, ...references.files, ...passEnv];
   if (remote.length > 0 && sources.length > 0) {

@@ -11,7 +11,10 @@ const rule = (dir: string, plan?: object, apply?: object, more = {}) => ({
   ...more,
 });
 
-async function judge(rules: object[], { variables = {}, passEnv = [], more = [], remote = [] }: any = {}) {
+async function judge(
+  rules: object[],
+  { variables = {}, passEnv = [], more = [], remote = [], sandbox }: any = {},
+) {
   const problems = new Problems();
   const text = JSON.stringify({ repos: [{ id: '/.*/', rules }, ...more] });
   const repoConfig = readRepoConfig(text, 'repos.yaml', problems);
@@ -20,7 +23,7 @@ async function judge(rules: object[], { variables = {}, passEnv = [], more = [],
     repoConfig,
     embeddedWorkers: true,
     workerTokens: { plan: [], apply: remote },
-    execution: { passEnv },
+    execution: { passEnv, sandbox },
   };
   const verdicts = await checkCredentials(settings, [], variables);
   return verdicts.map(({ outcome, message }) => `${outcome}: ${message}`);
@@ -47,14 +50,20 @@ it.each([
   ['one role', role('ci'), role('ci')],
   ['one role, once as a variable', env({ AWS_ROLE_ARN: role('ci').aws.role_arn }), role('ci')],
   ['two keys of one service account', keyOf('1'), keyOf('2')],
-  ['a key and an identity of one account', keyOf('1'), { gcp: { provider, service_account: account } }],
+  [
+    'a key and an identity of one account',
+    keyOf('1'),
+    { gcp: { provider, service_account: account } },
+  ],
   ['one client id in two cases', azure(guid), azure(guid.toUpperCase())],
   ['two variables of one value', env({ A: { from_env: 'X' } }), env({ B: { from_env: 'Y' } })],
   ['one password in a URL', env({ DB_URL: 'pg://u:p@h' }), env({ DB_URL: 'pg://u:p@h' })],
 ])('fails %s', async (_name, plan, apply) => {
   const lines = await judge([rule('**', plan, apply)], { variables: { X: 'v', Y: 'v' } });
 
-  expect(lines).toEqual(like(/^failure: repos\[0\]\.rules\[0\] \(\*\*\): plan and apply have the same/));
+  expect(lines).toEqual(
+    like(/^failure: repos\[0\]\.rules\[0\] \(\*\*\): plan and apply have the same/),
+  );
 });
 
 it('only warns of a shared token beside separate roles', async () => {
@@ -78,7 +87,9 @@ it.each([
     rule(second, undefined, role('ci'), more),
   ]);
 
-  expect(lines).toContainEqual(expect.stringMatching(/^failure: .*\[0\].* \+ .*\[1\].*the same aws/));
+  expect(lines).toContainEqual(
+    expect.stringMatching(/^failure: .*\[0\].* \+ .*\[1\].*the same aws/),
+  );
 });
 
 it('combines the rules of several entries, but not of two repositories', async () => {
@@ -118,6 +129,14 @@ it('counts passed variables for both phases', async () => {
   expect(await judge([rule('**', role('a'), role('b'))], options)).toEqual(like(/^ok/, passed));
 });
 
+it('warns that different variables keep nothing apart without a sandbox', async () => {
+  const rules = [rule('**', role('a'), env({ TOKEN: { from_env: 'W' } }))];
+
+  const lines = await judge(rules, { variables: { W: 'w' }, sandbox: 'none' });
+
+  expect(lines).toContainEqual(expect.stringMatching(/^warning: Without a sandbox/));
+});
+
 it('never passes what it could not compare', async () => {
   const oidc = { oidc: { audience: 'vault' } };
   const apply = env({ TOKEN: { from_env: 'W' } });
@@ -125,8 +144,10 @@ it('never passes what it could not compare', async () => {
   expect(await judge([])).toEqual(like(/^warning: No rule/));
   expect(await judge([rule('**', role('a'))])).toEqual(like(/^warning: .*apply has no/));
   expect(await judge([rule('**', oidc, oidc)])).toEqual(like(/^unchecked: .*claims/));
-  expect(await judge([rule('**', role('a'), apply)])).toEqual(like(/^failure: .*W, which/, /^unchecked/));
-  expect(await judge([rule('**', role('a'), apply)], { variables: { W: 'w' }, remote: ['t'] })).toEqual(
-    like(/^ok/, /^unchecked: Remote apply workers read W/),
+  expect(await judge([rule('**', role('a'), apply)])).toEqual(
+    like(/^failure: .*W, which/, /^unchecked/),
   );
+  expect(
+    await judge([rule('**', role('a'), apply)], { variables: { W: 'w' }, remote: ['t'] }),
+  ).toEqual(like(/^ok/, /^unchecked: Remote apply workers read W/));
 });

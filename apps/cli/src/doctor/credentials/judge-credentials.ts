@@ -90,7 +90,10 @@ function judgeCoveredRules(facts: CredentialFacts, sets: Resolved[]): Verdict[] 
 /** The verdicts name variables, and never hold a value. */
 export function judgeCredentials(facts: CredentialFacts): Verdict[] {
   const sets = findRuleSets(facts.config, facts.repoIds).map((set) => resolveSet(set, facts));
-  const verdicts = [...sets.flatMap((set) => judgeSet(set, sets)), ...judgeCoveredRules(facts, sets)];
+  const verdicts = [
+    ...sets.flatMap((set) => judgeSet(set, sets)),
+    ...judgeCoveredRules(facts, sets),
+  ];
   if (sets.length > 0) return verdicts;
   const passedAlone = judgeShared(resolveSet({ label: '--pass-env', rules: [] }, facts));
   if (passedAlone.length > 0) return [...passedAlone, ...verdicts];

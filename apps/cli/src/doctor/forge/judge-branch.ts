@@ -86,10 +86,18 @@ export function judgeBranch(facts: BranchFacts, context: BranchContext): Verdict
   const concerns = facts.concerns.filter(({ kind }) => kind !== 'unjudged' || requiresStatus);
   return [
     requiresStatus ? ok(`${branch} requires ${status}.`) : failure(loose, facts.howToRequire),
-    ...findJams(facts, { ...context, silencesStatuses: context.silencesStatuses && requiresStatus }),
+    ...findJams(facts, {
+      ...context,
+      silencesStatuses: context.silencesStatuses && requiresStatus,
+    }),
     ...concerns.flatMap((concern) => judgeConcern(concern, context) ?? []),
     ...(facts.unseen.length > 0
-      ? [unchecked(`The bot cannot see ${facts.unseen.join(', nor ')}.`, "Read the branch's rules.")]
+      ? [
+          unchecked(
+            `The bot cannot see ${facts.unseen.join(', nor ')}.`,
+            "Read the branch's rules.",
+          ),
+        ]
       : []),
   ];
 }

@@ -65,7 +65,8 @@ export function judgeHooks(
   if (ours.length === 0) return [judgeAbsence(facts, wanted, arrives)];
   const active = ours.filter(({ isActive }) => isActive);
   if (active.length === 0) {
-    const remedy = 'Turn it on. If the forge disabled it after failures, send a test that succeeds.';
+    const remedy =
+      'Turn it on. If the forge disabled it after failures, send a test that succeeds.';
     return [failure('The webhook is switched off.', remedy)];
   }
   const faults = faultsOf(active);
