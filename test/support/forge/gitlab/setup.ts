@@ -1,4 +1,5 @@
 // Type-checked by itself, like json.ts.
+import { AccessLevel } from '@gitbeaker/core';
 import type * as shape from './shapes.js';
 
 /** What is set on the settings pages. Null: the bot may not read that. */
@@ -43,8 +44,8 @@ export const GOOD_HOOK: shape.Hook = {
 
 export const STRICT_RULE: shape.ProtectedBranch = {
   allow_force_push: false,
-  push_access_levels: [{ access_level: 0 }],
-  merge_access_levels: [{ access_level: 30 }],
+  push_access_levels: [{ access_level: AccessLevel.NO_ACCESS }],
+  merge_access_levels: [{ access_level: AccessLevel.DEVELOPER }],
 };
 
 export const LOOSE: Partial<Setup> = {
@@ -52,8 +53,8 @@ export const LOOSE: Partial<Setup> = {
   branch: { developers_can_merge: false },
   rule: {
     allow_force_push: true,
-    push_access_levels: [{ access_level: 40 }],
-    merge_access_levels: [{ access_level: 40 }],
+    push_access_levels: [{ access_level: AccessLevel.MAINTAINER }],
+    merge_access_levels: [{ access_level: AccessLevel.MAINTAINER }],
   },
 };
 
