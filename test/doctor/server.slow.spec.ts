@@ -142,7 +142,9 @@ it('reports bad settings as a finding, and refuses bad flags of its own', async 
 
 it('checks PostgreSQL, Redis and S3, and leaves them as they were', async () => {
   const [postgres, redis, s3] = await Promise.all([startPostgres(), startRedis(), startS3()]);
-  onTestFinished(async () => { await Promise.all([postgres.stop(), redis.stop(), s3.stop()]); });
+  onTestFinished(async () => {
+    await Promise.all([postgres.stop(), redis.stop(), s3.stop()]);
+  });
   const [dir, url, bucket] = [scratchDir(), await postgres.newDatabase(), await s3.newBucket()];
   const flags = {
     'data-dir': dir,

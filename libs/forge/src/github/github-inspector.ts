@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ForgeSettings } from '#config/settings';
 import { whenRefused } from '../common/failures.js';
-import { checkName, splitRepo } from '../common/names.js';
+import { splitRepo } from '../common/names.js';
 import { positiveId } from '../common/replies.js';
 import { ForgeRefusedError } from '../forge.js';
 import type { AccessFacts, AccountFacts, ForgeInspector, Grant, Needs } from '../inspector.js';
@@ -142,10 +142,10 @@ export class GithubInspector implements ForgeInspector {
 
   /** A read that is refused shows that a permission is missing. Only a write would prove `write`. */
   private async probe(repo: string, branch: string, needs: Needs): Promise<Grant[]> {
-    const params = { ...splitRepo(repo), branch: checkName(branch) };
     const grants: Grant[] = [];
     for (const permission of needed.permissionsFor(needs, false)) {
       const path = PROBES[permission.key];
+      const params = { ...splitRepo(repo), ...(path?.includes('{branch}') && { branch }) };
       const reads = path
         ? await this.client
             .call(`GET ${path}`, params, z.unknown())
