@@ -19,6 +19,7 @@ const SERVER_LAYERS = {
   'use-cases': ['planning', 'applying'],
   records: [
     'proposals',
+    'drift-fixes',
     'locks',
     'approvals',
     'plans',

@@ -6,6 +6,7 @@ import { ForgeAccount } from './budget/forge-account.entity.js';
 import { ConsoleAction } from './commands/console-action.entity.js';
 import { Account, ApiToken, StoredSession } from './auth/auth.entities.js';
 import { HandledComment } from './commands/handled-comment.entity.js';
+import { DriftFix } from './drift-fixes/drift-fix.entity.js';
 import { DriftCheck, DriftWatch } from './drift/drift.entities.js';
 import { FleetNode } from './fleet/node.entity.js';
 import { FreezeRecord } from './freeze/freeze.entity.js';
@@ -44,6 +45,7 @@ export const ENTITIES = [
   ConsoleAction,
   DataKey,
   DriftCheck,
+  DriftFix,
   DriftWatch,
   FleetNode,
   ForgeAccount,

@@ -13,6 +13,7 @@ import { RUNTIME, type Runtime } from './common/runtime.js';
 import { ConsoleModule } from './console/console.module.js';
 import { Database } from './database/database.js';
 import { DriftModule } from './drift/drift.module.js';
+import { FixesModule } from './drift/fixes.module.js';
 import { FleetModule } from './fleet/fleet.module.js';
 import { GatewayModule } from './gateway/gateway.module.js';
 import { HealthModule } from './health/health.module.js';
@@ -36,6 +37,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     AuthModule,
     CommandsModule,
     DriftModule,
+    FixesModule,
     FleetModule,
     GatewayModule,
     HealthModule,

@@ -2,6 +2,9 @@ import { createBrowserRouter } from 'react-router';
 import { AccountPage } from './account/account-page';
 import { ApplyStoryPage } from './audit/apply-story-page';
 import { AuditPage } from './audit/audit-page';
+import { DriftPage } from './drift/drift-page';
+import { DriftProjectPage } from './drift/drift-project-page';
+import { FixPage } from './drift/fix-page';
 import { InboxPage } from './inbox/inbox-page';
 import { LocksPage } from './locks/locks-page';
 import { PlanPage } from './plans/plan-page';
@@ -25,6 +28,9 @@ const pages = [
       { path: '/hooks/:id', Component: HookRunPage },
       { path: '/projects', Component: ProjectsPage },
       { path: '/projects/:id', Component: ProjectPage },
+      { path: '/drift', Component: DriftPage },
+      { path: '/drift/projects/:id', Component: DriftProjectPage },
+      { path: '/drift/fixes/:id', Component: FixPage },
       { path: '/locks', Component: LocksPage },
       { path: '/workers', Component: WorkersPage },
     ],

@@ -32,7 +32,7 @@ export const pullRef = z
   .object({
     id: z.string().describe('for /pulls/{id}'),
     repo: z.string(),
-    number: z.int(),
+    number: z.int().describe('negative for a drift fix: -3 is "Drift fix 3"'),
     title: z.string(),
     url: z.string(),
     author: z.string(),

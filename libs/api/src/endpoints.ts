@@ -1,6 +1,7 @@
 import { accountEndpoints } from './account.js';
 import { actionEndpoints } from './actions.js';
 import { auditEndpoints } from './audit.js';
+import { driftFixEndpoints } from './drift-fixes.js';
 import { driftEndpoints } from './drift.js';
 import type { InputOf, OutputOf } from './endpoint.js';
 import { planEndpoints } from './plans.js';
@@ -24,6 +25,7 @@ export const ENDPOINTS = {
   ...recoveryEndpoints,
   ...projectEndpoints,
   ...driftEndpoints,
+  ...driftFixEndpoints,
   ...workerEndpoints,
   ...auditEndpoints,
   getOpenApi: {

@@ -9,7 +9,7 @@ import type { Principal } from '../auth/principal.js';
 import { isRefusal } from '../commands/command-handler.js';
 import { ConsoleAction } from '../commands/console-action.entity.js';
 import { ConsoleActions, type NewAction } from '../commands/console-actions.js';
-import type { PullAddress } from '../common/pull-address.js';
+import { isDriftFix, pullName, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { planSubject } from '../plans/plan-rules.js';
@@ -21,7 +21,7 @@ import { policyAnswerText } from '../reports/text/policy-text.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { actingUser, originOf } from './acting-user.js';
-import { asProse } from './views.js';
+import { inConsoleWords } from './console-words.js';
 
 const PATIENCE_MS = 5000;
 const POLL_MS = 50;
@@ -84,21 +84,24 @@ export class ActionDesk {
 
   async view(
     tx: Transaction,
-    { id, status, reply, command }: ConsoleAction,
+    { id, number, status, reply, command }: ConsoleAction,
   ): Promise<Output<'getAction'>> {
     const nothing = { id, messages: [], runId: null, planId: null };
     if (status === 'pending') return { ...nothing, status };
     const say = sayWith(this.runtime.settings.executableName);
+    const words = (markdown: string) => inConsoleWords({ number }, markdown);
+    if (reply?.kind === 'released' && isDriftFix({ number }))
+      return { ...nothing, status: 'done', messages: [`${pullName(number)} is withdrawn.`] };
     if (reply) {
       return {
         ...nothing,
         status: isRefusal(reply) ? 'refused' : 'done',
-        messages: replyMessages(reply, say).map(asProse),
+        messages: replyMessages(reply, say).map(words),
       };
     }
     const { refusals } = await tx.findOneByOrFail(Batch, { id });
     const messages = refusals.flatMap(({ project, blockers }) =>
-      blockers.map((blocker) => asProse(blockerText(blocker, project, say))),
+      blockers.map((blocker) => words(blockerText(blocker, project, say))),
     );
     return {
       id,

@@ -23,8 +23,8 @@ import { sayWith } from '../reports/text/markdown.js';
 import { Repositories } from '../repositories/repositories.js';
 import { Runs } from '../runs/runs.js';
 import { actingUser } from './acting-user.js';
+import { inConsoleWords } from './console-words.js';
 import { checklist } from './gate-checklist.js';
-import { asProse } from './views.js';
 
 /** Pages poll the gate, and each look at a pull costs several requests to the forge. */
 const VIEW_LIFETIME_MS = 4000;
@@ -70,14 +70,17 @@ export class GateReader {
       mayApply: mayAct && blockers.length === 0 && allowedCommands.includes('apply'),
       checks: checklist(
         blockers,
-        (blocker) => asProse(blockerText(blocker, plan, sayWith(executableName))),
+        (blocker) => inConsoleWords(plan, blockerText(blocker, plan, sayWith(executableName))),
         Boolean(plan.policies?.length),
       ),
       approvals: {
         required: this.policyOf(plan).required,
         approvers: approvals.approvers,
         accepted: approvals.accepted,
-        discounted: approvals.discounted.map(({ user, why }) => ({ user, why: DISCOUNTS[why] })),
+        discounted: approvals.discounted.map(({ user, why }) => ({
+          user,
+          why: inConsoleWords(plan, DISCOUNTS[why]),
+        })),
       },
       toAccept: blockers.flatMap((blocker) => {
         if (blocker.kind === 'hazard-not-accepted') return blocker.rule;
@@ -88,7 +91,7 @@ export class GateReader {
         mayAct,
         mayApprove: whyNot === null,
         hasApproved: mayAct && approvals.approvers.some((user) => sameUser(user, acting.user)),
-        whyNot,
+        whyNot: whyNot && inConsoleWords(plan, whyNot),
       },
     };
   }

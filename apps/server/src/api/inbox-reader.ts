@@ -6,7 +6,7 @@ import type { ProjectRef } from '#core/project';
 import { Approvals, covers } from '../approvals/approvals.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import type { Principal } from '../auth/principal.js';
-import type { PullAddress } from '../common/pull-address.js';
+import { isDriftFix, type PullAddress } from '../common/pull-address.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { isAfterMerge } from '../planning/merge-rules.js';
@@ -121,7 +121,11 @@ export class InboxReader {
       order: { key: 'ASC' },
     })) {
       const pull = await this.proposals.get(tx, { repoId, number: record.lastPullNumber });
-      if (pull.state === 'merged' && !pull.awaited && !record.unresolved) continue;
+      // What a drift fix applies is merged already.
+      const isOver = isDriftFix(pull)
+        ? pull.state !== 'open'
+        : pull.state === 'merged' && !pull.awaited;
+      if (isOver && !record.unresolved) continue;
       const plan = await tx.findOne(Plan, {
         where: { proposalId: pull.id, projectKey: record.key, status: 'spent' },
         order: { createdAt: 'DESC', id: 'ASC' },
@@ -132,7 +136,10 @@ export class InboxReader {
       const holdsLock = (await this.locks.find(tx, record.key))?.proposalId === pull.id;
       const kind =
         record.unresolved ??
-        (pull.state !== 'merged' && member?.project.applied !== 'no' && !holdsLock
+        (pull.state !== 'merged' &&
+        !isDriftFix(pull) &&
+        member?.project.applied !== 'no' &&
+        !holdsLock
           ? 'applied-not-merged'
           : null) ??
         (plan?.voidedBy === null && FAILED.includes(plan.apply?.outcome ?? '')

@@ -4,6 +4,7 @@ import type { Input, Output } from '#api/endpoints';
 import { refOf, type ProjectRef } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { pullName } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -52,7 +53,7 @@ export class LocksController {
     const lock = await this.require(caller, id);
     if (lock.number !== holder)
       throw new ConflictException(
-        `#${lock.number} holds this lock now, not #${holder}. Look again.`,
+        `${pullName(lock.number)} holds this lock now, not ${pullName(holder)}. Look again.`,
       );
     const selector = { exactly: await this.database.read((tx) => projectOf(tx, lock)) };
     return this.desk.submit(lock, {
@@ -73,7 +74,7 @@ export class LocksController {
     return this.database.transaction(async (tx) => {
       const waiter = (await this.locks.queueFor(tx, lock)).find(({ number }) => number === pull);
       if (!waiter)
-        throw new ConflictException(`#${pull} is not waiting for this lock. Look again.`);
+        throw new ConflictException(`${pullName(pull)} is not waiting for this lock. Look again.`);
       await this.locks.promote(tx, waiter, originOf(caller), reason);
       return this.view(tx, lock);
     });

@@ -13,10 +13,11 @@ import { Proposals } from '../proposals/proposals.js';
 import { problemText } from '../reports/text/blocker-text.js';
 import { sayWith } from '../reports/text/markdown.js';
 import { Visibility } from '../repositories/visibility.js';
+import { inConsoleWords } from './console-words.js';
 import { InboxReader } from './inbox-reader.js';
 import { keyOf } from './key-of.js';
 import { mapPage, pageOf, queryPage } from './paging.js';
-import { asProse, viewPlan, viewPull } from './views.js';
+import { viewPlan, viewPull } from './views.js';
 
 @Controller()
 export class PullsController {
@@ -79,7 +80,11 @@ export class PullsController {
     const view: Output<'getPull'> = {
       ...(await viewPull(tx, proposal)),
       problem:
-        problem && asProse(problemText(problem, sayWith(this.runtime.settings.executableName))),
+        problem &&
+        inConsoleWords(
+          proposal,
+          problemText(problem, sayWith(this.runtime.settings.executableName)),
+        ),
       waitsFor: [],
       projects: [],
     };

@@ -13,10 +13,11 @@ import { Visibility } from '../repositories/visibility.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { SIDE_RUN_KINDS } from '../runs/side-run.js';
+import { inConsoleWords } from './console-words.js';
 import { keyOf } from './key-of.js';
 import { mapPage, queryPage } from './paging.js';
 import { ofProject } from './run-queries.js';
-import { asProse, iso, isoOrNull, viewPlan } from './views.js';
+import { iso, isoOrNull, viewPlan } from './views.js';
 
 const HAS_PLAN = Not(In(SIDE_RUN_KINDS));
 
@@ -76,7 +77,7 @@ export class RunsController {
       outcome: hasApplied ? (plan.apply?.outcome ?? null) : null,
       actor: origin.actor,
       plan: await viewPlan(tx, plan),
-      refusal: blockers.map((blocker) => asProse(blockerText(blocker, plan, say))),
+      refusal: blockers.map((blocker) => inConsoleWords(plan, blockerText(blocker, plan, say))),
       createdAt: iso(run.createdAt),
       startedAt: isoOrNull(run.startedAt),
       endedAt: isoOrNull(run.endedAt),

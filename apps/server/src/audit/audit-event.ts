@@ -11,6 +11,8 @@ export type AuditAction =
   | 'pull.unapplied'
   | 'pull.finish'
   | 'pull.problem'
+  | 'fix.start'
+  | 'fix.end'
   | 'command'
   | 'hooks.request'
   | 'hooks.finish'

@@ -11,3 +11,13 @@ export function proposalIdOf(pull: PullAddress): string {
 export function ownedBy(pull: PullAddress): PullAddress & { proposalId: string } {
   return { proposalId: proposalIdOf(pull), repoId: pull.repoId, number: pull.number };
 }
+
+/** A drift fix has a negative number, which no pull request can have. */
+export function isDriftFix({ number }: Pick<PullAddress, 'number'>): boolean {
+  return number < 0;
+}
+
+/** What people call it. */
+export function pullName(number: number): string {
+  return isDriftFix({ number }) ? `Drift fix ${-number}` : `#${number}`;
+}

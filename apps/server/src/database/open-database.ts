@@ -6,6 +6,7 @@ import { AtlantisApi1798520000500 } from './migrations/atlantis-api.js';
 import { AuditIndex1798178400007 } from './migrations/audit-index.js';
 import { ConsoleActions1798178000000 } from './migrations/console-actions.js';
 import { Conversation1798520000800 } from './migrations/conversation.js';
+import { DriftFixes1798530000700 } from './migrations/drift-fixes.js';
 import { Drift1798530000600 } from './migrations/drift.js';
 import { ForgeBudget1798530000100 } from './migrations/forge-budget.js';
 import { HookRuns1798520000100 } from './migrations/hook-runs.js';
@@ -44,6 +45,7 @@ const MIGRATIONS = [
   OrderAndRemovals1798520000300,
   AfterMerge1798530000300,
   Drift1798530000600,
+  DriftFixes1798530000700,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

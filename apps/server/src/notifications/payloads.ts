@@ -1,6 +1,7 @@
 import { ATLANTIS_VCS_TYPES } from '#config/atlantis-vcs-types';
 import { ownerAndName } from '#core/repo-name';
 import type { ForgeSettings } from '#config/settings';
+import { isDriftFix, pullName } from '../common/pull-address.js';
 import type { ApplyNews } from '../outbox/news.js';
 
 const SLACK_DESCRIPTION_LENGTH = 1000;
@@ -34,6 +35,7 @@ export function httpPayload(
     ProjectName: project.name ?? '',
     Success: outcome === 'applied',
     Outcome: outcome,
+    ...(isDriftFix(pull) && { DriftFix: -pull.number }),
     User: { Username: news.user, Teams: null },
     Repo: repo,
     Pull: {
@@ -61,7 +63,8 @@ export function slackMessage(news: ApplyNews, channel: string, description: stri
   const { project, pull, outcome } = news;
   const failure = outcome === 'unknown' ? 'has an unknown outcome' : 'failed';
   const verdict = outcome === 'applied' ? 'succeeded' : failure;
-  const text = `Apply ${verdict} for <${escapeForSlack(pull.url)}|${repoNameOf(news)}>`;
+  const label = `${isDriftFix(pull) ? `${pullName(pull.number)} in ` : ''}${repoNameOf(news)}`;
+  const text = `Apply ${verdict} for <${escapeForSlack(pull.url)}|${label}>`;
   const field = (title: string, value: string, short = true) => ({
     title,
     value: escapeForSlack(value),

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Requirement } from '#config/overridable';
 import { UserError } from '#core/errors';
 import { whyIneligible } from '#core/gate/approvals';
+import { isDriftFix } from '../common/pull-address.js';
 import { describeObstacle } from '../proposals/merge-obstacles.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
@@ -48,7 +49,8 @@ export class PlanRequirements {
   /** Throws a `UserError` that lists all that is unmet. The plan's commits must be in the mirror. */
   async assertMet(plan: Plan): Promise<void> {
     const { planRequirements } = this.config.settingsOf(plan.repoId, plan);
-    if (planRequirements.length === 0) return;
+    // They guard against code that is not merged, and a drift fix plans the default branch.
+    if (planRequirements.length === 0 || isDriftFix(plan)) return;
     const facts = this.recent.get(plan.batchId) ?? this.factsOf(plan);
     if (!this.recent.has(plan.batchId)) this.recent.set(plan.batchId, facts);
     const unmet: string[] = [];

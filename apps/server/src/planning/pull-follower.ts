@@ -139,9 +139,9 @@ export class PullFollower {
     });
   }
 
-  private mayAutoplan({ pull, merge }: Surveyed, { member, target }: PlanOrder): boolean {
+  private mayAutoplan({ pull, merge, fix }: Surveyed, { member, target }: PlanOrder): boolean {
     if (pull.origin !== 'branch') return false;
-    if (merge || member.project.applied !== 'no') return true;
+    if (merge || fix || member.project.applied !== 'no') return true;
     const { autoplan, allowDraftPulls, conversation } = this.runtime.settings;
     if (hasLabel(pull, conversation.stopLabels.autoplan)) return false;
     return autoplan && target.project.autoplan && (!pull.draft || allowDraftPulls);

@@ -37,6 +37,11 @@ export class Roster {
     survey: Survey,
     argsFor: (member?: Member) => string[],
   ): Promise<Candidates> {
+    if (view.fix) {
+      const { project, args, reason: changeReason } = view.fix;
+      const target = await survey.target(project, args);
+      return new Map([[survey.identify(project), { target, changeReason }]]);
+    }
     const members = await this.database.transaction((tx) => this.proposals.members(tx, view));
     const membersById = new Map(members.map((member) => [survey.identify(member.project), member]));
     const candidates: Candidates = new Map();

@@ -5,8 +5,10 @@ import { digestOf } from '#core/digest';
 import { stateOperationOf } from '#core/operation';
 import { refOf } from '#core/project';
 import type { Lease, PullContext } from '#core/run-gateway';
+import { isDriftFix } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { repositoryUrl } from '../drift-fixes/fix-pull.js';
 import { IdentityIssuer } from '../identity/identity-issuer.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -35,8 +37,17 @@ export class RunSpecs {
   ) {
     const { run, plan, lease, approvers = [] } = claim;
     if (!plan.engine) throw new Error(`Plan ${plan.id} has no engine.`);
-    const { number, url, author, baseBranch, headRepo, headBranch, headSha } =
-      claim.pull ?? (await this.proposals.get(tx, plan));
+    const {
+      number,
+      url: ownUrl,
+      author,
+      baseBranch,
+      headRepo,
+      headBranch,
+      headSha,
+    } = claim.pull ?? (await this.proposals.get(tx, plan));
+    // A worker reads the forge's host from it, which is part of where some states lie.
+    const url = isDriftFix(plan) ? repositoryUrl(this.runtime.settings, plan.repoId) : ownUrl;
     const baseRepo = plan.repoId.slice(plan.repoId.indexOf('/') + 1);
     const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
     const actor = origin.source === 'system' ? author : origin.actor;

@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { hasLabel } from '#config/conversation-settings';
 import { findMergeBlockers, mayPassSoon, type MergeBlocker } from '#core/gate/merge-gate';
 import { ForgeRefusedError, type Pull } from '#forge/forge';
+import { isDriftFix } from '../common/pull-address.js';
 import { describeObstacle } from '../proposals/merge-obstacles.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
@@ -45,6 +46,7 @@ export class Automerge implements OnModuleInit {
   /** For a batch that has left nothing to apply. Null if the pull is not to be merged. */
   async orderFor(tx: Transaction, batch: Batch, pull: Pull): Promise<Order | null> {
     const { automerge, stopLabels } = this.runtime.settings.conversation;
+    if (isDriftFix(pull)) return null;
     if (batch.automerge?.disabled || hasLabel(pull, stopLabels.automerge)) return null;
     const settings = (await this.proposals.members(tx, batch)).flatMap(({ plan }) =>
       plan ? this.config.settingsOf(plan.repoId, plan) : [],

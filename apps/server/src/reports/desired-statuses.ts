@@ -8,6 +8,7 @@ import { projectLabel, type ProjectRef } from '#core/project';
 import type { CommitStatus } from '#forge/forge';
 import { countsLine } from '#review/markdown/review-markdown';
 import type { LinkTo } from '../common/console-links.js';
+import { pullName } from '../common/pull-address.js';
 import type { Wait } from '../locks/lock-rules.js';
 import { isNarrowedByPull, isSettled, stands } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
@@ -111,9 +112,9 @@ export function heldBackBy(
 
 function waiting({ behind, deadlockWith }: Wait): Verdict {
   if (deadlockWith !== null)
-    return pending(`This pull and #${deadlockWith} wait for each other's locks.`);
+    return pending(`This pull and ${pullName(deadlockWith)} wait for each other's locks.`);
   return pending(
-    `Waiting for a lock held by #${behind[0]?.holder}; number ${placeOf({ behind })} in line.`,
+    `Waiting for a lock held by ${pullName(behind[0]?.holder ?? 0)}; number ${placeOf({ behind })} in line.`,
   );
 }
 

@@ -1,10 +1,10 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Not } from 'typeorm';
+import { MoreThan, Not } from 'typeorm';
 import { resolvePolicies, resolveProject } from '#config/resolve';
 import { digestOf } from '#core/digest';
 import { Approvals } from '../approvals/approvals.js';
 import { consoleLinks } from '../common/console-links.js';
-import type { PullAddress } from '../common/pull-address.js';
+import { isDriftFix, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { HookRecords } from '../hooks/hook-records.js';
@@ -25,6 +25,9 @@ import { SentStatus } from './sent-status.entity.js';
 import { StatusSender, type StatusChange } from './status-sender.js';
 
 const SHORTEST_DEFERRAL_MS = 10_000;
+
+/** And not a drift fix. */
+const OPEN_PULL = { state: 'open', number: MoreThan(0) } as const;
 
 /** Works out a pull's statuses from our records, and sends those that changed. */
 @Injectable()
@@ -84,7 +87,7 @@ export class StatusReporter implements OnModuleInit {
   private async sendLeft(left: Messages['statuses.leave']): Promise<void> {
     const repository = this.repositories.find(left.repoId);
     const isHead = await this.database.transaction((tx) =>
-      tx.existsBy(Proposal, { repoId: left.repoId, state: 'open', headSha: left.sha }),
+      tx.existsBy(Proposal, { ...OPEN_PULL, repoId: left.repoId, headSha: left.sha }),
     );
     // If the commit is a head again, it has statuses of its own that these must not overwrite.
     if (!repository || isHead) return;
@@ -107,7 +110,8 @@ export class StatusReporter implements OnModuleInit {
 
   private async findChanged(tx: Transaction, pull: PullAddress): Promise<StatusChange[]> {
     const proposal = await this.proposals.get(tx, pull);
-    if (proposal.state !== 'open') return [];
+    // A drift fix's head is the default branch's commit, whose statuses are not ours to set.
+    if (proposal.state !== 'open' || isDriftFix(proposal)) return [];
     const { id: proposalId, headSha: sha } = proposal;
     const rows = await tx.findBy(SentStatus, { proposalId, sha });
     const sent = new Map(rows.map((row) => [row.context, row]));
@@ -132,7 +136,7 @@ export class StatusReporter implements OnModuleInit {
 
   /** Statuses belong to a commit, so open pulls with the same head share them. */
   private async twinsOf(tx: Transaction, { id, repoId, headSha }: Proposal): Promise<Proposal[]> {
-    return tx.findBy(Proposal, { repoId, state: 'open', headSha, id: Not(id) });
+    return tx.findBy(Proposal, { ...OPEN_PULL, repoId, headSha, id: Not(id) });
   }
 
   private async desiredBy(tx: Transaction, proposal: Proposal, sentContexts: Set<string>) {

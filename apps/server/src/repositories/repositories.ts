@@ -7,7 +7,10 @@ import type { Forge } from '#forge/forge';
 import { Mirror } from '#git/mirror';
 import { ForgeBudget } from '../budget/forge-budget.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
-import type { Transaction } from '../database/database.js';
+import { Database, type Transaction } from '../database/database.js';
+import { DriftFixes } from '../drift-fixes/drift-fixes.js';
+import { pullOf } from '../drift-fixes/fix-pull.js';
+import { answeringForFixes, type FixRecords } from './fix-answers.js';
 import { KnownRepository } from './known-repository.entity.js';
 
 export interface Repository {
@@ -26,6 +29,8 @@ export class Repositories {
 
   constructor(
     budget: ForgeBudget,
+    private readonly database: Database,
+    private readonly fixes: DriftFixes,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {
     this.forges = runtime.settings.forges.map((settings) =>
@@ -38,10 +43,14 @@ export class Repositories {
     const { repoAllowlist, storage } = this.runtime.settings;
     const forge = this.forges.find(({ host }) => id.startsWith(`${host}/`));
     if (!forge || !isRepoAllowed(repoAllowlist, id)) return null;
+    const name = id.slice(forge.host.length + 1);
     const repository = this.opened.get(id) ?? {
       id,
-      name: id.slice(forge.host.length + 1),
-      forge,
+      name,
+      forge: answeringForFixes(
+        forge,
+        this.fixRecords(id, (branch) => forge.getBranchHead(name, branch)),
+      ),
       mirror: new Mirror(join(storage.dataDir, 'mirrors', `${sha256(id).slice(0, 32)}.git`)),
     };
     this.opened.set(id, repository);
@@ -58,5 +67,21 @@ export class Repositories {
     const heardFrom = (await tx.find(KnownRepository)).map(({ id }) => id);
     const ids = new Map([...named, ...heardFrom].map((id) => [id.toLowerCase(), id]));
     return [...ids.values()].flatMap((id) => this.find(id) ?? []);
+  }
+
+  private fixRecords(repoId: string, tipOf: (branch: string) => Promise<string>): FixRecords {
+    const { database, fixes } = this;
+    return {
+      read: async (number) => {
+        const fix = await database.read((tx) => fixes.get(tx, { repoId, number }));
+        // An ended fix must close even if its branch is gone.
+        const headSha = fix.ending
+          ? await database.read((tx) => fixes.lastCommitOf(tx, fix))
+          : await tipOf(fix.branch);
+        return pullOf(fix, headSha, this.runtime.settings);
+      },
+      noteReport: (number) =>
+        database.transaction((tx) => fixes.noteReport(tx, { repoId, number })),
+    };
   }
 }

@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Link } from 'react-router';
 import { api, byId, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
+import { pullName } from '../text/format';
 import { planPath, runPath } from '../text/paths';
 import { policyStatus } from '../text/statuses';
 import { Card } from '../ui/card';
@@ -43,7 +44,7 @@ export function ApplyStoryPage() {
             }
           >
             <span>
-              {subject.repo} #{subject.pull}
+              {subject.repo} {pullName({ number: subject.pull ?? 0 })}
             </span>
             <span>
               commit <code>{subject.commit}</code>

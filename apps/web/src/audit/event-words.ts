@@ -1,5 +1,5 @@
 import type { AuditEvent } from '../api/types';
-import { projectName } from '../text/format';
+import { projectName, pullName } from '../text/format';
 import type { Tone } from '../text/statuses';
 
 type Subject = AuditEvent['subject'];
@@ -28,7 +28,9 @@ export function subjectProject({
 }
 
 export function describeSubject(subject: Subject): string {
-  const pull = [subject.repo, subject.pull && `#${subject.pull}`].filter(Boolean).join(' ');
+  const pull = [subject.repo, subject.pull && pullName({ number: subject.pull })]
+    .filter(Boolean)
+    .join(' ');
   return [subjectProject(subject), pull].filter(Boolean).join(' in ');
 }
 

@@ -3,7 +3,7 @@ import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import type { InboxItem } from '../api/types';
 import { usePaged } from '../api/use-paged';
-import { projectName, repoName } from '../text/format';
+import { projectName, pullName, repoName } from '../text/format';
 import { planPath, pullPath, runPath } from '../text/paths';
 import type { Status } from '../text/statuses';
 import { Card } from '../ui/card';
@@ -88,7 +88,7 @@ function Item(item: InboxItem) {
         </Link>
         <p className="facts muted small">
           <span>
-            {repoName(pull.repo)} #{pull.number}
+            {repoName(pull.repo)} {pullName(pull)}
           </span>
           <span>by {pull.author}</span>
           {plan && <Time at={plan.createdAt} />}

@@ -2,7 +2,7 @@ import { api, byId, unwrap } from '../api/client';
 import { refreshAll } from '../api/query-client';
 import type { Lock, PullRef } from '../api/types';
 import type { ActionState } from '../api/use-action';
-import { projectName } from '../text/format';
+import { isFix, projectName, pullName } from '../text/format';
 import { ConfirmButton } from '../ui/confirm-button';
 import { Notice } from '../ui/notice';
 
@@ -26,8 +26,13 @@ export function UnlockButton({ lock, actions }: { lock: Lock; actions: ActionSta
         })
       }
     >
-      <p>Pull request #{holder} loses this lock, and its plan is discarded.</p>
-      {lock.appliedUnder && (
+      <p>
+        {isFix(lock.holder)
+          ? `${pullName(lock.holder)} is withdrawn`
+          : `Pull request #${holder} loses this lock`}
+        , and its plan is discarded.
+      </p>
+      {lock.appliedUnder && !isFix(lock.holder) && (
         <Notice tone="bad" title={`#${holder} was applied but is not merged`}>
           The next plan will not have its code, and may undo what it applied.
         </Notice>
@@ -40,8 +45,8 @@ export function PromoteButton({ lock, pull }: { lock: Lock; pull: PullRef }) {
   return (
     <ConfirmButton
       label="Move to front"
-      button={{ 'aria-label': `Move to front: #${pull.number}` }}
-      title={`Move #${pull.number} to the front?`}
+      button={{ 'aria-label': `Move to front: ${pullName(pull)}` }}
+      title={`Move ${pullName(pull)} to the front?`}
       confirm="Move to front"
       withReason
       onConfirm={async (reason) => {

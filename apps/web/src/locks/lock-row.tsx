@@ -2,7 +2,7 @@ import { Lock as LockIcon } from 'lucide-react';
 import { Link } from 'react-router';
 import type { Lock } from '../api/types';
 import type { ActionState } from '../api/use-action';
-import { projectName, repoName } from '../text/format';
+import { isFix, projectName, repoName } from '../text/format';
 import { projectPath } from '../text/paths';
 import { PullLink } from '../ui/links';
 import { Tag } from '../ui/tag';
@@ -38,7 +38,9 @@ export function LockRow({
             <span className="muted small">
               by {holder.author}, locked <Time at={lock.takenAt} />
             </span>
-            {lock.appliedUnder && <Tag label="Applied, not merged" tone="warn" />}
+            {lock.appliedUnder && !isFix(lock.holder) && (
+              <Tag label="Applied, not merged" tone="warn" />
+            )}
           </p>
           {isAdmin && <UnlockButton lock={lock} actions={actions} />}
         </div>

@@ -3,7 +3,7 @@ import { useNavigate } from 'react-router';
 import { api, byId, unwrap } from '../api/client';
 import type { Gate, Plan } from '../api/types';
 import type { ActionState } from '../api/use-action';
-import { plural, projectName, shortSha } from '../text/format';
+import { plural, projectName, pullName, shortSha } from '../text/format';
 import { runPath } from '../text/paths';
 import { ConfirmButton } from '../ui/confirm-button';
 import { Destroys } from './destroys';
@@ -46,7 +46,7 @@ export function ApplyButton({
     >
       <p>
         Exactly this plan is applied, once: commit <code>{shortSha(plan.headSha)}</code> of{' '}
-        {plan.pull.repo} #{plan.pull.number}
+        {plan.pull.repo} {pullName(plan.pull)}
         {approvers.length > 0 && `, approved by ${approvers.join(', ')}`}
         {accepted.length > 0 && `, accepting ${accepted.join(', ')}`}.
       </p>

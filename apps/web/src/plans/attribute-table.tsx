@@ -48,7 +48,7 @@ export function AttributeTable({
   );
 }
 
-function Shown({ value }: { value: Value }) {
+export function Shown({ value }: { value: Value }) {
   if (value.kind === 'known') return <span className="value">{value.text}</span>;
   return value.kind === 'sensitive' ? (
     <span className="no-value">

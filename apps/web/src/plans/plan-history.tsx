@@ -2,7 +2,7 @@ import { Link } from 'react-router';
 import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import { usePaged } from '../api/use-paged';
-import { projectName } from '../text/format';
+import { projectName, pullName } from '../text/format';
 import { planPath } from '../text/paths';
 import { planStatus } from '../text/statuses';
 import { Card } from '../ui/card';
@@ -28,7 +28,7 @@ export function PlanHistory({ of }: { of: { pull: string } | { project: string }
                   <Link className="row-link" to={planPath(plan.id)}>
                     {'pull' in of
                       ? `Plan of ${projectName(plan.project)}`
-                      : `#${plan.pull.number} ${plan.pull.title}`}
+                      : `${pullName(plan.pull)} ${plan.pull.title}`}
                   </Link>
                   <span className="muted small">
                     <Commit sha={plan.headSha} />

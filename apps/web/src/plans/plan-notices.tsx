@@ -1,5 +1,7 @@
 import { Link } from 'react-router';
 import type { Plan } from '../api/types';
+import { FixNotices } from '../drift/fix-notices';
+import { isFix } from '../text/format';
 import { planPath, pullPath } from '../text/paths';
 import { Notice } from '../ui/notice';
 import { Paragraphs } from '../ui/prose';
@@ -20,7 +22,8 @@ export function PlanNotices({ plan }: { plan: Plan }) {
   const link = successor && <Link to={planPath(successor)}>Go to the current plan</Link>;
   return (
     <>
-      {ending && (
+      {isFix(plan.pull) && <FixNotices plan={plan} />}
+      {ending && !(ending === 'closed' && isFix(plan.pull)) && (
         <Notice tone="warn" title={ENDINGS[ending]} role="status">
           It can no longer be approved or applied. {link}
         </Notice>

@@ -2,6 +2,7 @@ import { Link } from 'react-router';
 import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import { usePaged } from '../api/use-paged';
+import { pullName } from '../text/format';
 import { runPath } from '../text/paths';
 import { runStatus } from '../text/statuses';
 import { Card } from '../ui/card';
@@ -28,7 +29,7 @@ export function ApplyHistory({ project }: { project: string }) {
               <li key={run.id}>
                 <div className="grow facts">
                   <Link className="row-link" to={runPath(run.id)}>
-                    #{run.plan.pull.number} {run.plan.pull.title}
+                    {pullName(run.plan.pull)} {run.plan.pull.title}
                   </Link>
                   <span className="muted small">
                     <Commit sha={run.plan.headSha} />

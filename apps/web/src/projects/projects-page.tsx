@@ -5,7 +5,7 @@ import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import type { Project } from '../api/types';
 import { usePaged } from '../api/use-paged';
-import { projectName, repoName } from '../text/format';
+import { projectName, pullName, repoName } from '../text/format';
 import { projectPath } from '../text/paths';
 import { applyStatus } from '../text/statuses';
 import { PageHeader } from '../ui/page-header';
@@ -73,7 +73,7 @@ function Row({ project }: { project: Project }) {
           )}
         </p>
       </div>
-      {lockedBy && <Tag label={`Locked by #${lockedBy.number}`} tone="info" />}
+      {lockedBy && <Tag label={`Locked by ${pullName(lockedBy)}`} tone="info" />}
       {unresolved ? <Tag label={UNRESOLVED[unresolved].label} tone="bad" /> : <Tag {...status} />}
     </li>
   );

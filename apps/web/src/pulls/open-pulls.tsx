@@ -3,7 +3,7 @@ import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import type { Pull } from '../api/types';
 import { usePaged } from '../api/use-paged';
-import { repoName } from '../text/format';
+import { pullName, repoName } from '../text/format';
 import { pullPath } from '../text/paths';
 import { Card } from '../ui/card';
 import { Paged } from '../ui/paged';
@@ -44,7 +44,7 @@ function Row({ pull }: { pull: Pull }) {
         </Link>
         <p className="facts muted small">
           <span>
-            {repoName(pull.repo)} #{pull.number}
+            {repoName(pull.repo)} {pullName(pull)}
           </span>
           <span>by {pull.author}</span>
         </p>

@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
-import { Link } from 'react-router';
+import { Link, Navigate } from 'react-router';
 import { api, byId, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
 import type { Pull } from '../api/types';
 import { PlanHistory } from '../plans/plan-history';
-import { projectName } from '../text/format';
-import { planPath } from '../text/paths';
+import { isFix, projectName } from '../text/format';
+import { fixPath, planPath } from '../text/paths';
 import type { Status } from '../text/statuses';
 import { Card, Empty } from '../ui/card';
 import { Commit, ForgeLink, PullLink } from '../ui/links';
@@ -31,6 +31,7 @@ export function PullPage() {
     queryFn: () => unwrap(api.GET('/pulls/{id}', byId(id))),
     refetchInterval: POLL.page,
   });
+  if (query.data && isFix(query.data)) return <Navigate to={fixPath(id)} replace />;
   return (
     <LoadedPage query={query} what="the pull request">
       {(pull) => (

@@ -28,6 +28,7 @@ export function Header({ name }: { name: string }) {
               Inbox
             </NavLink>
             <NavLink to="/projects">Projects</NavLink>
+            <NavLink to="/drift">Drift</NavLink>
             <NavLink to="/locks">Locks</NavLink>
             <NavLink to="/workers">Workers</NavLink>
           </>

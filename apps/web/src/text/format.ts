@@ -17,6 +17,15 @@ export function repoName(id: string): string {
   return id.slice(id.indexOf('/') + 1);
 }
 
+/** A drift fix is listed among pull requests, with a negative number. */
+export function isFix(pull: { number: number }): boolean {
+  return pull.number < 0;
+}
+
+export function pullName(pull: { number: number }): string {
+  return isFix(pull) ? `Drift fix ${-pull.number}` : `#${pull.number}`;
+}
+
 export function projectName({ name, dir, workspace }: ProjectRef): string {
   const base = name ?? (dir === '.' ? 'root' : dir);
   return name !== null || workspace === 'default' ? base : `${base} (${workspace})`;

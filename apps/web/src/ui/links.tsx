@@ -2,24 +2,27 @@ import { Button } from '@mantine/core';
 import { ExternalLink, GitCommitHorizontal } from 'lucide-react';
 import { Link } from 'react-router';
 import type { PullRef } from '../api/types';
-import { repoName, shortSha } from '../text/format';
-import { pullPath, webUrl } from '../text/paths';
+import { isFix, pullName, repoName, shortSha } from '../text/format';
+import { fixPath, pullPath, webUrl } from '../text/paths';
+
+const pathOf = (pull: PullRef) => (isFix(pull) ? fixPath : pullPath)(pull.id);
 
 export function PullLink({ pull }: { pull: PullRef }) {
   return (
-    <Link to={pullPath(pull.id)}>
-      #{pull.number} {pull.title}
+    <Link to={pathOf(pull)}>
+      {pullName(pull)}
+      {isFix(pull) && ':'} {pull.title}
     </Link>
   );
 }
 
-export function pullCrumb({ id, repo, number }: PullRef) {
-  return { label: `${repoName(repo)} #${number}`, to: pullPath(id) };
+export function pullCrumb(pull: PullRef) {
+  return { label: `${repoName(pull.repo)} ${pullName(pull)}`, to: pathOf(pull) };
 }
 
 export function ForgeLink({ pull }: { pull: PullRef }) {
   const href = webUrl(pull.url);
-  if (!href) return null;
+  if (!href || isFix(pull)) return null;
   return (
     <Button
       component="a"

@@ -1,6 +1,6 @@
 import { Link } from 'react-router';
 import type { FleetNode } from '../api/types';
-import { plural, projectName, repoName } from '../text/format';
+import { plural, projectName, pullName, repoName } from '../text/format';
 import { hookRunPath, runPath } from '../text/paths';
 import type { Status } from '../text/statuses';
 import { Tag } from '../ui/tag';
@@ -56,7 +56,7 @@ export function NodeRow({ node }: { node: FleetNode }) {
                   : `${run.phase === 'plan' ? 'Plan' : 'Apply'} of ${projectName(run.project)}`}
               </Link>
               <span className="muted">
-                {repoName(run.pull.repo)} #{run.pull.number}
+                {repoName(run.pull.repo)} {pullName(run.pull)}
               </span>
               {run.startedAt && (
                 <span className="muted">

@@ -3,6 +3,7 @@ import type { Blocker, PullProblem } from '#core/gate/blocker';
 import { DEFAULT_WORKSPACE, type ProjectRef } from '#core/project';
 import { quoteWord } from '#core/comment/shell-words';
 import type { ApplySummary } from '#core/states';
+import { isDriftFix, pullName } from '../../common/pull-address.js';
 import { hookFailureText } from './hook-text.js';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 import { orderBlockerText } from './order-text.js';
@@ -164,15 +165,15 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'others-not-ready':
       return `**Not ready.** Planning failed or is unfinished for ${listed(blocker.projects.map(code))}. Mend that, or apply only this project with ${say('apply', project)}.`;
     case 'lock-not-held':
-      if (blocker.applying)
-        return `**Not ready.** #${blocker.holder} is applying this project. When that ends, it is planned again here.`;
+      if (blocker.applying && blocker.holder !== null)
+        return `**Not ready.** ${pullName(blocker.holder)} is applying this project. When that ends, it is planned again here.`;
       return blocker.holder === null
         ? `**Not ready.** This pull does not hold the project's lock. If it is waiting for another lock, it gets them all together; otherwise comment ${say('plan', project)}.`
-        : `**Not ready.** #${blocker.holder} holds the project's lock. Merge, close or unlock that pull.`;
+        : `**Not ready.** ${pullName(blocker.holder)} holds the project's lock. ${isDriftFix({ number: blocker.holder }) ? 'Apply or withdraw it in the console' : 'Merge, close or unlock that pull'}.`;
     case 'state-in-use':
       return `**State in use.** Run ${code(blocker.runId)} is applying to this project or its state. Wait for its result, then ask again.`;
     case 'unresolved':
-      return `**Unresolved.** An apply from #${blocker.pullNumber} ${blocker.cause === 'state-rescued' ? 'could not save its state' : 'has an unknown outcome'}. ${unresolvedAdvice(blocker.cause, project, say)}`;
+      return `**Unresolved.** An apply from ${pullName(blocker.pullNumber)} ${blocker.cause === 'state-rescued' ? 'could not save its state' : 'has an unknown outcome'}. ${unresolvedAdvice(blocker.cause, project, say)}`;
     case 'state-throw-away':
       return `**State would be lost.** The project keeps its state in the checkout, which is wiped after each run. ${project.workspace === DEFAULT_WORKSPACE ? `Declare a remote backend, or declare none and set ${code('managed_state: true')} in the server's repos.yaml.` : 'Declare a remote backend; managed state is only for the default workspace.'}`;
     case 'state-moved':

@@ -1,6 +1,7 @@
 import type { CommandName } from '#core/command';
 import type { ApprovalAnswer, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
+import { pullName } from '../../common/pull-address.js';
 import { abandonText } from './abandon-text.js';
 import { givenUpText, lastStep, mergedUnappliedText } from './after-merge-text.js';
 import { blockerText, DISCOUNTS, problemText } from './blocker-text.js';
@@ -140,7 +141,7 @@ export function noticeText(notice: Notice, say: Say): string {
         `Asked for by ${clickedBy(notice.user)}${notice.reason === null ? '.' : `: ${code(notice.reason)}`}`,
       );
     case 'deadlock':
-      return `**This pull and #${notice.withPull} are waiting for each other's locks.** Each has applied a project that the other needs, so neither can go on. Comment ${say('unlock')} on one of them, and plan it again once the other is merged.`;
+      return `**This pull and ${pullName(notice.withPull)} are waiting for each other's locks.** Each has applied a project that the other needs, so neither can go on. Comment ${say('unlock')} on one of them, and plan it again once the other is merged.`;
   }
 }
 

@@ -8,6 +8,7 @@ import {
   reviewAlerts,
   reviewParts,
 } from '#review/markdown/review-markdown';
+import { pullName } from '../../common/pull-address.js';
 import type { Wait } from '../../locks/lock-rules.js';
 import { overtakenText } from './after-merge-text.js';
 import { blockerText } from './blocker-text.js';
@@ -87,7 +88,7 @@ function isUneventful({ plan, warnings }: PlanEntry): boolean {
 }
 
 function waitText({ behind }: Wait): string {
-  const holders = [...new Set(behind.map(({ holder }) => `#${holder}`))];
+  const holders = [...new Set(behind.map(({ holder }) => pullName(holder)))];
   return `**Waiting for locks held by ${listed(holders)}.** This pull is number ${placeOf({ behind })} in line.`;
 }
 
@@ -162,7 +163,7 @@ function notes({ plan, carriedFrom, waitsFor = [] }: PlanEntry, { wait }: PlanRe
   return [
     waitsFor.length > 0 && waitingNote(waitsFor),
     plan.removal && !plan.operation && removalNote(plan.removal, plan.status === 'no-changes'),
-    lock && `Locked by #${lock.holder}.`,
+    lock && `Locked by ${pullName(lock.holder)}.`,
     plan.args.length > 0 && `Arguments: ${code(shortened(plan.args.join(' '), 1000))}`,
     carriedFrom.length > 0 &&
       `The same plan was approved before: the approval by ${listed(carriedFrom.map(code))} carries over.`,
