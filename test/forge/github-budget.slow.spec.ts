@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { APP_BOT } from '../support/forge/github/app.js';
 import { GithubLimits } from '../support/forge/github/limits.js';
 import { startGithubRig } from '../support/forge/index.js';
 import { projectFiles, ScriptedRuns } from '../support/scripted-runs.js';
@@ -45,6 +46,7 @@ it('plans and applies 200 projects within the limits, and never keeps a result w
     expect.stringMatching(/^## Applied 200 of 200 projects/),
   ]);
   expect((await pull.statuses())['atlantis/apply']).toMatchObject({ state: 'success' });
+  expect(limits.counted.length).toBeLessThan(400);
 
   for (let minutes = 0; minutes < 70; minutes += 2) await runs.pass(2 * MINUTE_MS);
   expect(await states('atlantis/')).toEqual(Array(402).fill('success'));
@@ -106,7 +108,8 @@ it('spends few requests on a pull with one project, and none on watching it', as
   await runs.work('apply', () => runs.pass());
   // The figures in docs/forges.md.
   expect(rig.api.calls.length).toBeLessThanOrEqual(48);
-  expect(limits.counted.length).toBeLessThanOrEqual(24);
+  // The pull is read in four versions, or fewer if two changes fall in the same second.
+  expect(limits.counted.length).toBeLessThanOrEqual(25);
   expect((await pull.statuses())['atlantis/apply']).toMatchObject({ state: 'success' });
 
   await runs.server.poll();
@@ -115,4 +118,49 @@ it('spends few requests on a pull with one project, and none on watching it', as
   await runs.server.poll();
   await runs.pass();
   expect(limits.counted).toHaveLength(counted);
+});
+
+it("gives each result once when an App's token expires during the plan and during the apply", async () => {
+  const app = rig.driver.installApp();
+  const flags = {
+    'gh-user': '',
+    'gh-token': '',
+    'gh-app-id': String(app.id),
+    'gh-app-key': app.pem,
+  };
+  const { runs, pull, states } = await openPull(1, flags);
+  async function expire() {
+    await runs.pass();
+    app.grants.clear();
+  }
+
+  await runs.work('plan', expire);
+  await pull.approve();
+  await pull.comment('atlantis apply');
+  await runs.work('apply', expire);
+
+  expect((await pull.comments()).filter(({ author }) => author === APP_BOT)).toMatchObject([
+    { body: expect.stringMatching(/^## Plan for/) },
+    { body: expect.stringMatching(/^## Applied 1 of 1/) },
+  ]);
+  expect(await states('atlantis/')).toEqual(Array(4).fill('success'));
+  expect(app.issued).toHaveLength(3);
+});
+
+it('reads how the pull stands once for all the custom steps of a command', async () => {
+  const workflows = { default: { plan: { steps: ['init', { run: 'true' }, 'plan'] } } };
+  const { runs, pull } = await openPull(5, { 'repo-config-json': JSON.stringify({ workflows }) });
+  await runs.pass();
+  rig.api.calls.length = 0;
+
+  await runs.work('plan');
+  expect(rig.api.calls.filter(({ path }) => path.includes('/events'))).toHaveLength(1);
+
+  await pull.approve();
+  await pull.comment('atlantis plan -d p0');
+  await runs.work('plan');
+  expect(runs.specs.map(({ standing }) => standing?.approved)).toEqual([
+    ...Array(5).fill(false),
+    true,
+  ]);
 });

@@ -60,6 +60,10 @@ export class TestServer {
     private readonly moreFlags = {},
   ) {}
 
+  get app() {
+    return this.server!.app;
+  }
+
   get gateway() {
     return this.server!.gateway;
   }

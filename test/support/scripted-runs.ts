@@ -6,6 +6,8 @@ import { onTestFinished } from 'vitest';
 import type { RunSpec } from '#core/run-gateway';
 import type { Phase } from '#core/workflow';
 import { sealStream } from '#seal/cipher';
+import { Database } from '#server/database/database';
+import { OutboxMessage } from '#server/outbox/outbox-message.entity';
 import { planResult } from '../property/scripted-engine.js';
 import { TestServer } from '../property/test-server.js';
 import type { ForgeRig, RigRepo } from './forge/index.js';
@@ -42,6 +44,12 @@ export class ScriptedRuns {
     await this.server.settled();
     this.server.nowMs += ms;
     await this.server.settled();
+  }
+
+  /** No message is left that could still say something twice. */
+  async isIdle(): Promise<boolean> {
+    await this.server.settled();
+    return !(await this.server.app.get(Database).read((tx) => tx.exists(OutboxMessage)));
   }
 
   /** Claims and ends every run of the phase that is offered. `during` comes between the two. */

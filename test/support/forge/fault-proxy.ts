@@ -145,7 +145,7 @@ function isApi(call: ApiCall): boolean {
   return call.path.startsWith('/api/');
 }
 
-function matches({ method, path, body }: CallMatch, call: ApiCall): boolean {
+export function matches({ method, path, body }: CallMatch, call: ApiCall): boolean {
   return (
     (!method || method === call.method) &&
     (path ? path.test(call.path) : isApi(call)) &&
