@@ -4,6 +4,7 @@ import { startGiteaRig, startGithubRig, startGitlabRig } from '../support/forge/
 import { describeActions } from './contract/actions.js';
 import { GITHUB_LIKE, GITLAB } from './contract/dialects.js';
 import { describeFailures } from './contract/failures.js';
+import { describeIssues } from './contract/issues.js';
 import { describeOutput } from './contract/output.js';
 import { describePaging } from './contract/paging.js';
 import { describePulls } from './contract/pulls.js';
@@ -30,6 +31,7 @@ describe.each([
   describeReviews(subject);
   describeOutput(subject);
   describeActions(subject);
+  describeIssues(subject);
   describeWebhooks(subject);
   describePaging(subject);
   describeFailures(subject);

@@ -58,6 +58,10 @@ beforeAll(async () => {
   await forge.listComments(pull);
   await forge.actions.react(name, id, 'eyes');
   await forge.actions.fold(name, id);
+  const text = { title: 'Drift', body: 'Found' };
+  const issue = await forge.issues.open(name, text);
+  await forge.issues.listOpen(name);
+  await forge.issues.edit(name, issue.number, text, { close: true });
   const status = { context: 'ci', state: 'success', description: '', targetUrl: pull.url };
   await forge.setStatus(name, pull.headSha, status);
   rig.driver.repo(name).rules.clear();

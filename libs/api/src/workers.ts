@@ -33,6 +33,7 @@ const node = z
         }),
       )
       .describe('those running in repositories that the caller may read'),
+    driftChecks: z.int().describe('how many are running; they are not among `runs`'),
     startedAt: time,
     seenAt: time,
   })

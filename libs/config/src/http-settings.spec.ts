@@ -44,8 +44,8 @@ webhooks:
       ['Authorization', `Basic ${btoa('me:p@ss')}`],
     ],
   });
-  expect(others).toEqual([]);
-  expect(warnings).toEqual([expect.stringMatching(/config.yaml:6.*drift is not detected/)]);
+  expect(others).toMatchObject([{ event: 'drift', to: { channel: 'drift' } }]);
+  expect(warnings).toEqual([]);
 });
 
 it.each([

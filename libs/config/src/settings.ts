@@ -12,6 +12,7 @@ import type { GithubAppSettings } from './github-app-settings.js';
 import type { Glob } from './glob.js';
 import type { HttpSettings } from './http-settings.js';
 import type { OverridableSettings } from './overridable.js';
+import type { DriftRule } from './repos/drift.js';
 import type { RepoFileKeys, RepoFlags, RepoReading } from './repos/repo-keys.js';
 import type { SignInSettings } from './sign-in-settings.js';
 import type { WriteLimit } from './write-limits.js';
@@ -166,6 +167,8 @@ export interface Rule {
   credentials: Record<Phase, Credentials>;
   approvals: Partial<ApprovalRule>;
   hazards: Severities;
+  /** Null switches it off. */
+  drift?: DriftRule | null;
   network?: NetworkRule;
   unverifiedApply?: boolean;
   verifyBeforeApply?: boolean;

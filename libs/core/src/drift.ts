@@ -8,6 +8,13 @@ import type { ChangeAction, ShownValue } from './plan-review.js';
 export const DRIFT_CAUSES = ['outside', 'unapplied', 'unrecorded', 'open-pull'] as const;
 export type DriftCause = (typeof DRIFT_CAUSES)[number];
 
+export const CAUSE_WORDS: Record<DriftCause, string> = {
+  outside: 'Changed outside Terraform',
+  unapplied: 'Merged but not applied',
+  unrecorded: 'Changed outside, and left alone by the plan',
+  'open-pull': 'Applied by an open pull request',
+};
+
 /** `inconclusive`: the project was applied while it was checked, so what was seen says nothing. */
 export const CHECK_STATUSES = [
   'queued',

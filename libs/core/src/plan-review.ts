@@ -1,3 +1,4 @@
+import type { DriftFinding } from './drift.js';
 import type { Finding } from './hazard.js';
 
 /** Counted as the engines count: a replacement is one add and one destroy. */
@@ -71,6 +72,8 @@ export interface PlanReview {
   findings?: Finding[];
   graph?: ChangeGraph;
   awaited?: AwaitedValue[];
+  /** Only a drift check has these. */
+  drift?: DriftFinding[];
   /** Absent if there are none. */
   frozenSecrets?: FrozenSecret[];
 }

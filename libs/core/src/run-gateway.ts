@@ -89,6 +89,8 @@ export interface PlanRunSpec extends RunSpecBase {
   /** Absent if the project has no policies. */
   policies?: PolicyCheckSpec;
   initAccess?: InitAccess;
+  /** The review is to say why the plan differs from the world. */
+  findsDrift?: true;
   /** These run in place of the workflow. */
   hooks?: HookOrder;
   /** The pull deletes the directory: the commit is the base, and the plan must be a destroy plan. */

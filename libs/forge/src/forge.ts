@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { UnavailableError } from '#core/errors';
 import type { ForgeApp } from './forge-app.js';
+import type { Issues } from './issues.js';
 import type { PullActions } from './pull-actions.js';
 
 export interface PullRef {
@@ -160,6 +161,7 @@ export interface Forge {
   /** The longest comment, in characters. */
   readonly commentLimit: number;
   readonly actions: PullActions;
+  readonly issues: Issues;
   readonly app?: ForgeApp | undefined;
 
   /** Checks the signature over the raw body before parsing it. Does no I/O. */
@@ -173,6 +175,7 @@ export interface Forge {
   /** Those merged among the `RECENT_PULLS` closed pulls that were touched last. */
   listMergedPulls(repo: string): Promise<MergedPull[]>;
   getHistory(pull: PullRef): Promise<PullHistory>;
+  getDefaultBranch(repo: string): Promise<string>;
   /** The commit at the tip of the branch now. */
   getBranchHead(repo: string, branch: string): Promise<string>;
   /** Oldest first. */

@@ -38,7 +38,7 @@ export function viewNodes(
   nodes: FleetNode[],
   runs: UnfinishedRun[],
   moment: Moment,
-): Omit<Node, 'runs'>[] {
+): Omit<Node, 'runs' | 'driftChecks'>[] {
   const leader = leaderOf(nodes, moment);
   return nodes
     .map((node) => {

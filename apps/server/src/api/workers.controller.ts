@@ -9,6 +9,7 @@ import { isHookRun } from '../hooks/hook-rules.js';
 import { PlanPhase } from '../planning/plan-phase.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
+import { NO_PULL } from '../runs/side-run.js';
 import { viewNodes, viewPhases } from './fleet-view.js';
 import { isoOrNull, viewPull } from './views.js';
 
@@ -32,7 +33,8 @@ export class WorkersController {
         order: { createdAt: 'ASC', id: 'ASC' },
       });
       const shown = unfinished.filter(
-        ({ status, repoId }) => status === 'running' && readable.has(repoId),
+        ({ status, repoId, number }) =>
+          status === 'running' && number !== NO_PULL && readable.has(repoId),
       );
       const { moment } = this.fleet;
       const nodes = [];
@@ -40,7 +42,11 @@ export class WorkersController {
         const runs = [];
         for (const run of shown.filter(({ nodeId }) => nodeId === node.id))
           runs.push(await this.viewRun(tx, run));
-        nodes.push({ ...node, host: seesHosts ? node.host : null, runs });
+        const driftChecks = unfinished.filter(
+          ({ status, number, nodeId }) =>
+            status === 'running' && number === NO_PULL && nodeId === node.id,
+        ).length;
+        nodes.push({ ...node, host: seesHosts ? node.host : null, runs, driftChecks });
       }
       return { phases: viewPhases(known, unfinished, moment), nodes };
     });

@@ -34,6 +34,8 @@ export type AuditAction =
   | 'apply.finish'
   | 'run.cancel'
   | 'run.lose'
+  | 'drift.request'
+  | 'drift.check'
   | 'network.deny'
   | 'project.resolve'
   | 'project.move'

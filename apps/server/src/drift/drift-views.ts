@@ -19,7 +19,7 @@ export function viewCheck(check: DriftCheck): z.output<typeof driftCheck> {
     branch,
     commitSha,
     requestedBy,
-    runId: check.setup && id,
+    runId: check.runId,
     createdAt: iso(check.createdAt),
     endedAt: isoOrNull(check.endedAt),
   };

@@ -1,5 +1,6 @@
 import { Entity, Index } from 'typeorm';
 import type { RepoOverrides } from '#config/overrides';
+import type { DriftSchedule } from '#config/repos/drift';
 import type { CheckStatus, DriftCounts, DriftFinding } from '#core/drift';
 import type { ProjectRef } from '#core/project';
 import type { EngineVersion } from '#core/workflow';
@@ -14,7 +15,7 @@ export class DriftWatch {
   /** Null in the stand-in for a repository whose projects could not be read. */
   @JsonColumn({ nullable: true }) project!: ProjectRef | null;
   /** What `dueAt` was worked out from. */
-  @JsonColumn() schedule!: { cron: string; timeZone: string; jitterMs: number };
+  @JsonColumn() schedule!: DriftSchedule;
   @BigIntegerColumn() dueAt!: number;
   /** The last check that has ended. */
   @TextColumn({ nullable: true }) latestId!: string | null;
@@ -31,12 +32,15 @@ export interface CheckSetup {
   engine: EngineVersion;
   overrides: RepoOverrides | null;
   managedState: boolean;
+  /** The plans that open pulls had applied before the branch was read. */
+  appliedPlanIds: string[];
 }
 
-/** One look at one project. Its run, if it has one, has the same id. */
+/** One look at one project. */
 @Entity('drift_checks')
 @Index('drift_checks_project', ['projectKey', 'createdAt'])
 @Index('drift_checks_status', ['status'])
+@Index('drift_checks_run', ['runId'])
 @Index('drift_checks_age', ['endedAt'])
 export class DriftCheck {
   @TextColumn({ primary: true }) id!: string;
@@ -46,7 +50,8 @@ export class DriftCheck {
   /** These two are null if the forge could not be asked. */
   @TextColumn({ nullable: true }) branch!: string | null;
   @TextColumn({ nullable: true }) commitSha!: string | null;
-  /** Null if it failed before anything could be run. */
+  /** These two are null until there is room for it, or if nothing could be run. */
+  @TextColumn({ nullable: true }) runId!: string | null;
   @JsonColumn({ nullable: true }) setup!: CheckSetup | null;
   /** Null for the schedule. */
   @TextColumn({ nullable: true }) requestedBy!: string | null;

@@ -1,6 +1,7 @@
 import { BadRequestException } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
+import { DRIFT_CAUSES } from '#core/drift';
 import type { RunReport } from '#core/run-gateway';
 import { readBody } from '../common/read-body.js';
 import { refusalsOutline } from './network-refusals.js';
@@ -21,6 +22,7 @@ const planResult = z.union([
       resources: z.array(z.unknown()),
       outputs: z.array(z.unknown()),
       findings: z.array(z.unknown()),
+      drift: z.array(z.object({ cause: z.enum(DRIFT_CAUSES) })).optional(),
       text: z.string(),
     }),
     state: z.object({

@@ -7,6 +7,7 @@ import {
   type ObjectLiteral,
 } from 'typeorm';
 import type { Transaction } from '../database/database.js';
+import { countProjectsByDrift } from '../drift/drift-readings.js';
 import { isLive, type Moment } from '../fleet/fleet-rules.js';
 import { FleetNode } from '../fleet/node.entity.js';
 import { LockWaiter, ProjectLock } from '../locks/lock.entities.js';
@@ -61,5 +62,7 @@ export async function readRecords(tx: Transaction, moment: Moment): Promise<Read
       { name: 'workers', labels: { role: phase }, value: remote + embedded },
     );
   }
+  for (const { state, count } of await countProjectsByDrift(tx))
+    readings.push({ name: 'drift_projects', labels: { state }, value: count });
   return readings;
 }

@@ -14,6 +14,7 @@ const GAUGES = {
   oldest_lock_age_seconds: 'Age of the oldest project lock.',
   lock_waiters: 'Pull requests that wait for a lock.',
   unresolved_projects: 'Projects whose last apply has an unknown outcome or rescued state.',
+  drift_projects: 'Projects with a drift schedule, by what their latest check found.',
   outbox_messages: 'Syncs, comments, statuses and removals that are not yet delivered.',
   outbox_lag_seconds: 'Age of the oldest such message.',
   workers: 'Live workers. A server with embedded workers counts once in each role.',

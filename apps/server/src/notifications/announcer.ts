@@ -36,7 +36,11 @@ export class Announcer {
       user: origin.actor,
       pull: { number, url, author, headSha, headBranch, baseBranch },
     };
-    for (const receiver of receiversOf(outgoingWebhooks, news))
+    await this.announce(tx, news);
+  }
+
+  async announce(tx: Transaction, news: News): Promise<void> {
+    for (const receiver of receiversOf(this.runtime.settings.http.outgoingWebhooks, news))
       await this.outbox.sendNews(tx, { id: `msg_${randomUUID()}`, receiver, failures: 0, news });
   }
 }

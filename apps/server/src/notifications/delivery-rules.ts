@@ -20,11 +20,14 @@ export function receiverIdOf(to: Destination): string {
 
 /** Each of them once, however many of its entries match. */
 export function receiversOf(webhooks: readonly OutgoingWebhook[], news: News): string[] {
+  // A repository that cannot be read has no workspace and no branch, and concerns them all.
+  const passes = (filter: OutgoingWebhook['branch'], text?: string | null) =>
+    !filter || !text || filter.test(text);
   const matching = webhooks.filter(
     ({ event, workspace, branch }) =>
       event === news.event &&
-      (workspace?.test(news.project.workspace) ?? true) &&
-      (branch?.test(news.pull.baseBranch) ?? true),
+      passes(workspace, news.project?.workspace) &&
+      passes(branch, news.event === 'apply' ? news.pull.baseBranch : news.branch),
   );
   return [...new Set(matching.map(({ to }) => receiverIdOf(to)))];
 }

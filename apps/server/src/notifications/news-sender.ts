@@ -3,10 +3,11 @@ import type { Destination } from '#config/http-settings';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
-import type { News, NewsDelivery } from '../outbox/news.js';
+import type { ApplyNews, NewsDelivery } from '../outbox/news.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Repositories } from '../repositories/repositories.js';
 import { receiverIdOf, retryDelayMs, standardHeaders, type Failure } from './delivery-rules.js';
+import { driftPayload, driftSlackMessage } from './drift-payloads.js';
 import { httpPayload, slackMessage } from './payloads.js';
 import { postJson, postToSlack } from './post.js';
 
@@ -31,7 +32,7 @@ export class NewsSender implements OnModuleInit {
   private async deliver(delivery: NewsDelivery): Promise<void> {
     const { logger, settings } = this.runtime;
     const entry = settings.http.outgoingWebhooks.find(
-      ({ to }) => receiverIdOf(to) === delivery.receiver,
+      ({ event, to }) => event === delivery.news.event && receiverIdOf(to) === delivery.receiver,
     );
     // Another server, whose settings are newer, may know it.
     const failure = entry
@@ -54,19 +55,28 @@ export class NewsSender implements OnModuleInit {
   }
 
   private async attempt(to: Destination, { id, news }: NewsDelivery): Promise<Failure | null> {
+    if (news.event === 'drift') {
+      return to.kind === 'slack'
+        ? postToSlack(to, driftSlackMessage(news, to.channel))
+        : this.post(to, id, driftPayload(news));
+    }
     const description = await this.descriptionOf(news);
     if (to.kind === 'slack') return postToSlack(to, slackMessage(news, to.channel, description));
     const forge = this.runtime.settings.forges.find(({ baseUrl }) =>
       news.repoId.startsWith(`${new URL(baseUrl).hostname}/`),
     );
     if (!forge) return { reason: `the forge of ${news.repoId} is not configured` };
-    const body = JSON.stringify(httpPayload(news, forge, description));
+    return this.post(to, id, httpPayload(news, forge, description));
+  }
+
+  private post(to: Extract<Destination, { kind: 'http' }>, id: string, payload: object) {
+    const body = JSON.stringify(payload);
     const signed = standardHeaders({ id, body, nowMs: this.runtime.now() }, to.signingKeys);
     return postJson(to.url, [...to.headers, ...signed], body);
   }
 
   /** The news matters more than the pull's description, so it does not wait for the forge. */
-  private async descriptionOf({ repoId, pull: { number } }: News): Promise<string> {
+  private async descriptionOf({ repoId, pull: { number } }: ApplyNews): Promise<string> {
     const repository = this.repositories.find(repoId);
     const pull = await repository?.forge
       .getPull({ repo: repository.name, number })

@@ -6,7 +6,7 @@ import type { ApplyNews } from '../outbox/news.js';
 
 const SLACK_DESCRIPTION_LENGTH = 1000;
 
-const repoNameOf = ({ repoId }: ApplyNews) => repoId.slice(repoId.indexOf('/') + 1);
+export const repoNameOf = ({ repoId }: { repoId: string }) => repoId.slice(repoId.indexOf('/') + 1);
 
 /** Atlantis's, with `Outcome` added and no token in `CloneURL`. */
 export function httpPayload(
@@ -55,7 +55,7 @@ export function httpPayload(
 }
 
 /** Otherwise a pull's description could call `<!channel>`, or disguise a link. */
-function escapeForSlack(text: string): string {
+export function escapeForSlack(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 

@@ -20,6 +20,8 @@ export interface Messages {
   /** One attempt to tell a receiver in `webhooks`. */
   'news.send': NewsDelivery;
   'news.send-later': NewsDelivery;
+  /** Open, rewrite or close a project's issue on the forge. */
+  'drift.issue': { repoId: string; projectKey: string };
   'comment.react': PullAddress & { commentId: number };
   'comments.fold': PullAddress;
   /** Automerge after the applies of this batch. `tries` counts those that the forge has held up. */
@@ -52,6 +54,7 @@ export const TOPICS: Record<Topic, TopicRules> = {
   'artifact.remove': { stream: 'work', coalesce: false },
   'news.send': { stream: 'speech', coalesce: false },
   'news.send-later': { stream: 'speech', coalesce: false },
+  'drift.issue': { stream: 'speech', coalesce: true },
   'comment.react': { stream: 'speech', coalesce: false },
   'comments.fold': { stream: 'speech', coalesce: true },
   'pull.merge': { stream: 'speech', coalesce: false },

@@ -1,3 +1,5 @@
+import type { DriftCause, DriftCounts } from '#core/drift';
+import type { ChangeCounts } from '#core/plan-review';
 import type { ProjectRef } from '#core/project';
 import type { ApplyOutcome } from '#core/states';
 
@@ -18,8 +20,26 @@ export interface ApplyNews {
   };
 }
 
+/** A project's drift is no longer what it was. It holds no attribute's value. */
+export interface DriftNews {
+  event: 'drift';
+  repoId: string;
+  /** Null if it is about reading the repository's projects. */
+  project: ProjectRef | null;
+  branch: string | null;
+  commitSha: string | null;
+  checkId: string;
+  url: string | null;
+  status: 'drifted' | 'failed' | 'resolved';
+  failure: string | null;
+  counts: DriftCounts | null;
+  planned: ChangeCounts | null;
+  /** The first of them. */
+  findings: { address: string; cause: DriftCause; gone: boolean; attributes: string[] }[];
+}
+
 /** What the receivers in `webhooks` are told. */
-export type News = ApplyNews;
+export type News = ApplyNews | DriftNews;
 
 export interface NewsDelivery {
   /** The same on every attempt. */

@@ -74,6 +74,10 @@ export class Outbox {
     return this.add(tx, 'news.send-later', `later:${delivery.id}`, delivery, delayMs);
   }
 
+  syncDriftIssue(tx: Transaction, about: Messages['drift.issue']): Promise<void> {
+    return this.add(tx, 'drift.issue', `drift:${about.projectKey}`, about);
+  }
+
   removeArtifact(tx: Transaction, id: string): Promise<void> {
     return this.add(tx, 'artifact.remove', `artifact:${id}`, { id });
   }

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
 import { AuthModule } from '../auth/auth.module.js';
+import { DriftModule } from '../drift/drift.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
 import { LogsModule } from '../logs/logs.module.js';
@@ -19,6 +20,7 @@ import { Redeliveries } from './redeliveries.js';
   imports: [
     ApplyingModule,
     AuthModule,
+    DriftModule,
     IdentityModule,
     InboxModule,
     LogsModule,

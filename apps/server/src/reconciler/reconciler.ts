@@ -2,6 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { UnavailableError } from '#core/errors';
 import { Pruner } from '../auth/pruner.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
+import { CheckStarter } from '../drift/check-starter.js';
+import { Discovery } from '../drift/discovery.js';
+import { DriftRetention } from '../drift/drift-retention.js';
+import { Scheduler } from '../drift/scheduler.js';
 import { Fleet } from '../fleet/fleet.js';
 import { SigningKeys } from '../identity/signing-keys.js';
 import { RunLogs } from '../logs/run-logs.js';
@@ -14,6 +18,8 @@ import { Redeliveries, REDELIVERY_INTERVAL_MS } from './redeliveries.js';
 import { repeat } from './repeat.js';
 
 const LONGEST_TICK_MS = 5000;
+/** The longest that a pull's run waits until a drift check is told to give way. */
+const DRIFT_TICK_MS = 1000;
 const TIDY_INTERVAL_MS = 15 * 60_000;
 
 /** The periodic work, done by the leader. Separate loops, so that a slow forge holds up nothing else. */
@@ -32,6 +38,10 @@ export class Reconciler {
     private readonly retention: Retention,
     private readonly signingKeys: SigningKeys,
     private readonly keyWatch: KeyWatch,
+    private readonly driftDiscovery: Discovery,
+    private readonly driftScheduler: Scheduler,
+    private readonly driftStarter: CheckStarter,
+    private readonly driftRetention: DriftRetention,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -45,6 +55,9 @@ export class Reconciler {
       return this.every(task.pauseMs, task.look);
     };
     const shortestRetentionMs = Math.min(...Object.values(retentionMs).map((ms) => ms ?? Infinity));
+    const hasDriftRules = this.runtime.settings.repoConfig.repos.some(({ rules }) =>
+      rules.some(({ drift }) => drift),
+    );
     this.loops = [
       this.every(tickMs, () => fleet.checkIn()),
       this.every(tickMs, () => this.keyWatch.pass(signal)),
@@ -60,9 +73,17 @@ export class Reconciler {
       lead(reconcileIntervalMs, () => this.logs.archive(signal)),
       lead(TIDY_INTERVAL_MS, () => this.pruner.prune()),
       lead(TIDY_INTERVAL_MS, () => this.signingKeys.rotate()),
-      lead(Math.min(TIDY_INTERVAL_MS, Math.max(shortestRetentionMs, tickMs)), () =>
-        this.retention.pass(signal),
-      ),
+      lead(Math.min(TIDY_INTERVAL_MS, Math.max(shortestRetentionMs, tickMs)), async () => {
+        await this.retention.pass(signal);
+        await this.driftRetention.pass(signal);
+      }),
+      lead(tickMs, () => this.driftDiscovery.pass(signal)),
+      ...(hasDriftRules
+        ? [
+            lead(DRIFT_TICK_MS, () => this.driftScheduler.pass()),
+            lead(DRIFT_TICK_MS, () => this.driftStarter.pass(signal)),
+          ]
+        : []),
     ];
   }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { In, LessThanOrEqual } from 'typeorm';
+import { In, LessThanOrEqual, Not } from 'typeorm';
 import { messageOf } from '#core/errors';
 import { RunQueue } from '#queue/run-queue';
 import type { Origin } from '../audit/audit-event.js';
@@ -12,7 +12,7 @@ import { Batch } from './batch.entity.js';
 import { RunEvents, type RunOutcome } from './run-events.js';
 import { Run } from './run.entity.js';
 import { NO_PULL, type SideRunKind } from './side-run.js';
-import { turnsOf } from './turns.js';
+import { LAST_TURN, turnsOf } from './turns.js';
 
 const QUIET_MS = 30_000;
 const UNFINISHED = In(['queued', 'running']);
@@ -51,7 +51,7 @@ export class Runs {
   async startBatch(tx: Transaction, batch: Batch, planIds: string[]): Promise<void> {
     const waiting = await tx.find(Run, {
       select: { id: true, proposalId: true, repoId: true, turn: true },
-      where: { status: 'queued', phase: batch.phase },
+      where: { status: 'queued', phase: batch.phase, number: Not(NO_PULL) },
     });
     const turnAt = turnsOf(batch, waiting);
     for (const [position, planId] of planIds.entries()) {
@@ -60,7 +60,7 @@ export class Runs {
         id: randomUUID(),
         batchId: batch.id,
         position,
-        turn: turnAt(position),
+        turn: batch.number === NO_PULL ? LAST_TURN : turnAt(position),
         planId,
         phase: batch.phase,
         status: 'queued',

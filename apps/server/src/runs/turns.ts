@@ -1,5 +1,8 @@
 import type { Run } from './run.entity.js';
 
+/** For a run that no pull waits for. Bull takes priorities below 2^21. */
+export const LAST_TURN = 2_000_000;
+
 type Waiting = Pick<Run, 'proposalId' | 'repoId' | 'turn'>;
 
 /**

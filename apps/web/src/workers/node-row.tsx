@@ -13,8 +13,8 @@ const STATUSES: Record<FleetNode['status'], Status & { when: string }> = {
 };
 
 export function NodeRow({ node }: { node: FleetNode }) {
-  const { id, host, version, engines, status, leader, pools, runs } = node;
-  const unseen = pools.reduce((sum, { busy }) => sum + busy, 0) - runs.length;
+  const { id, host, version, engines, status, leader, pools, runs, driftChecks } = node;
+  const unseen = pools.reduce((sum, { busy }) => sum + busy, 0) - runs.length - driftChecks;
   return (
     <li>
       <div className="grow">
@@ -46,7 +46,7 @@ export function NodeRow({ node }: { node: FleetNode }) {
           </span>
         ))}
       <Tag {...STATUSES[status]} />
-      {runs.length + unseen > 0 && (
+      {runs.length + driftChecks + unseen > 0 && (
         <ul className="node-runs small" aria-label="Running">
           {runs.map((run) => (
             <li key={run.id} className="facts">
@@ -65,6 +65,7 @@ export function NodeRow({ node }: { node: FleetNode }) {
               )}
             </li>
           ))}
+          {driftChecks > 0 && <li className="muted">{plural(driftChecks, 'drift check')}</li>}
           {unseen > 0 && (
             <li className="muted">{plural(unseen, 'run')} in repositories that you may not read</li>
           )}

@@ -6,6 +6,7 @@ import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
 import { BACKEND_OVERRIDE, BACKEND_OVERRIDE_FILE } from '#engine/managed-state';
 import { inputsToRepeat } from '#engine/variables';
 import { hasChanges } from '#review/changes';
+import { findDrift } from '#review/drift/find-drift';
 import type { PlanJson } from '#review/plan-json';
 import { tidyPlanText } from '#review/plan-text';
 import { reviewPlan } from '#review/review-plan';
@@ -82,6 +83,7 @@ export async function makePlan(
       ? await contentDigestOf(plan, run.workspace.data, unit?.digest)
       : sha256(spec.lease.runId);
   const review = reviewPlan(plan, shownOutput(stage), run.redactor, spec.sourceChanges);
+  if (spec.findsDrift && plan) review.drift = findDrift(plan, review, run.redactor, run.view.repo);
   if (unit && (!plan || hasChanges(plan))) review.findings?.push(...unit.hooks());
   const given = { variables: stage.variables, options: rules.planOptions };
   const frozenSecrets = plan ? await frozenSecretsOf(run, plan, given) : [];

@@ -104,8 +104,7 @@ export function readWebhooks(values: FlagValues): OutgoingWebhook[] {
       (kind === 'http' ? readHttpReceiver(field, shared) : readSlackReceiver(field, values));
     const workspace = field('workspace-regex').parsed(parsePattern);
     const branch = field('branch-regex').parsed(parsePattern);
-    if (event === 'drift') field('event').warn('has no effect: drift is not detected yet.');
-    return to && event === 'apply' ? { event, workspace, branch, to } : undefined;
+    return to && event && { event, workspace, branch, to };
   };
   const webhooks = values.yaml('webhooks')?.list(readEntry) ?? [];
 

@@ -2,13 +2,11 @@ import { UserError } from '#core/errors';
 import { HAZARD_RULES, SEVERITIES, type Severities } from '#core/hazard';
 import { Glob } from '../glob.js';
 import type { Rule } from '../settings.js';
-import { unimplementedTable } from '../unimplemented.js';
 import type { YamlValue } from '../yaml/yaml-value.js';
 import { readCredentials } from './credentials.js';
+import { readDrift } from './drift.js';
 import { readNetwork } from './network.js';
 import { readSources } from './sources.js';
-
-const LATER_KEYS = unimplementedTable([['drift', {}]]);
 
 /** A rule that can match nothing would silently leave its projects without it. */
 function parseRuleGlob(text: string): Glob {
@@ -39,27 +37,26 @@ function readHazards(value: YamlValue): Severities {
 }
 
 export function readRule(value: YamlValue): Rule | undefined {
-  const field = value.fields(
-    [
-      'dir',
-      'workspace',
-      'credentials',
-      'approvals',
-      'hazards',
-      'unverified_apply',
-      'verify_before_apply',
-      'apply_when',
-      'network',
-      'sources',
-    ],
-    LATER_KEYS,
-  );
+  const field = value.fields([
+    'dir',
+    'workspace',
+    'credentials',
+    'approvals',
+    'hazards',
+    'unverified_apply',
+    'verify_before_apply',
+    'apply_when',
+    'drift',
+    'network',
+    'sources',
+  ]);
   const dir = field('dir').required('dir: "**"').parsed(parseRuleGlob);
   const rest = {
     workspace: field('workspace').parsed(parseRuleGlob),
     credentials: readCredentials(field('credentials')),
     approvals: readApprovals(field('approvals')),
     hazards: readHazards(field('hazards')),
+    drift: readDrift(field('drift')),
     network: readNetwork(field('network')),
     sources: readSources(field('sources')),
     unverifiedApply: field('unverified_apply').boolean(),

@@ -3,6 +3,7 @@ import type { Comment } from '../forge.js';
 
 export const positiveId = z.number().int().positive();
 export const withId = z.object({ id: positiveId });
+export const defaultBranchReply = z.object({ default_branch: z.string().min(1) });
 export const timestamp = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
 
 /** A user's name. The forges call a deleted account "ghost", or leave it out. */

@@ -1,7 +1,7 @@
 import type { ForgeSettings } from '#config/settings';
 import type { Budget } from '../budget.js';
 import { checkSha, remoteOf } from '../common/names.js';
-import { commentReply, oldestFirst, withId } from '../common/replies.js';
+import { commentReply, defaultBranchReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
 import {
   RECENT_PULLS,
@@ -15,6 +15,7 @@ import { canWrite, isTeamMember, listTeamsOf } from './access.js';
 import { GiteaClient, listOf, repoPath } from './client.js';
 import { toHistory, toPull, toReviews } from './convert.js';
 import { GiteaActions } from './gitea-actions.js';
+import { GiteaIssues } from './gitea-issues.js';
 import { findObstacles } from './merge-obstacles.js';
 import * as replies from './replies.js';
 import { readWebhook } from './webhook.js';
@@ -28,6 +29,7 @@ export class GiteaForge implements Forge {
   /** Gitea sets none, but it slows down on long comments and sends each back as a webhook. */
   readonly commentLimit = 65_536;
   readonly actions: GiteaActions;
+  readonly issues: GiteaIssues;
   private readonly client: GiteaClient;
 
   constructor(
@@ -38,6 +40,7 @@ export class GiteaForge implements Forge {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
     this.client = new GiteaClient(settings, timeoutMs, budget);
+    this.issues = new GiteaIssues(this.client, settings.user);
     this.actions = new GiteaActions(this.client);
   }
 
@@ -76,6 +79,10 @@ export class GiteaForge implements Forge {
     // and `X-Total-Count` counts only that page, so the end could not be found.
     const path = repoPath(repo, 'issues', number, 'timeline');
     return toHistory(await this.client.get(path, listOf(replies.timelineReply)));
+  }
+
+  async getDefaultBranch(repo: string) {
+    return (await this.client.get(repoPath(repo), defaultBranchReply)).default_branch;
   }
 
   async getBranchHead(repo: string, branch: string) {

@@ -2,7 +2,7 @@ import type { ForgeSettings } from '#config/settings';
 import type { Budget } from '../budget.js';
 import { unseenTeam, whenRefused } from '../common/failures.js';
 import { checkName, checkSha, remoteOf, splitRepo } from '../common/names.js';
-import { commentReply, oldestFirst, withId } from '../common/replies.js';
+import { commentReply, defaultBranchReply, oldestFirst, withId } from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
 import {
   RECENT_PULLS,
@@ -17,6 +17,7 @@ import { connectBot } from './bot.js';
 import type { GithubClient, Tokens } from './client.js';
 import { givesVerdict, toHistory, toObstacles, toPull, toReviews } from './convert.js';
 import { GithubActions } from './github-actions.js';
+import { GithubIssues } from './github-issues.js';
 import type { GithubApp } from './github-app.js';
 import { readMergeFacts } from './merge-facts.js';
 import { blockedBy, explainBlock } from './merge-obstacles.js';
@@ -36,6 +37,7 @@ export class GithubForge implements Forge {
   readonly app: GithubApp | undefined;
   readonly commentLimit = 65_536;
   readonly actions: GithubActions;
+  readonly issues: GithubIssues;
   private readonly client: GithubClient;
   private readonly tokens: Tokens;
 
@@ -49,6 +51,11 @@ export class GithubForge implements Forge {
     this.app = bot.app;
     this.tokens = bot.tokens;
     this.client = bot.client;
+    this.issues = new GithubIssues(this.client, async (repo) => {
+      // An App learns its own name with its first token.
+      await this.gitRemote(repo);
+      return this.botUser;
+    });
     this.actions = new GithubActions(this.client);
   }
 
@@ -88,6 +95,11 @@ export class GithubForge implements Forge {
   async getHistory(pull: PullRef) {
     const route = `GET ${ISSUE}/events`;
     return toHistory(await this.client.getPages(route, paramsOf(pull), replies.eventReply));
+  }
+
+  async getDefaultBranch(repo: string) {
+    return (await this.client.call(`GET ${REPO}`, splitRepo(repo), defaultBranchReply))
+      .default_branch;
   }
 
   async getBranchHead(repo: string, branch: string) {

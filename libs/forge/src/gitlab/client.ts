@@ -50,6 +50,7 @@ function resourcesOf(
     groupHooks: new gitbeaker.GroupHooks(options),
     groupMembers: new gitbeaker.GroupMembers(options),
     groups: new gitbeaker.Groups(options),
+    issues: new gitbeaker.Issues(options),
     members: new gitbeaker.ProjectMembers(options),
     mergeRequests: new gitbeaker.MergeRequests(options),
     notes: new gitbeaker.MergeRequestNotes(options),

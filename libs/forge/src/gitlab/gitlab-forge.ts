@@ -16,6 +16,7 @@ import { accessOf, isTeamMember, listTeamsOf } from './access.js';
 import { ALL_PAGES, GitlabClient } from './client.js';
 import { toComment, toHistory, toPull, withoutQuickActions } from './convert.js';
 import { GitlabActions } from './gitlab-actions.js';
+import { GitlabIssues } from './gitlab-issues.js';
 import { findObstacles, readMergeFacts } from './merge-obstacles.js';
 import { checkProject, projectPath } from './names.js';
 import { getProject, listNotes, listVersions } from './reads.js';
@@ -34,6 +35,7 @@ export class GitlabForge implements Forge {
   /** At four bytes a character, this stays below GitLab's megabyte. */
   readonly commentLimit = 200_000;
   readonly actions: GitlabActions;
+  readonly issues: GitlabIssues;
   private readonly client: GitlabClient;
 
   constructor(
@@ -44,6 +46,7 @@ export class GitlabForge implements Forge {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
     this.client = new GitlabClient(settings, timeoutMs, budget);
+    this.issues = new GitlabIssues(this.client);
     this.actions = new GitlabActions(this.client, settings.user);
   }
 
@@ -99,6 +102,10 @@ export class GitlabForge implements Forge {
       listVersions(this.client, pull),
     ]);
     return toHistory(notes, events, versions);
+  }
+
+  async getDefaultBranch(repo: string) {
+    return (await getProject(this.client, repo)).default_branch;
   }
 
   async getBranchHead(repo: string, branch: string) {

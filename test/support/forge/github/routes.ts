@@ -1,6 +1,7 @@
 import { git } from '../git.js';
 import type { Activity } from './activity.js';
 import { answerQuery } from './graphql.js';
+import { issueJson, issueOf, issuesOf, openIssue } from './issues.js';
 import { commentJson, eventJson, protectionJson, pullJson, repoJson, reviewJson } from './json.js';
 import { mergeableState } from './merging.js';
 import { commentOf, type Site, tipOf } from './model.js';
@@ -58,6 +59,17 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     namedComment(call).reactions.add(call.input.content);
     return { id: call.site.nextId() };
   },
+  [`GET ${REPO}/issues`]: (call) =>
+    issuesOf(repoOf(call))
+      .filter(({ state }) => state === call.query.get('state'))
+      .filter(({ author }) => author === call.query.get('creator'))
+      .map(issueJson),
+  [`POST ${REPO}/issues`]: (call) => {
+    checkLength('body', call.input.body, 65_536);
+    return issueJson(openIssue(repoOf(call), { ...call.input, author: call.user }));
+  },
+  [`PATCH ${REPO}/issues/:number`]: (call) =>
+    issueJson(Object.assign(issueOf(repoOf(call), call.params.number) ?? notFound(), call.input)),
   'POST /api/graphql': answerQuery,
   [`GET ${REPO}`]: (call) => ({
     ...repoJson(call.site, repoOf(call)),

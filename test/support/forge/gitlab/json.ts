@@ -213,3 +213,9 @@ export const pipelineHook = (
   object_attributes: { id, sha, ref, source, status },
   merge_request: { iid: pull.number, source_branch: pull.branch, target_branch: pull.base },
 });
+
+export const issueJson = (issue: { number: number; url: string; body: string }): shape.Issue => ({
+  iid: issue.number,
+  web_url: issue.url,
+  description: issue.body,
+});

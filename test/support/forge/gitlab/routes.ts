@@ -1,4 +1,5 @@
 import { git } from '../git.js';
+import { issueOf, issuesOf, openIssue } from '../github/issues.js';
 import { mergeableState } from '../github/merging.js';
 import { tipOf } from '../github/model.js';
 import * as json from './json.js';
@@ -75,6 +76,21 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
         .filter(({ name }) => name === (call.input.name ?? name))
         .map((job) => json.statusJson(pipeline, job)),
     ),
+  [`GET ${PROJECT}/issues`]: (call) =>
+    issuesOf(repoOf(call))
+      .filter(({ state }) => call.input.state !== 'opened' || state === 'open')
+      .filter(({ author }) => call.input.scope !== 'created_by_me' || author === call.user)
+      .map(json.issueJson),
+  [`POST ${PROJECT}/issues`]: (call) => {
+    const { title, description: body } = call.input;
+    return json.issueJson(openIssue(repoOf(call), { title, body, author: call.user }));
+  },
+  [`PUT ${PROJECT}/issues/:iid`]: (call) => {
+    const { title, description: body, state_event: event } = call.input;
+    const issue = issueOf(repoOf(call), call.params.iid) ?? notFound();
+    const state = event === 'close' ? 'closed' : issue.state;
+    return json.issueJson(Object.assign(issue, { title, body, state }));
+  },
   [`GET ${PROJECT}/pipelines`]: (call) =>
     pipelinesOf(call, call.input.sha).toReversed().map(json.pipelineJson),
   [`POST ${PROJECT}/statuses/:sha`]: async (call) => {

@@ -17,6 +17,7 @@ export type Branch = Some<api.BranchSchema>;
 export type Commit = Some<api.CommitSchema>;
 export type Pipeline = Some<api.PipelineSchema>;
 export type Status = Some<api.CommitStatusSchema>;
+export type Issue = Some<api.IssueSchema>;
 export type Note = Some<api.MergeRequestNoteSchema>;
 export type Version = Some<api.MergeRequestDiffVersionsSchema>;
 export type Reviewer = Some<api.MergeRequestReviewerSchema>;

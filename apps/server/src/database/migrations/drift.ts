@@ -30,6 +30,7 @@ export class Drift1798530000600 implements MigrationInterface {
           project: optional(text),
           branch: optional(text),
           commitSha: optional(text),
+          runId: optional(text),
           setup: optional(text),
           requestedBy: optional(text),
           stateVersion: integer,
@@ -42,6 +43,7 @@ export class Drift1798530000600 implements MigrationInterface {
         },
         index('drift_checks_project', 'projectKey', 'createdAt'),
         index('drift_checks_status', 'status'),
+        index('drift_checks_run', 'runId'),
         index('drift_checks_age', 'endedAt'),
       ),
     );

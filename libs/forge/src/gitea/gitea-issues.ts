@@ -1,0 +1,26 @@
+import { sameUser } from '#core/same-user';
+import { issueReply, toIssue } from '../common/issue-reply.js';
+import type { Issues, IssueText } from '../issues.js';
+import { listOf, repoPath, type GiteaClient } from './client.js';
+
+export class GiteaIssues implements Issues {
+  constructor(
+    private readonly client: GiteaClient,
+    private readonly botUser: string,
+  ) {}
+
+  async listOpen(repo: string) {
+    const query = { state: 'open', type: 'issues', created_by: this.botUser };
+    const all = await this.client.getPages(repoPath(repo, 'issues'), listOf(issueReply), query);
+    return all.filter(({ user }) => sameUser(user, this.botUser)).map(toIssue);
+  }
+
+  async open(repo: string, text: IssueText) {
+    return toIssue(await this.client.post(repoPath(repo, 'issues'), text, issueReply));
+  }
+
+  edit(repo: string, number: number, text: IssueText, { close } = { close: false }) {
+    const change = { ...text, ...(close && { state: 'closed' }) };
+    return this.client.change('PATCH', repoPath(repo, 'issues', number), change);
+  }
+}
