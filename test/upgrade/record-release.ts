@@ -1,4 +1,5 @@
 // Run by remake.js.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { create } from 'tar';
 import { expect, it, onTestFinished } from 'vitest';
@@ -9,6 +10,7 @@ import { headlines } from '../support/e2e/tally.js';
 import { valueProject } from '../support/e2e/terraform.js';
 import { startGithubRig } from '../support/forge/index.js';
 import { fixtureOf } from './releases.js';
+import { configKeysOf, flagsOf, SURFACE_DIR } from './surface.js';
 
 const { RELEASE_COMMIT, RELEASE_CHECKOUT } = process.env;
 
@@ -43,4 +45,17 @@ it("records the release's data dir, whose approved plan today's server then appl
   await applied(second);
   const events = await today.auditEvents(repo.id);
   expect(events.filter(({ action }) => action === 'plan.request')).toHaveLength(2);
+});
+
+it("records the release's flags, configuration keys and OpenAPI document", async () => {
+  const { openApiDocument } = await import(join(RELEASE_CHECKOUT, 'dist/libs/api/src/openapi.js'));
+  const surface = {
+    'flags.txt': (await flagsOf(RELEASE_CHECKOUT)).join('\n'),
+    'config-keys.txt': configKeysOf(RELEASE_CHECKOUT).join('\n'),
+    'openapi.json': JSON.stringify(openApiDocument(), null, 1),
+  };
+  for (const [name, text] of Object.entries(surface)) {
+    expect(text.length).toBeGreaterThan(1000);
+    writeFileSync(join(SURFACE_DIR, name), `${text}\n`);
+  }
 });
