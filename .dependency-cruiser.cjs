@@ -4,6 +4,7 @@ const SERVER_LAYERS = {
     'webhooks',
     'gateway',
     'reconciler',
+    'merge-queue',
     'drift',
     'api',
     'atlantis-api',

@@ -65,6 +65,10 @@ beforeAll(async () => {
   const status = { context: 'ci', state: 'success', description: '', targetUrl: pull.url };
   await forge.setStatus(name, pull.headSha, status);
   rig.driver.repo(name).rules.clear();
+  rig.driver.requireQueue(name, 'main');
+  await forge.queues.add(pull, null);
+  await forge.queues.read(name, 'main');
+  rig.driver.repo(name).queues.clear();
   await forge.actions.merge(pull, null);
   await forge.actions.deleteBranch(name, pull.headBranch);
 });
@@ -125,7 +129,7 @@ function toStatements({ method, url, input, result }, templates: string[]): stri
 it("sends GraphQL that GitHub's schema takes", () => {
   const queries = new Set(exchanges.flatMap(({ input }) => input.query ?? []));
 
-  expect(queries.size).toBeGreaterThanOrEqual(7);
+  expect(queries.size).toBeGreaterThanOrEqual(10);
   expect([...queries].flatMap((query) => validate(query))).toEqual([]);
 });
 

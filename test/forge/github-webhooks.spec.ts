@@ -13,6 +13,7 @@ function read(name, payload): any {
 }
 
 function expectedEvent(name, { action, issue, comment, pull_request: pull, ref, ref_type }) {
+  if (name === 'merge_group') return { kind: 'queue', branch: 'main' };
   if (name === 'push' && ref.startsWith('refs/heads/'))
     return { kind: 'branch', branch: ref.slice(11) };
   if (name === 'delete' && ref_type === 'branch') return { kind: 'branch', push: null };
@@ -39,7 +40,7 @@ it("reads or ignores each of GitHub's example payloads, and finds none malformed
       kinds.add(event?.kind);
     }
   }
-  expect([...kinds]).toEqual(expect.arrayContaining(['pull', 'branch', undefined]));
+  expect([...kinds]).toEqual(expect.arrayContaining(['pull', 'branch', 'queue', undefined]));
 });
 
 it('reads the example comments as commands once they are on a pull', () => {

@@ -15,6 +15,7 @@ import { SigningKey } from './identity/signing-key.entity.js';
 import { InboxEntry } from './inbox/inbox-entry.entity.js';
 import { LockWaiter, ProjectLock } from './locks/lock.entities.js';
 import { LogChunk } from './logs/log-chunk.entity.js';
+import { QueueCheck } from './merge-queue/queue-check.entity.js';
 import { OutboxMessage } from './outbox/outbox-message.entity.js';
 import { Plan } from './plans/plan.entity.js';
 import { PolicyApproval } from './policies/policy-approval.entity.js';
@@ -68,6 +69,7 @@ export const ENTITIES = [
   Proposal,
   PullProject,
   PushRecord,
+  QueueCheck,
   Run,
   RunToken,
   SeenReview,

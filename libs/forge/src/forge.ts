@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { UnavailableError } from '#core/errors';
 import type { ForgeApp } from './forge-app.js';
 import type { Issues } from './issues.js';
+import type { MergeQueues } from './merge-queues.js';
 import type { PullActions } from './pull-actions.js';
 
 export interface PullRef {
@@ -99,7 +100,18 @@ export type WebhookEvent = {
 } &
   /** `lacksStatuses`: the forge has started the pull's checks afresh, without those sent so far. */
   (
-    | { kind: 'pull'; number: number; push: Push | null; lacksStatuses?: true }
+    | {
+        kind: 'pull';
+        number: number;
+        push: Push | null;
+        lacksStatuses?: true;
+        /** Those checks may be for a commit in this branch's merge queue. */
+        mayBeQueuedOn?: string;
+      }
+    /** The branch's merge queue has changed. */
+    | { kind: 'queue'; branch: string }
+    /** Like `lacksStatuses`, for whichever pulls have this head. */
+    | { kind: 'checks'; sha: string }
     | {
         kind: 'comment';
         number: number;
@@ -163,6 +175,8 @@ export interface Forge {
   readonly actions: PullActions;
   readonly issues: Issues;
   readonly app?: ForgeApp | undefined;
+  /** Absent on a forge that has none. */
+  readonly queues?: MergeQueues | undefined;
 
   /** Checks the signature over the raw body before parsing it. Does no I/O. */
   readWebhook(request: WebhookRequest): WebhookReading;

@@ -19,11 +19,12 @@ export function appManifest(serverUrl: string, redirectUrl: string) {
       contents: 'write',
       issues: 'write',
       members: 'read',
+      merge_queues: 'read',
       metadata: 'read',
       pull_requests: 'write',
       statuses: 'write',
     },
-    default_events: ['issue_comment', 'pull_request', 'pull_request_review', 'push'],
+    default_events: ['issue_comment', 'merge_group', 'pull_request', 'pull_request_review', 'push'],
   } as const;
 }
 

@@ -10,6 +10,7 @@ export type AuditAction =
   | 'pull.automerge'
   | 'pull.unapplied'
   | 'pull.finish'
+  | 'queue.check'
   | 'pull.problem'
   | 'fix.start'
   | 'fix.end'

@@ -9,6 +9,7 @@ import { Conversation1798520000800 } from './migrations/conversation.js';
 import { DriftFixes1798530000700 } from './migrations/drift-fixes.js';
 import { Drift1798530000600 } from './migrations/drift.js';
 import { ForgeBudget1798530000100 } from './migrations/forge-budget.js';
+import { MergeQueue1798530000200 } from './migrations/merge-queue.js';
 import { HookRuns1798520000100 } from './migrations/hook-runs.js';
 import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js';
 import { InitialSchema1798156800000 } from './migrations/initial-schema.js';
@@ -44,6 +45,7 @@ const MIGRATIONS = [
   IdentityAndKeys1798520000600,
   OrderAndRemovals1798520000300,
   AfterMerge1798530000300,
+  MergeQueue1798530000200,
   Drift1798530000600,
   DriftFixes1798530000700,
 ];

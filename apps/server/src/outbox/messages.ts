@@ -31,7 +31,12 @@ export interface Messages {
     baseBranch: string;
     deleteBranch: boolean;
     tries: number;
+    /** It has joined a merge queue, and only its branch is left to delete. */
+    queued?: true;
   };
+  /** Read the branch's merge queue, and report on its commits. */
+  'queue.check': { repoId: string; branch: string };
+  'queue.check-later': Messages['queue.check'];
 }
 
 export type Topic = keyof Messages;
@@ -58,6 +63,8 @@ export const TOPICS: Record<Topic, TopicRules> = {
   'comment.react': { stream: 'speech', coalesce: false },
   'comments.fold': { stream: 'speech', coalesce: true },
   'pull.merge': { stream: 'speech', coalesce: false },
+  'queue.check': { stream: 'work', coalesce: true },
+  'queue.check-later': { stream: 'work', coalesce: true },
 };
 
 export interface Delivery {

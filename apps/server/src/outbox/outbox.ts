@@ -65,6 +65,15 @@ export class Outbox {
     return this.add(tx, 'pull.merge', lane, merge, delayMs);
   }
 
+  checkQueue(tx: Transaction, queue: Messages['queue.check']): Promise<void> {
+    return this.add(tx, 'queue.check', `queue:${queue.repoId}:${queue.branch}`, queue);
+  }
+
+  checkQueueLater(tx: Transaction, queue: Messages['queue.check'], delayMs: number): Promise<void> {
+    const lane = `later:queue:${queue.repoId}:${queue.branch}`;
+    return this.add(tx, 'queue.check-later', lane, queue, delayMs);
+  }
+
   /** A receiver that hangs holds up only its own lane. */
   sendNews(tx: Transaction, delivery: Messages['news.send']): Promise<void> {
     return this.add(tx, 'news.send', `news:${delivery.receiver}`, delivery);

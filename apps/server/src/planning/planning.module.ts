@@ -76,6 +76,7 @@ import { Surveyor } from './surveyor.js';
     Surveyor,
     Planner,
     Roster,
+    Removals,
     PullFollower,
     RunSpecs,
     PlanPhase,

@@ -82,7 +82,7 @@ export class Surveyor {
       : { ...view, survey: null, problem: result, hooks };
   }
 
-  private async surveyOn(
+  async surveyOn(
     view: PullView,
     baseSha: string,
     hooks?: HookState,

@@ -6,6 +6,7 @@ import { IdentityModule } from '../identity/identity.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
 import { LogsModule } from '../logs/logs.module.js';
 import { MasterKeysModule } from '../master-keys/master-keys.module.js';
+import { MergeQueueModule } from '../merge-queue/merge-queue.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
@@ -25,6 +26,7 @@ import { Redeliveries } from './redeliveries.js';
     InboxModule,
     LogsModule,
     MasterKeysModule,
+    MergeQueueModule,
     PlanningModule,
     ProposalsModule,
     RepositoriesModule,

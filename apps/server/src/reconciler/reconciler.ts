@@ -10,6 +10,7 @@ import { Fleet } from '../fleet/fleet.js';
 import { SigningKeys } from '../identity/signing-keys.js';
 import { RunLogs } from '../logs/run-logs.js';
 import { KeyWatch } from '../master-keys/key-watch.js';
+import { QueuePoller } from '../merge-queue/queue-poller.js';
 import { Retention } from '../retention/retention.js';
 import { asLeader } from './as-leader.js';
 import { ForgePoller } from './forge-poller.js';
@@ -32,6 +33,7 @@ export class Reconciler {
     private readonly fleet: Fleet,
     private readonly housekeeper: Housekeeper,
     private readonly poller: ForgePoller,
+    private readonly queuePoller: QueuePoller,
     private readonly redeliveries: Redeliveries,
     private readonly logs: RunLogs,
     private readonly pruner: Pruner,
@@ -69,6 +71,7 @@ export class Reconciler {
         this.housekeeper.pass({ judgeSilence: fleet.couldHaveHeard }),
       ),
       lead(reconcileIntervalMs, () => this.poller.pass(signal)),
+      lead(reconcileIntervalMs, () => this.queuePoller.pass(signal)),
       lead(REDELIVERY_INTERVAL_MS, () => this.redeliveries.pass(signal)),
       lead(reconcileIntervalMs, () => this.logs.archive(signal)),
       lead(TIDY_INTERVAL_MS, () => this.pruner.prune()),

@@ -17,11 +17,13 @@ import { Proposals } from '../proposals/proposals.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
+import { deleteMergedBranch } from './automerge-branch.js';
 import { StatusReporter } from './status-reporter.js';
 
 type Order = Messages['pull.merge'];
 
 const RETRY_DELAYS_MS = [1000, 2000, 4000, 8000];
+const QUEUED_POLL_MS = 60_000;
 
 /** Merges a pull once all its projects are applied. */
 @Injectable()
@@ -81,14 +83,22 @@ export class Automerge implements OnModuleInit {
     const repository = this.repositories.find(order.repoId);
     if (!repository) return;
     const pull = await repository.forge.getPull({ repo: repository.name, number: order.number });
+    if (order.queued) return this.awaitQueue(repository, pull, order);
     // Someone was quicker, unless this is our own merge, whose answer was lost.
     if (pull.state === 'merged' && !isRetry) return;
     const batch = await this.database.read((tx) =>
       tx.findOneByOrFail(Batch, { id: order.batchId }),
     );
+    const place =
+      (pull.state === 'open' && (await repository.forge.queues?.placeOf(pull))) || 'none';
+    if (place === 'queued' && !isRetry) return this.awaitQueue(repository, pull, order);
+    const queued = place !== 'none';
     const blockers =
-      pull.state === 'merged' ? [] : await this.tryMerge(repository, pull, order, batch);
-    if (blockers.length === 0 && order.deleteBranch) await this.deleteBranch(repository, pull);
+      pull.state === 'merged' || place === 'queued'
+        ? []
+        : await this.tryMerge(repository, pull, order, batch, queued);
+    const deletes = blockers.length === 0 && order.deleteBranch;
+    if (deletes && !queued) await deleteMergedBranch(repository, pull, this.runtime.logger);
 
     await this.database.transaction(async (tx) => {
       const delayMs = RETRY_DELAYS_MS[order.tries];
@@ -99,8 +109,9 @@ export class Automerge implements OnModuleInit {
         action: 'pull.automerge',
         outcome: blockers.length === 0 ? 'ok' : 'refused',
         subject: { ...pullSubject(order), commit: order.headSha },
-        details: { blockers },
+        details: { blockers, ...(queued && { queued }) },
       });
+      if (deletes && queued) await this.followQueue(tx, order);
       return blockers.length === 0
         ? this.outbox.sync(tx, order)
         : this.outbox.notify(tx, order, { kind: 'not-merged', blockers });
@@ -112,6 +123,7 @@ export class Automerge implements OnModuleInit {
     pull: Pull,
     order: Order,
     batch: Batch,
+    byQueue: boolean,
   ): Promise<MergeBlocker[]> {
     const { stopLabels, automergeMethod } = this.runtime.settings.conversation;
     try {
@@ -129,25 +141,30 @@ export class Automerge implements OnModuleInit {
           obstacles: obstacles.map(describeObstacle),
         }),
       );
-      if (blockers.length === 0)
-        await forge.actions.merge(pull, batch.automerge?.method ?? automergeMethod);
-      return blockers;
+      if (blockers.length > 0) return blockers;
+      const method = batch.automerge?.method ?? automergeMethod;
+      await (byQueue ? forge.queues?.add(pull, method) : forge.actions.merge(pull, method));
+      return [];
     } catch (error) {
       if (!(error instanceof ForgeRefusedError)) throw error;
       return [{ kind: 'forge-refused', text: error.message }];
     }
   }
 
-  /** Never a fork's branch, nor the default one. */
-  private async deleteBranch({ forge, name }: Repository, pull: Pull): Promise<void> {
-    if (pull.origin !== 'branch' || pull.headBranch === pull.defaultBranch) return;
-    try {
-      // A push since the merge would be lost with it.
-      if ((await forge.getBranchHead(name, pull.headBranch)) !== pull.headSha) return;
-      await forge.actions.deleteBranch(name, pull.headBranch);
-    } catch (error) {
-      if (!(error instanceof ForgeRefusedError)) throw error;
-      this.runtime.logger.info(`The merged branch was not deleted. ${error.message}`);
-    }
+  /** Deleting the branch of a queued pull would close it, so that waits for the merge. */
+  private async awaitQueue(repository: Repository, pull: Pull, order: Order): Promise<void> {
+    if (!order.deleteBranch || pull.headSha !== order.headSha) return;
+    const isQueued = (await repository.forge.queues?.placeOf(pull)) === 'queued';
+    if (pull.state === 'open' && isQueued)
+      return this.database.transaction((tx) => this.followQueue(tx, order));
+    // Read again, since it may have left the queue by being merged just now.
+    const latest = await repository.forge.getPull(pull);
+    if (latest.state === 'merged')
+      await deleteMergedBranch(repository, latest, this.runtime.logger);
+  }
+
+  private followQueue(tx: Transaction, order: Order): Promise<void> {
+    const delayMs = Math.min(1000 * 2 ** order.tries, QUEUED_POLL_MS);
+    return this.outbox.merge(tx, { ...order, queued: true, tries: order.tries + 1 }, delayMs);
   }
 }

@@ -139,7 +139,7 @@ export class StatusReporter implements OnModuleInit {
     return tx.findBy(Proposal, { ...OPEN_PULL, repoId, headSha, id: Not(id) });
   }
 
-  private async desiredBy(tx: Transaction, proposal: Proposal, sentContexts: Set<string>) {
+  async desiredBy(tx: Transaction, proposal: Proposal, sentContexts: Set<string>) {
     const unresolved = await this.projects.listUnresolved(tx, proposal.repoId);
     const { statusName, executableName, repoConfig } = this.runtime.settings;
     let checksPolicies = resolvePolicies(repoConfig, proposal.repoId) !== null;

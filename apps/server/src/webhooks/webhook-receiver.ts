@@ -14,6 +14,9 @@ import { Pushers } from '../proposals/pushers.js';
 import { resendStatuses } from '../reports/resend-statuses.js';
 import { Repositories } from '../repositories/repositories.js';
 
+/** A forge may send the webhook a moment before its queue shows the commit. */
+const QUEUE_LAG_MS = 5000;
+
 export interface Receipt {
   outcome: 'accepted' | 'ignored' | 'invalid' | 'forbidden';
   message: string;
@@ -82,6 +85,13 @@ export class WebhookReceiver {
     event: WebhookEvent,
     id: string,
   ) {
+    if (event.kind === 'queue' || event.kind === 'checks') {
+      await this.inbox.store(tx, { id, proposalId: null, event });
+      if (event.kind === 'queue') return this.checkQueue(tx, repoId, event.branch);
+      for (const open of await this.proposals.listOpen(tx, repoId))
+        if (open.headSha === event.sha) await resendStatuses(tx, this.outbox, open);
+      return;
+    }
     const pull = { repoId, number: event.kind === 'branch' ? NO_PULL : event.number };
     const proposalId = event.kind === 'branch' ? null : proposalIdOf(pull);
     if (event.kind === 'comment') {
@@ -99,6 +109,8 @@ export class WebhookReceiver {
     }
     await this.inbox.store(tx, { id, proposalId, event });
     if (event.kind === 'pull' && event.lacksStatuses) await resendStatuses(tx, this.outbox, pull);
+    if (event.kind === 'pull' && event.mayBeQueuedOn)
+      await this.checkQueue(tx, repoId, event.mayBeQueuedOn);
     const affected =
       event.kind === 'pull'
         ? [pull]
@@ -109,6 +121,11 @@ export class WebhookReceiver {
     const isMerge = affected.some((one) => 'headSha' in one && one.headSha === event.push?.sha);
     if (event.push && !isMerge) await this.pushers.record(tx, pull, [event.push]);
     for (const target of affected) await this.outbox.sync(tx, target);
+  }
+
+  private async checkQueue(tx: Transaction, repoId: string, branch: string) {
+    await this.outbox.checkQueue(tx, { repoId, branch });
+    await this.outbox.checkQueueLater(tx, { repoId, branch }, QUEUE_LAG_MS);
   }
 
   private refuse(outcome: 'invalid' | 'forbidden', message: string): Receipt {

@@ -36,6 +36,11 @@ const commentPayload = z.object({
   comment: commentReply,
 });
 
+const mergeGroupPayload = z.object({
+  repository,
+  merge_group: z.object({ base_ref: z.string().startsWith(BRANCH_PREFIX) }),
+});
+
 export function readPayload(
   name: string,
   payload: unknown,
@@ -45,6 +50,7 @@ export function readPayload(
     if (name === 'push') return readPush(payload);
     if (name === 'delete') return readDelete(payload);
     if (name === 'issue_comment') return readComment(payload, dialect);
+    if (name === 'merge_group') return readMergeGroup(payload);
     if (name.startsWith('pull_request')) return readPull(payload, dialect);
     return { outcome: 'ignored', reason: 'the event is not about a pull or a branch' };
   } catch (error) {
@@ -82,6 +88,11 @@ function readComment(payload: unknown, dialect: PayloadDialect): WebhookReading 
   if (action !== 'created') return found({ ...source, kind: 'pull', number, push: null });
   const authorCanWrite = dialect.commenterCanWrite(payload);
   return found({ ...source, kind: 'comment', number, comment, authorCanWrite });
+}
+
+function readMergeGroup(payload: unknown): WebhookReading {
+  const { repository: source, merge_group: group } = mergeGroupPayload.parse(payload);
+  return found({ ...source, kind: 'queue', branch: group.base_ref.slice(BRANCH_PREFIX.length) });
 }
 
 function found(event: WebhookEvent): WebhookReading {

@@ -21,6 +21,7 @@ import { GithubIssues } from './github-issues.js';
 import type { GithubApp } from './github-app.js';
 import { readMergeFacts } from './merge-facts.js';
 import { blockedBy, explainBlock } from './merge-obstacles.js';
+import { GithubMergeQueues } from './merge-queues.js';
 import * as replies from './replies.js';
 import { listTeamsOf } from './teams.js';
 import { readWebhook } from './webhook.js';
@@ -38,6 +39,7 @@ export class GithubForge implements Forge {
   readonly commentLimit = 65_536;
   readonly actions: GithubActions;
   readonly issues: GithubIssues;
+  readonly queues: GithubMergeQueues;
   private readonly client: GithubClient;
   private readonly tokens: Tokens;
 
@@ -57,6 +59,7 @@ export class GithubForge implements Forge {
       return this.botUser;
     });
     this.actions = new GithubActions(this.client);
+    this.queues = new GithubMergeQueues(this.client, this);
   }
 
   get botUser() {

@@ -6,6 +6,7 @@ import { listChecks } from './checks.js';
 import type { GithubClient } from './client.js';
 import { connection, readAllNodes } from './connections.js';
 import type { MergeFacts } from './merge-obstacles.js';
+import { placeInQueue } from './merge-queues.js';
 import { branchProtection, type MergeRule, protectionRule, rulesetRule } from './merge-rules.js';
 import { commitReply, comparisonReply, type PullReply } from './replies.js';
 
@@ -67,6 +68,7 @@ export async function readMergeFacts(
   const { reviewDecision, reviewRequests } = await client.graphql(REVIEW_STATE, asked, reviewState);
   const range = { ...repo, basehead: `${base.ref}...${head.sha}`, per_page: 1 };
   const compare = () => client.call(`GET ${REPO}/compare/{basehead}`, range, comparisonReply);
+  const hasQueue = (await placeInQueue(client, { repo: base.repo.full_name, number })) !== 'none';
   return {
     repo: { id: base.repo.id, name: base.repo.full_name },
     headSha: head.sha,
@@ -75,7 +77,9 @@ export async function readMergeFacts(
     reviews,
     reviewDecision,
     awaitsCodeOwner: reviewRequests.nodes.some(({ asCodeOwner }) => asCodeOwner),
-    isBehind: asks('upToDate') && (await compare()).behind_by > 0,
+    hasQueue,
+    // A queue brings the base in by itself.
+    isBehind: !hasQueue && asks('upToDate') && (await compare()).behind_by > 0,
     hasOpenThreads:
       asks('resolvedThreads') &&
       (await readAllNodes(client, THREADS, asked, threads)).some(({ isResolved }) => !isResolved),

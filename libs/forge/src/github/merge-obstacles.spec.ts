@@ -27,6 +27,15 @@ it('keeps a block that our own status does not explain', () => {
   ]);
 });
 
+it('takes a merge queue as the reason for a block, once all else is met', () => {
+  const facts = { checks: [check('atlantis/apply')], hasQueue: true };
+
+  expect(explain([], facts)).toEqual([]);
+  expect(explain([{ checks: [{ context: 'ci', appId: null }] }], facts)).toEqual([
+    { kind: 'check', context: 'ci' },
+  ]);
+});
+
 it.each([
   ['has not reported', []],
   ['comes from another App', [check('ci', { appId: 6 })]],

@@ -12,6 +12,8 @@ export interface MergeFacts {
   /** Null where GitHub gives none, as it may although a ruleset asks for reviews. */
   reviewDecision: string | null;
   awaitsCodeOwner: boolean;
+  /** The base takes pulls only through a merge queue. */
+  hasQueue: boolean;
   isBehind: boolean;
   hasOpenThreads: boolean;
   hasUnsignedCommits: boolean;
@@ -23,8 +25,8 @@ export const blockedBy = (what: string): MergeObstacle => ({
 });
 
 /**
- * GitHub says `blocked` and not why. The answer is empty only if a status of our own explains it,
- * and every other rule is known to be met.
+ * GitHub says `blocked` and not why. The answer is empty only if a status of our own or a merge
+ * queue explains it, and every other rule is known to be met.
  */
 export function explainBlock(
   facts: MergeFacts,
@@ -44,7 +46,7 @@ export function explainBlock(
   if (unjudged.size > 0) {
     return [blockedBy(`a rule that Planlock cannot judge: ${[...unjudged].join(', ')}`)];
   }
-  return unmet.length > 0 ? [] : [{ kind: 'forge-says', state: 'blocked' }];
+  return unmet.length > 0 || facts.hasQueue ? [] : [{ kind: 'forge-says', state: 'blocked' }];
 }
 
 function findUnmetChecks({ rules, checks }: MergeFacts): string[] {

@@ -53,6 +53,7 @@ function resourcesOf(
     issues: new gitbeaker.Issues(options),
     members: new gitbeaker.ProjectMembers(options),
     mergeRequests: new gitbeaker.MergeRequests(options),
+    mergeTrains: new gitbeaker.MergeTrains(options),
     notes: new gitbeaker.MergeRequestNotes(options),
     pipelines: new gitbeaker.Pipelines(options),
     projectHooks: new gitbeaker.ProjectHooks(options),

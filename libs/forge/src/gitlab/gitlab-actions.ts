@@ -46,10 +46,7 @@ export class GitlabActions implements PullActions {
   }
 
   async merge(pull: PullHead, method: MergeMethod | null) {
-    const options = { sha: checkSha(pull.headSha), ...(method && { squash: method === 'squash' }) };
-    if (method === 'merge' || method === 'rebase') await this.checkMethod(pull.repo, method);
-    // The pipeline turns green a moment after its last status does.
-    await getMergeState(this.client, pull, [...UNSETTLED, ...PIPELINE_STATES]);
+    const options = await prepareMerge(this.client, pull, method);
     await this.client.call('a merge', withId, (api) =>
       api.mergeRequests.merge(pull.repo, pull.number, options),
     );
@@ -60,12 +57,25 @@ export class GitlabActions implements PullActions {
       api.branches.remove(checkProject(repo), checkName(branch)),
     );
   }
+}
 
-  /** Apart from squashing, the project's settings alone say how GitLab merges. */
-  private async checkMethod(repo: string, method: 'merge' | 'rebase') {
-    const actual = (await getProject(this.client, repo)).merge_method === 'ff' ? 'rebase' : 'merge';
-    if (actual === method) return;
-    const remedy = `Ask for ${actual} or squash, or change the project's merge method.`;
-    throw new ForgeRefusedError(`${repo} does not merge by the method ${method}. ${remedy}`, 405);
-  }
+/** The options of a merge, direct or by train, once GitLab is ready for it. */
+export async function prepareMerge(
+  client: GitlabClient,
+  pull: PullHead,
+  method: MergeMethod | null,
+) {
+  const options = { sha: checkSha(pull.headSha), ...(method && { squash: method === 'squash' }) };
+  if (method === 'merge' || method === 'rebase') await checkMethod(client, pull.repo, method);
+  // The pipeline turns green a moment after its last status does.
+  await getMergeState(client, pull, [...UNSETTLED, ...PIPELINE_STATES]);
+  return options;
+}
+
+/** Apart from squashing, the project's settings alone say how GitLab merges. */
+async function checkMethod(client: GitlabClient, repo: string, method: 'merge' | 'rebase') {
+  const actual = (await getProject(client, repo)).merge_method === 'ff' ? 'rebase' : 'merge';
+  if (actual === method) return;
+  const remedy = `Ask for ${actual} or squash, or change the project's merge method.`;
+  throw new ForgeRefusedError(`${repo} does not merge by the method ${method}. ${remedy}`, 405);
 }

@@ -18,6 +18,7 @@ import { toComment, toHistory, toPull, withoutQuickActions } from './convert.js'
 import { GitlabActions } from './gitlab-actions.js';
 import { GitlabIssues } from './gitlab-issues.js';
 import { findObstacles, readMergeFacts } from './merge-obstacles.js';
+import { GitlabMergeTrains } from './merge-trains.js';
 import { checkProject, projectPath } from './names.js';
 import { getProject, listNotes, listVersions } from './reads.js';
 import * as replies from './replies.js';
@@ -36,6 +37,7 @@ export class GitlabForge implements Forge {
   readonly commentLimit = 200_000;
   readonly actions: GitlabActions;
   readonly issues: GitlabIssues;
+  readonly queues: GitlabMergeTrains;
   private readonly client: GitlabClient;
 
   constructor(
@@ -48,6 +50,7 @@ export class GitlabForge implements Forge {
     this.client = new GitlabClient(settings, timeoutMs, budget);
     this.issues = new GitlabIssues(this.client);
     this.actions = new GitlabActions(this.client, settings.user);
+    this.queues = new GitlabMergeTrains(this.client);
   }
 
   readWebhook(request: WebhookRequest) {

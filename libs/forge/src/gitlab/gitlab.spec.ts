@@ -79,6 +79,13 @@ describe('merge obstacles', () => {
       (name) => name.startsWith('atlantis/'),
     );
 
+  it('asks for no rebase where a merge train does it', () => {
+    const trains = { merge_trains_enabled: true, merge_pipelines_enabled: true };
+    const project = { merge_method: 'ff', ...trains };
+
+    expect(find({ diverged_commits_count: 1 }, { project })).toEqual([]);
+  });
+
   it('finds what our own running status hides', () => {
     const state = {
       has_conflicts: true,

@@ -17,7 +17,7 @@ const NAMED: Record<string, MergeObstacle> = {
 };
 
 export interface MergeFacts {
-  project: Pick<ProjectReply, 'merge_method' | 'only_allow_merge_if_pipeline_succeeds'>;
+  project: Omit<ProjectReply, 'id' | 'path_with_namespace' | 'default_branch'>;
   state: MergeStateReply;
   approvalsLeft: number;
   reviews: Review[];
@@ -51,6 +51,10 @@ async function listJobs(client: GitlabClient, pull: Pull, state: MergeStateReply
   ).flat();
 }
 
+export function hasTrains(project: MergeFacts['project']): boolean {
+  return project.merge_trains_enabled === true && project.merge_pipelines_enabled === true;
+}
+
 function needsPipeline({ project, state }: Pick<MergeFacts, 'project' | 'state'>): boolean {
   return (
     project.only_allow_merge_if_pipeline_succeeds === true ||
@@ -67,7 +71,11 @@ export function findObstacles(
   const reasons = Object.entries({
     draft_status: state.draft,
     conflict: state.has_conflicts,
-    need_rebase: project.merge_method !== 'merge' && (state.diverged_commits_count ?? 0) > 0,
+    // A train rebases by itself.
+    need_rebase:
+      project.merge_method !== 'merge' &&
+      !hasTrains(project) &&
+      (state.diverged_commits_count ?? 0) > 0,
     not_approved: facts.approvalsLeft > 0,
     requested_changes: reviews.some(
       ({ verdict, standing, byWriter }) =>

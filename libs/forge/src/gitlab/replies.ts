@@ -13,6 +13,9 @@ export const projectReply = z.object({
   default_branch: z.string(),
   merge_method: z.string(),
   only_allow_merge_if_pipeline_succeeds: z.boolean().nullable(),
+  // The free tier has neither.
+  merge_pipelines_enabled: z.boolean().nullish(),
+  merge_trains_enabled: z.boolean().nullish(),
 });
 
 export const pipelineReply = z.object({

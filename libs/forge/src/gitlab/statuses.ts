@@ -29,7 +29,9 @@ async function findTarget(client: GitlabClient, repo: string, sha: string): Prom
   const pull = pulls.find((one) => one.state === 'opened' && one.sha === sha);
   const state = pull && (await getMergeState(client, { repo, number: pull.iid }));
   const current = state?.sha === sha && (await currentPipeline(client, repo, state));
-  if (current) return into(current);
+  // GitLab takes a moment to name a branch's new pipeline, and without an id picks the newest.
+  if (current)
+    return current.ref === state.source_branch ? { sha, ref: current.ref } : into(current);
 
   const isFork = pull && pull.source_project_id !== pull.target_project_id;
   // A fork's branch may have the name of one of ours.
@@ -47,7 +49,16 @@ export async function setStatus(
   head: string,
   status: CommitStatus,
 ) {
-  const { sha, ...place } = await findTarget(client, checkProject(repo), checkSha(head));
+  const target = await findTarget(client, checkProject(repo), checkSha(head));
+  await setStatusAt(client, repo, target, status);
+}
+
+export async function setStatusAt(
+  client: GitlabClient,
+  repo: string,
+  { sha, ...place }: Target,
+  status: CommitStatus,
+) {
   const { context: name, description, target_url: url } = statusBody(status, TEXT_LIMIT);
   const options = {
     ...place,

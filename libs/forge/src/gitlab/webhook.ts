@@ -47,8 +47,12 @@ const notePayload = z.object({
 });
 const pipelinePayload = z.object({
   project,
-  merge_request: z.object({ iid: positiveId }).nullish(),
-  object_attributes: z.object({ status: z.string() }),
+  merge_request: z.object({ iid: positiveId, target_branch: z.string().optional() }).nullish(),
+  object_attributes: z.object({
+    status: z.string(),
+    sha: fullSha.optional(),
+    source: z.string().nullish(),
+  }),
 });
 
 export function readWebhook(request: WebhookRequest, secret: string): WebhookReading {
@@ -100,13 +104,16 @@ function readNote(payload: z.output<typeof notePayload>): WebhookEvent | string 
 
 /** Our own statuses never make a pipeline `pending`, so sending them again starts no loop. */
 function readPipeline(payload: z.output<typeof pipelinePayload>): WebhookEvent | string {
-  if (!payload.merge_request || payload.object_attributes.status !== 'pending')
-    return 'not a new pipeline of a merge request';
-  return {
-    ...payload.project,
-    kind: 'pull',
-    number: payload.merge_request.iid,
-    push: null,
-    lacksStatuses: true,
-  };
+  const { status, sha, source } = payload.object_attributes;
+  if (status !== 'pending') return 'not a new pipeline';
+  if (!payload.merge_request) {
+    // An external pipeline is one that statuses have made.
+    return sha && source !== 'external'
+      ? { ...payload.project, kind: 'checks', sha }
+      : 'not a new pipeline of a branch';
+  }
+  // The payload of a train's pipeline names the source branch, like any other's.
+  const { iid: number, target_branch: mayBeQueuedOn } = payload.merge_request;
+  const event = { kind: 'pull', number, push: null, lacksStatuses: true, mayBeQueuedOn } as const;
+  return { ...payload.project, ...event };
 }

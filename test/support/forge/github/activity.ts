@@ -116,7 +116,7 @@ export class Activity {
     await this.announcePull(pull, 'synchronize', user);
   }
 
-  private async deliver(repo: Repo, event: string, user: string, fields: object): Promise<void> {
+  async deliver(repo: Repo, event: string, user: string, fields: object): Promise<void> {
     if (!repo.hasWebhook) return;
     const payload = { ...fields, repository: repoJson(this.site, repo), sender: { login: user } };
     const body = Buffer.from(JSON.stringify(payload));

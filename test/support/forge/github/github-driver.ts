@@ -9,6 +9,7 @@ import { type LoopbackServer, serve } from '../loopback.js';
 import { Activity } from './activity.js';
 import { App, APP_BOT } from './app.js';
 import { serveGit } from './git-http.js';
+import { MergeQueue, type QueueOptions } from './merge-queue.js';
 import { commentOf, now, type Pull, type Repo, type Site } from './model.js';
 import { serveApi } from './rest-api.js';
 
@@ -61,6 +62,11 @@ export class GithubDriver implements ForgeDriver {
   /** Installs a GitHub App on the organisation. */
   installApp(): App {
     return (this.site.app = new App());
+  }
+
+  /** From now on, the branch takes pulls only through this queue. */
+  requireQueue(name: string, branch: string, options?: QueueOptions): MergeQueue {
+    return new MergeQueue(this.site, this.activity, this.repo(name), branch, options);
   }
 
   async createTeam(name, members) {

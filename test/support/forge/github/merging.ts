@@ -23,6 +23,8 @@ export async function mergeableState(pull: Pull): Promise<string> {
 export async function mergeIntoBase(pull: Pull, method: string, user: string): Promise<void> {
   const state = await mergeableState(pull);
   if (state !== 'clean' && state !== 'unstable') throw new Error(`Cannot merge: ${state}`);
+  if (pull.repo.queues?.has(pull.base))
+    throw new Error('Changes must be made through the merge queue');
   const base = tipOf(pull.repo, pull.base)!;
   const parents = method === 'merge' ? ['-p', base, '-p', pull.headSha] : ['-p', base];
   const args = [

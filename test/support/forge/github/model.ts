@@ -1,5 +1,6 @@
 import type { Access, Protection, SeenStatus } from '../driver.js';
 import type { App } from './app.js';
+import type { MergeQueue } from './merge-queue.js';
 
 export interface Site {
   url: string;
@@ -30,6 +31,8 @@ export interface Repo {
   /** By commit, then by context. */
   statuses: Map<string, Map<string, SeenStatus>>;
   pulls: Pull[];
+  /** By branch. */
+  queues?: Map<string, MergeQueue>;
 }
 
 export interface Pull {

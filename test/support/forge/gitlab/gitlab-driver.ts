@@ -6,6 +6,7 @@ import { GithubDriver } from '../github/github-driver.js';
 import { sendJson, serve } from '../loopback.js';
 import { Activity } from './activity.js';
 import { pipelineHook } from './json.js';
+import { MergeTrain } from './merge-train.js';
 import { serveApi } from './rest-api.js';
 import { GitlabSite } from './site.js';
 
@@ -87,6 +88,20 @@ export async function startGitlabDriver(hook: WebhookTarget, pageSize: number, h
       });
       await activity.deliver(pipelineHook(site, pull, pipeline, 'pending'), 'pipeline');
       return pipeline;
+    },
+
+    /** Runs the source branch's pipeline again. */
+    async startBranchPipeline(name: string, number: number) {
+      const pull = engine.pull(name, number);
+      const { repo, headSha: sha, branch: ref } = pull;
+      const pipeline = site.addPipeline({ repo, sha, ref, source: 'web' });
+      await activity.deliver(pipelineHook(site, pull, pipeline, 'pending'), 'pipeline');
+      return pipeline;
+    },
+
+    requireQueue(name: string, branch: string, options?) {
+      const queue = [engine.site, engine.activity, engine.repo(name), branch, options] as const;
+      return new MergeTrain({ site, activity }, ...queue);
     },
 
     /** Takes an approval back, or asks for a new review after a request for changes. */

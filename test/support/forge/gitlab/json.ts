@@ -31,6 +31,7 @@ export const projectJson = (site: Any, repo: Any): shape.Project => ({
   default_branch: 'main',
   merge_method: 'merge',
   only_allow_merge_if_pipeline_succeeds: repo.protections.get('main')?.contexts?.length > 0,
+  ...(repo.queues && { merge_pipelines_enabled: true, merge_trains_enabled: true }),
 });
 
 export const branchJson = (name: string, id: string): shape.Branch => ({ name, commit: { id } });
@@ -46,6 +47,14 @@ export const pipelineJson = ({ id, repo, sha, ref, source }: Any): shape.Pipelin
   sha,
   ref,
   source,
+});
+
+export const carJson = (site: Any, pull: Any, { id, pipeline }: Any): shape.Car => ({
+  id,
+  merge_request: { id: site.idOf(`${pull.repo.name}!${pull.number}`), iid: pull.number },
+  pipeline: pipelineJson(pipeline),
+  target_branch: pull.base,
+  status: 'fresh',
 });
 
 /** What the branch's protection does not name is a job that may fail. */
@@ -210,8 +219,10 @@ export const pipelineHook = (
 ): shape.PipelineHook => ({
   object_kind: 'pipeline',
   project: hookProject(site, pull.repo),
-  object_attributes: { id, sha, ref, source, status },
-  merge_request: { iid: pull.number, source_branch: pull.branch, target_branch: pull.base },
+  object_attributes: { id, sha, ref: pull.branch, source, status },
+  ...(ref !== pull.branch && {
+    merge_request: { iid: pull.number, source_branch: pull.branch, target_branch: pull.base },
+  }),
 });
 
 export const issueJson = (issue: { number: number; url: string; body: string }): shape.Issue => ({

@@ -128,6 +128,20 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
       .catch(() => refuse(405, '405 Method Not Allowed'));
     return json.mergeRequestJson(call.site, pull);
   },
+  [`GET ${MR}/pipelines`]: (call) =>
+    call.site.pipelinesFor(pullOf(call)).toReversed().map(json.pipelineJson),
+  [`GET ${PROJECT}/merge_trains`]: (call) =>
+    [...(repoOf(call).queues ?? refuse(403, '403 Forbidden')).values()].flatMap((train: any) =>
+      train.carsJson(),
+    ),
+  [`POST ${PROJECT}/merge_trains/merge_requests/:iid`]: async (call) => {
+    const pull = pullOf(call);
+    const train: any = pull.repo.queues?.get(pull.base) ?? refuse(403, '403 Forbidden');
+    if (call.input.sha !== pull.headSha)
+      refuse(409, `SHA does not match HEAD of source branch: ${pull.headSha}`);
+    await train.add(pull.number).catch(() => refuse(400, 'Failed to merge'));
+    return train.carsJson();
+  },
   [`GET ${MR}/versions`]: (call) => recordsOf(call).versions.toReversed().map(json.versionJson),
   [`GET ${MR}/resource_state_events`]: (call) =>
     recordsOf(call).stateEvents.map(json.stateEventJson),

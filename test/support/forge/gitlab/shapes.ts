@@ -10,7 +10,6 @@ type Some<T> = T extends (infer Item)[]
     : T;
 
 export type User = Some<api.SimpleUserSchema>;
-export type Project = Some<api.ProjectSchema>;
 export type Group = Some<api.GroupSchema>;
 export type Member = Some<api.MemberSchema>;
 export type Branch = Some<api.BranchSchema>;
@@ -26,10 +25,15 @@ export type MergeRequest = Some<api.ExpandedMergeRequestSchema>;
 export type Token = Some<api.PersonalAccessTokenSchema>;
 export type Hook = Some<api.ExpandedHookSchema>;
 export type ProtectedBranch = Some<api.ProtectedBranchSchema>;
+export type Car = Some<api.MergeTrainSchema>;
 export type PushHook = Some<api.WebhookPushEventSchema>;
 export type PipelineHook = Some<api.WebhookPipelineEventSchema>;
 
 // What follows adds what GitLab has and gitbeaker's types lack.
+export type Project = Some<api.ProjectSchema> & {
+  merge_pipelines_enabled?: boolean;
+  merge_trains_enabled?: boolean;
+};
 export type StateEvent = Omit<Some<api.StateEventSchema>, 'state'> & {
   state: 'closed' | 'reopened' | 'merged';
 };

@@ -10,6 +10,8 @@ export interface Pipeline {
   jobs: { id: number; name: string; status: string; description: string }[];
   /** The head that a merged results pipeline is for. */
   forHead?: string;
+  /** The merge request whose place on a train it is for. */
+  trainOf?: Pull;
 }
 
 /** What GitLab keeps of a merge request beyond what every forge does. */
@@ -72,8 +74,12 @@ export class GitlabSite {
   }
 
   headPipeline({ repo, headSha }: Pick<Pull, 'repo' | 'headSha'>): Pipeline | undefined {
-    return this.pipelines.findLast(
-      (one) => one.repo === repo && (one.forHead ?? one.sha) === headSha,
+    return this.pipelinesFor({ repo, headSha }).at(-1);
+  }
+
+  pipelinesFor({ repo, headSha }: Pick<Pull, 'repo' | 'headSha'>): Pipeline[] {
+    return this.pipelines.filter(
+      (one) => one.repo === repo && (one.trainOf?.headSha ?? one.forHead ?? one.sha) === headSha,
     );
   }
 

@@ -4,7 +4,13 @@ import { DAY_MS, failure, listed, ok, orElse, shownTime, unchecked, warning } fr
 import type { Verdict } from '../finding.js';
 
 const RECENT_MS = 7 * DAY_MS;
-const KIND_WORDS = { branch: 'pushes', pull: 'pull requests', comment: 'comments' };
+const KIND_WORDS = {
+  branch: 'pushes',
+  pull: 'pull requests',
+  comment: 'comments',
+  queue: 'merge groups',
+  checks: 'pipelines',
+};
 
 /** Without a user, a password or a query, any of which may be a secret. */
 function addressOf(url: string): string {
