@@ -35,6 +35,7 @@ it("releases a killed engine's lock and resolves its apply", SIDE_BY_SIDE, async
   await button(page.getByRole('dialog'), 'Preview it').click();
   await expectText(heading(page), 'Plan of app');
   await expectText(main(page), `Applying this will release the state lock ${ID}`);
+  await expectText(page.getByRole('tabpanel'), `The state's lock has the ID ${ID}`);
   await botSays(pull, /^## Lock release for/);
   expect(backend.locks.has('app')).toBe(true);
   await applied(pull);

@@ -65,6 +65,7 @@ const WITH_API_SECRET = { metrics: 200, 'api/plan': 400, 'api/apply': 400 };
 const BODIES = {
   createToken: { name: 'walk', scopes: ['read'], expiresInDays: 1 },
   resolvePlan: { reason: 'Walking' },
+  recoverPlan: { verb: 'push' },
   releaseLock: { holder: 1, reason: 'Walking' },
   promoteWaiter: { pull: 1, reason: 'Walking' },
   setFreeze: { frozen: false, reason: 'Walking' },

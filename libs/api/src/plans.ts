@@ -38,6 +38,7 @@ const plan = planSummary
     args: z.array(z.string()),
     engine: z.string().nullable(),
     backend: z.string().nullable(),
+    operation: z.string().nullable().describe('what it is, such as `State push`, if it is no plan'),
     warnings: z.array(prose).describe('such as an unverified workflow or a missing sandbox'),
     published: z.boolean(),
     destroys: z

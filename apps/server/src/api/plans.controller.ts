@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import { In, IsNull, LessThan, Not } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
 import { steersPlan } from '#core/comment/plan-args';
+import { OPERATION_TITLES } from '#core/operation';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -78,6 +79,7 @@ export class PlansController {
         args: plan.args,
         engine: engine && `${engine.name} ${engine.version}`,
         backend: plan.state?.backend ?? null,
+        operation: plan.operation && OPERATION_TITLES[plan.operation.kind],
         warnings: [
           ...(steersPlan(plan.args) ? [`Planned with ${code(plan.args.join(' '))}.`] : []),
           ...[operationHeadline(plan)].filter((line) => line !== null),

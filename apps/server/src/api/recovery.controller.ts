@@ -39,11 +39,11 @@ export class RecoveryController {
     @Caller() caller: Principal,
     @Given() { id }: Input<'getRunRecovery'>,
   ): Promise<Recovery> {
-    const found = await this.database.read((tx) => tx.findOneBy(Run, { id, phase: 'apply' }));
+    const found = await this.database.read((tx) => tx.findOneBy(Run, { id }));
     const run = await this.visibility.require(caller, found);
     const plan = await this.plans.require(caller, run.planId);
     // A refused run shares its plan with the run that applied it.
-    const apply = run.startedAt === null ? null : plan.apply;
+    const apply = run.phase !== 'apply' || run.startedAt === null ? null : plan.apply;
     return {
       tainted: apply?.tainted ?? null,
       unrecorded: apply?.unrecorded ?? [],

@@ -30,7 +30,10 @@ export function PlanTabs({ plan }: { plan: Plan }) {
     { id: 'output', label: 'Raw output', panel: <Output plan={plan} /> },
     { id: 'details', label: 'Details', panel: <PlanDetails plan={plan} /> },
   ];
-  const current = tabs.find(({ id }) => id === search.get('tab')) ?? tabs[0];
+  // An operation that touches no single resource has its whole preview in the output.
+  const isAllText = plan.operation && !Object.values(plan.counts ?? {}).some(Boolean);
+  const wanted = search.get('tab') ?? (isAllText ? 'output' : null);
+  const current = tabs.find(({ id }) => id === wanted) ?? tabs[0];
   return (
     <Tabs
       className="card plan-tabs"
