@@ -103,16 +103,16 @@ describe.concurrent('a pull', { timeout: 600_000 }, () => {
       files: {
         ...Object.fromEntries(gone.map((dir) => [dir, null])),
         'new/main.tf': remote('moving'),
-        'apps/managed/main.tf': valueProject('managed'),
+        'apps/other/main.tf': valueProject('other'),
       },
     });
     const plan = await planned(pull);
     expect([...plan.matchAll(/^### `(.*)`/gm)].map(([, dir]) => dir).toSorted()).toEqual(
-      'apps/managed doomed empty managed new old'.split(' '),
+      'apps/other doomed empty managed new old'.split(' '),
     );
     expect(plan).toContain('Moved to `new`, which uses the same state.');
     expect(plan).toContain('Its state is empty, so the directory can go.');
-    expect(plan).toContain('**managed state does not follow a directory**');
+    expect(plan).toContain('This pull removes `managed`, whose state still holds');
     await statusBecomes(pull, 'atlantis/apply', 'pending', /deleted directory/);
 
     await ask(pull, 'atlantis approve', 'bob');

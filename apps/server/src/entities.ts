@@ -29,7 +29,7 @@ import { IdentityGrant } from './run-tokens/identity-grant.entity.js';
 import { RunToken } from './run-tokens/run-token.entity.js';
 import { Batch } from './runs/batch.entity.js';
 import { Run } from './runs/run.entity.js';
-import { StateLock, StateVersion } from './state/state.entities.js';
+import { StateLock, StateRename, StateVersion } from './state/state.entities.js';
 import { DataKey } from './vault/data-key.entity.js';
 import { InstallationRecord } from './vault/installation.entity.js';
 import { KeyHolder, WrappingKey } from './vault/master-key.entities.js';
@@ -76,6 +76,7 @@ export const ENTITIES = [
   SentStatus,
   SigningKey,
   StateLock,
+  StateRename,
   StateVersion,
   StoredSession,
   StoreMarker,

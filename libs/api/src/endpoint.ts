@@ -17,6 +17,8 @@ export interface Endpoint {
   params?: z.ZodObject;
   query?: z.ZodObject;
   body?: z.ZodObject;
+  /** The media type of a body that is a file, which the route reads itself. */
+  upload?: string;
   /** A schema for JSON, or the media types of anything else. */
   response: z.ZodType | readonly string[];
 }

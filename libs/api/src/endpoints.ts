@@ -10,6 +10,7 @@ import { pullEndpoints } from './pulls.js';
 import { recoveryEndpoints } from './recovery.js';
 import { reviewEndpoints } from './review.js';
 import { runEndpoints } from './runs.js';
+import { stateEndpoints } from './state.js';
 import { workerEndpoints } from './workers.js';
 
 export const API_PREFIX = 'api/v1';
@@ -26,6 +27,7 @@ export const ENDPOINTS = {
   ...projectEndpoints,
   ...driftEndpoints,
   ...driftFixEndpoints,
+  ...stateEndpoints,
   ...workerEndpoints,
   ...auditEndpoints,
   getOpenApi: {

@@ -37,7 +37,7 @@ export function openApiDocument(basePath = '') {
 }
 
 function operation(
-  { summary, permission, params, query, body, response }: Endpoint,
+  { summary, permission, params, query, body, upload, response }: Endpoint,
   schemas: Schemas,
 ) {
   const json = (schema: z.ZodType, io: 'input' | 'output') => ({
@@ -59,7 +59,7 @@ function operation(
     description: `Permission: ${permission}.`,
     security: permission === 'public' ? [] : undefined,
     parameters: [...parameters('path', params), ...parameters('query', query)],
-    requestBody: body && { required: true, content: json(body, 'input') },
+    requestBody: upload ? { required: true, content: { [upload]: {} } } : body && { required: true, content: json(body, 'input') },
     responses: {
       200: { description: 'Done.', content },
       default: { description: 'Refused or failed.', content: json(apiError, 'output') },

@@ -95,6 +95,8 @@ export interface PlanRunSpec extends RunSpecBase {
   hooks?: HookOrder;
   /** The pull deletes the directory: the commit is the base, and the plan must be a destroy plan. */
   removal?: true;
+  /** Its apply records something on the server, so the plan is kept even without changes. */
+  applyEvenIfUnchanged?: true;
   /** Only the result is wanted: no bundle is sealed. */
   check?: true;
   recovery?: RecoveryInput;
@@ -117,6 +119,8 @@ export interface StateLocation {
   throwAway: boolean;
   /** Null while the state is empty. */
   lineage: string | null;
+  /** Set by the server: it is that directory's managed state, and nobody has accepted the move. */
+  renamedFrom?: string;
 }
 
 export type PlanResult =

@@ -52,7 +52,10 @@ export async function findDeletions(
 
 function mostAlike(dir: string, changes: Change[], newDirs: [string, Change[]][]): string | null {
   const contents = new Set(changes.map(({ before }) => before));
-  const alike = newDirs.filter(([, own]) => own.some(({ after }) => contents.has(after)));
+  const shared = newDirs.map(([, own]) => own.filter(({ after }) => contents.has(after)).length);
+  // Many projects have one file in common, such as versions.tf.
+  const most = Math.max(1, ...shared);
+  const alike = newDirs.filter((_, index) => shared[index] === most);
   const namesake = (alike.length > 0 ? alike : newDirs).find(
     ([one]) => lastName(one) === lastName(dir),
   );

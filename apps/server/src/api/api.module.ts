@@ -11,6 +11,7 @@ import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
+import { StateModule } from '../state/state.module.js';
 import { ActionDesk } from './action-desk.js';
 import { ActionsController } from './actions.controller.js';
 import { GateReader } from './gate-reader.js';
@@ -23,6 +24,8 @@ import { PullsController } from './pulls.controller.js';
 import { RecoveryController } from './recovery.controller.js';
 import { ReviewController } from './review.controller.js';
 import { RunsController } from './runs.controller.js';
+import { StateReader } from './state-reader.js';
+import { StatesController } from './states.controller.js';
 import { WorkersController } from './workers.controller.js';
 
 @Module({
@@ -39,6 +42,7 @@ import { WorkersController } from './workers.controller.js';
     ProposalsModule,
     RepositoriesModule,
     RunsModule,
+    StateModule,
   ],
   controllers: [
     ActionsController,
@@ -49,9 +53,10 @@ import { WorkersController } from './workers.controller.js';
     RecoveryController,
     ReviewController,
     RunsController,
+    StatesController,
     WorkersController,
   ],
-  providers: [ActionDesk, GateReader, InboxReader, PlanReader],
+  providers: [ActionDesk, GateReader, InboxReader, PlanReader, StateReader],
   exports: [ActionDesk],
 })
 export class ApiModule {}

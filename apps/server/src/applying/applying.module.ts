@@ -16,6 +16,7 @@ import { VaultModule } from '../vault/vault.module.js';
 import { ApplyClaims } from './apply-claims.js';
 import { ApplyResults } from './apply-results.js';
 import { GateKeeper } from './gate-keeper.js';
+import { StateWrites } from './state-writes.js';
 import { WorldChecks } from './world-checks.js';
 
 @Module({
@@ -35,7 +36,7 @@ import { WorldChecks } from './world-checks.js';
     StateModule,
     VaultModule,
   ],
-  providers: [GateKeeper, ApplyClaims, ApplyResults, WorldChecks],
-  exports: [GateKeeper, ApplyClaims, ApplyResults, WorldChecks],
+  providers: [GateKeeper, ApplyClaims, ApplyResults, StateWrites, WorldChecks],
+  exports: [GateKeeper, ApplyClaims, ApplyResults, StateWrites, WorldChecks],
 })
 export class ApplyingModule {}

@@ -22,6 +22,7 @@ import { PolicyApprovals1798250000100 } from './migrations/policy-approvals.js';
 import { RepoOverrides1798520000000 } from './migrations/repo-overrides.js';
 import { SeveralServers1798250000200 } from './migrations/several-servers.js';
 import { SignIn1798243200500 } from './migrations/sign-in.js';
+import { StateHistory1798530000500 } from './migrations/state-history.js';
 import { WorldChecks1798530000000 } from './migrations/world-checks.js';
 import { describeUrl, POOL_OPTIONS, takeTurn } from './postgres.js';
 
@@ -46,6 +47,7 @@ const MIGRATIONS = [
   OrderAndRemovals1798520000300,
   AfterMerge1798530000300,
   MergeQueue1798530000200,
+  StateHistory1798530000500,
   Drift1798530000600,
   DriftFixes1798530000700,
 ];

@@ -97,6 +97,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     await tx.update(Plan, plan.id, { basis });
     return {
       ...(await this.specOf(tx, { run, plan, lease })),
+      ...(plan.stateHome?.rename && !plan.removal && { applyEvenIfUnchanged: true }),
       ...prepared,
       bundleKey: await this.vault.createKey(tx, bundleOf(plan)),
     };
@@ -169,7 +170,11 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
   identify(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
     // All managed states share one address, so the worker cannot tell them apart.
     const location = plan.managedState ? stateKeyOf(plan) : result.state.locationDigest;
-    const state = { ...result.state, locationDigest: this.installation.keyedDigest(location) };
+    const state = {
+      ...result.state,
+      locationDigest: this.installation.keyedDigest(location),
+      renamedFrom: plan.stateHome?.rename?.from,
+    };
     const { workflow } = this.config.settingsOf(plan.repoId, plan);
     const parts = fingerprintParts(plan, { workflow, state, contentDigest: result.contentDigest });
     return { state, fingerprint: this.installation.keyedDigest(parts) };

@@ -27,6 +27,7 @@ import { PullFollower } from './pull-follower.js';
 import { PullLifecycle } from './pull-lifecycle.js';
 import { RecoveryInputs } from './recovery-inputs.js';
 import { Removals } from './removals.js';
+import { Renames } from './renames.js';
 import { Roster } from './roster.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
@@ -57,6 +58,7 @@ import { Surveyor } from './surveyor.js';
     Planner,
     Roster,
     Removals,
+    Renames,
     PullLifecycle,
     PullFollower,
     RunSpecs,

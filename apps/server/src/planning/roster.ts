@@ -10,6 +10,7 @@ import type { PullView } from '../proposals/pull-reader.js';
 import { Planner, type PlanOrder } from './planner.js';
 import { staysInPull } from './project-moves.js';
 import { Removals } from './removals.js';
+import { Renames } from './renames.js';
 import type { Survey, Target } from './survey.js';
 
 export interface Candidate {
@@ -29,6 +30,7 @@ export class Roster {
     private readonly proposals: Proposals,
     private readonly planner: Planner,
     private readonly removals: Removals,
+    private readonly renames: Renames,
   ) {}
 
   /** Every project that is or may become part of the pull. Reads git, so comes before `update`. */
@@ -69,6 +71,7 @@ export class Roster {
     candidates: Candidates,
     requestedIds: readonly string[] = [],
   ) {
+    await this.renames.note(tx, view, survey, [...candidates.values()].map(({ target }) => target));
     const existing = await this.membersById(tx, view, survey);
     const roster = new Map<string, PlanOrder>();
     const placed = Array.from(candidates, ([id, candidate]) => ({

@@ -3,6 +3,7 @@ import type { RepoOverrides } from '#config/overrides';
 import type { GatePlan } from '#core/gate/gate';
 import type { Removal } from '#core/gate/order';
 import type { PlanBasis } from '#core/gate/staleness';
+import type { StateHome } from '#core/gate/state-safety';
 import type { HazardTally } from '#core/hazard';
 import type { Operation } from '#core/operation';
 import type { PolicyResult } from '#core/policy';
@@ -49,6 +50,8 @@ export class Plan extends PullRecord implements ProjectRef, GatePlan {
   /** What the repository's file sets for the project. Null if nothing. */
   @JsonColumn({ nullable: true }) overrides!: RepoOverrides | null;
   @BooleanColumn() managedState!: boolean;
+  /** Which managed state, from its run on. Null in a plan from before renames were followed. */
+  @JsonColumn({ nullable: true }) stateHome?: StateHome | null;
   @JsonColumn({ nullable: true }) removal?: Removal | null;
   /** Made while the pull waited for a lock. It can be approved, but never applied. */
   @BooleanColumn() preview!: boolean;

@@ -7,7 +7,8 @@ import { Run } from '../runs/run.entity.js';
 import { openStorage } from '../storage.js';
 import { Vault } from '../vault/vault.js';
 import { ManagedStates } from './managed-states.js';
-import { StateLock } from './state.entities.js';
+import { StateVersions } from './state-versions.js';
+import { StateLock, StateVersion } from './state.entities.js';
 
 const fileAt = (serial) => ({ serial, lineage: 'one', content: Buffer.from(`serial ${serial}`) });
 
@@ -18,13 +19,13 @@ async function startApply() {
   const tokens = new RunTokens();
   const vault = new Vault(database, ring, store, { removeArtifact: async () => {} }, null);
   const plans = { get: async () => ({ basis: {} }) };
+  const events = [];
   const states = new ManagedStates(
     database,
-    vault,
+    new StateVersions(database, vault, { now: () => 0 }),
     plans,
     tokens,
-    { record: async () => {} },
-    { now: () => 0 },
+    { record: async (_, event) => events.push(event) },
   );
   const token = await database.transaction(async (tx) => {
     await tx.insert(Run, {
@@ -47,7 +48,7 @@ async function startApply() {
       await tokens.issue(tx, { runId: 'run', stateKey: 'app', canWrite: true }),
     );
   });
-  return { database, states, token };
+  return { database, states, token, events };
 }
 
 it("keeps a run's newer state when its older write arrives late", async () => {
@@ -57,6 +58,20 @@ it("keeps a run's newer state when its older write arrives late", async () => {
   await states.write(token, fileAt(5));
 
   expect(String(await states.read(token))).toBe('serial 6');
+});
+
+it("refuses another lineage, and a serial below an earlier run's", async () => {
+  const { database, states, token, events } = await startApply();
+  await states.write(token, fileAt(6));
+  await database.transaction((tx) => tx.update(StateVersion, { version: 1 }, { runId: 'earlier' }));
+
+  expect(await states.write(token, fileAt(5))).toMatchObject({ kind: 'lower-serial' });
+  expect(await states.write(token, { ...fileAt(7), lineage: 'two' })).toMatchObject({
+    kind: 'other-lineage',
+  });
+
+  expect(String(await states.read(token))).toBe('serial 6');
+  expect(events.map(({ outcome }) => outcome)).toEqual(['ok', 'refused', 'refused']);
 });
 
 it('takes neither a write nor a lock that was under way when its run ended', async () => {

@@ -5,15 +5,15 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { ManagedStateAccess } from '#core/run-gateway';
 import { STATE_PATH } from '#core/worker-protocol';
 import type { Transaction } from '../database/database.js';
-import type { Plan } from '../plans/plan.entity.js';
-import { projectKeyOf } from '../projects/project-key.js';
+import { Plan } from '../plans/plan.entity.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import type { Run } from '../runs/run.entity.js';
 import { LoopbackListener } from './loopback-listener.js';
+import { ownStateKey } from './rename-rules.js';
+import { acceptRename, findStateHome } from './state-homes.js';
 
-/** Never by name, so that renaming a project, or declaring a second, does not lose its state. */
 export function stateKeyOf(plan: Plan): string {
-  return projectKeyOf(plan.repoId, plan, false);
+  return plan.stateHome?.key ?? ownStateKey(plan);
 }
 
 @Injectable()
@@ -24,7 +24,13 @@ export class StateAccess {
     private readonly loopback: LoopbackListener,
   ) {}
 
+  /** Making a plan fixes which state is meant. An apply gets here only through the gate. */
   async grant(tx: Transaction, run: Run, plan: Plan): Promise<ManagedStateAccess> {
+    if (!plan.state) {
+      plan.stateHome = await findStateHome(tx, plan, { ...plan, ...plan.basis });
+      await tx.update(Plan, plan.id, { stateHome: plan.stateHome });
+    }
+    if (run.phase === 'apply') await acceptRename(tx, plan);
     const grant = { runId: run.id, stateKey: stateKeyOf(plan), canWrite: run.phase === 'apply' };
     const password = await this.runTokens.issue(tx, grant);
     return { address: `${this.localOrigin()}/${STATE_PATH}`, username: 'planlock', password };

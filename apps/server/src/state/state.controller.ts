@@ -1,5 +1,6 @@
 import {
   BadRequestException,
+  ConflictException,
   Controller,
   ForbiddenException,
   Get,
@@ -12,19 +13,18 @@ import {
   Unlock,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { z } from 'zod';
+import { messageOf } from '#core/errors';
 import { STATE_PATH } from '#core/worker-protocol';
 import { Access } from '../auth/access.js';
 import { readBody } from '../common/read-body.js';
 import { Database } from '../database/database.js';
 import type { RunToken } from '../run-tokens/run-token.entity.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
-import { ManagedStates, type LockConflict, type StateFile } from './managed-states.js';
+import { ManagedStates, type LockConflict } from './managed-states.js';
+import { readStateFile, STATE_LIMIT, type StateFile } from './state-file.js';
+import { stateWriteText } from './write-text.js';
 
-const STATE_LIMIT = 256 * 1024 * 1024;
 const LOCK_INFO_LIMIT = 64 * 1024;
-
-const stateHeader = z.object({ serial: z.int().nonnegative(), lineage: z.string().max(200) });
 
 /** The engines' `http` backend protocol. The token, not the path, says whose state it is. */
 @Controller(STATE_PATH)
@@ -48,7 +48,9 @@ export class StateController {
   async write(@Req() request: Request, @Res() response: Response): Promise<void> {
     const token = await this.authenticate(request, 'write');
     const state = parseState(await readBody(request, response, STATE_LIMIT));
-    answer(response, await this.states.write(token, state));
+    const refusal = await this.states.write(token, state);
+    if (refusal && 'kind' in refusal) throw new ConflictException(stateWriteText(refusal));
+    answer(response, refusal);
   }
 
   @Lock()
@@ -79,10 +81,9 @@ export class StateController {
 
 function parseState(content: Buffer): StateFile {
   try {
-    return { ...stateHeader.parse(JSON.parse(content.toString())), content };
-  } catch {
-    // The parser's own message would quote the state.
-    throw new BadRequestException('The body is not a state file with a serial and a lineage.');
+    return readStateFile(content);
+  } catch (error) {
+    throw new BadRequestException(messageOf(error));
   }
 }
 

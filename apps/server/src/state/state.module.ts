@@ -5,12 +5,13 @@ import { VaultModule } from '../vault/vault.module.js';
 import { LoopbackListener } from './loopback-listener.js';
 import { ManagedStates } from './managed-states.js';
 import { StateAccess } from './state-access.js';
+import { StateVersions } from './state-versions.js';
 import { StateController } from './state.controller.js';
 
 @Module({
   imports: [PlansModule, RunTokensModule, VaultModule],
   controllers: [StateController],
-  providers: [LoopbackListener, ManagedStates, StateAccess],
-  exports: [ManagedStates, StateAccess],
+  providers: [LoopbackListener, ManagedStates, StateAccess, StateVersions],
+  exports: [ManagedStates, StateAccess, StateVersions],
 })
 export class StateModule {}

@@ -8,6 +8,7 @@ import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { useRouteId } from '../ui/use-route-id';
 import { ApplyHistory } from './apply-history';
+import { ManagedState } from './managed-state';
 import { UNRESOLVED, useProject } from './use-project';
 
 export function ProjectPage() {
@@ -43,6 +44,7 @@ export function ProjectPage() {
           )}
           <ApplyHistory project={project.id} />
           <PlanHistory of={{ project: project.id }} />
+          <ManagedState key={project.id} project={project.id} />
         </>
       )}
     </LoadedPage>

@@ -17,10 +17,11 @@ interface Props extends Question {
   label: string;
   title: string;
   button?: ButtonProps & { 'aria-label'?: string };
+  onOpen?: () => void;
 }
 
-export function ConfirmButton({ label, title, button, ...question }: Props) {
-  const [opened, { open, close }] = useDisclosure();
+export function ConfirmButton({ label, title, button, onOpen, ...question }: Props) {
+  const [opened, { open, close }] = useDisclosure(false, { onOpen });
   return (
     <>
       <Button variant="default" size="xs" {...button} onClick={open}>

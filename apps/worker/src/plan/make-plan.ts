@@ -99,7 +99,7 @@ export async function makePlan(
   };
 
   const engineSawChanges = stage.executed.some(({ exitCode }) => exitCode === 2);
-  if (verified && plan && !engineSawChanges && !hasChanges(plan)) {
+  if (verified && plan && !engineSawChanges && !hasChanges(plan) && !spec.applyEvenIfUnchanged) {
     return { outcome: 'no-changes', ...found };
   }
   if (spec.check) return { outcome: 'changes', ...found };

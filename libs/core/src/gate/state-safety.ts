@@ -7,11 +7,20 @@ export interface StateHistory {
   usedByAnother: boolean;
 }
 
+/** The managed state that a directory uses. */
+export interface StateHome {
+  key: string;
+  /** Set until an approver has accepted that the state follows. */
+  rename: { id: string; from: string } | null;
+}
+
 export type StateRisk =
-  { kind: 'state-throw-away' } | { kind: 'state-moved'; how: 'backend' | 'lineage' | 'shared' };
+  { kind: 'state-throw-away' } | { kind: 'state-moved'; how: 'backend' | 'lineage' | 'shared' } | { kind: 'state-moved'; how: 'renamed'; from: string };
 
 export function findStateRisk(planned: StateLocation, history: StateHistory): StateRisk | null {
   if (planned.throwAway) return { kind: 'state-throw-away' };
+  if (planned.renamedFrom !== undefined)
+    return { kind: 'state-moved', how: 'renamed', from: planned.renamedFrom };
   const { lastApplied } = history;
   if (history.usedByAnother) return { kind: 'state-moved', how: 'shared' };
   if (!lastApplied) return null;

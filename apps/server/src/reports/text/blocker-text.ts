@@ -177,6 +177,8 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'state-throw-away':
       return `**State would be lost.** The project keeps its state in the checkout, which is wiped after each run. ${project.workspace === DEFAULT_WORKSPACE ? `Declare a remote backend, or declare none and set ${code('managed_state: true')} in the server's repos.yaml.` : 'Declare a remote backend; managed state is only for the default workspace.'}`;
     case 'state-moved':
+      if (blocker.how === 'renamed')
+        return `**Directory renamed.** This plan uses the managed state of ${code(blocker.from)}. If it is the same project, an approver comments ${say('approve', project, '--accept state-moved')}; applying the plan then records the move, even without changes. If it is another project, delete ${code(blocker.from)} in a pull of its own.`;
       return `**State would be lost.** ${STATE_MOVES[blocker.how]}, so existing resources may be created again or orphaned. If that is meant, an approver comments ${say('approve', project, '--accept state-moved')}.`;
     case 'unreadable':
       return `**Not checked.** Something that the gate needs could not be read: ${code(blocker.message)}. Mend that, or plan again, then apply again.`;
