@@ -59,7 +59,9 @@ function operation(
     description: `Permission: ${permission}.`,
     security: permission === 'public' ? [] : undefined,
     parameters: [...parameters('path', params), ...parameters('query', query)],
-    requestBody: upload ? { required: true, content: { [upload]: {} } } : body && { required: true, content: json(body, 'input') },
+    requestBody: upload
+      ? { required: true, content: { [upload]: {} } }
+      : body && { required: true, content: json(body, 'input') },
     responses: {
       200: { description: 'Done.', content },
       default: { description: 'Refused or failed.', content: json(apiError, 'output') },

@@ -28,6 +28,10 @@ export function stateOperationOf(operation: Operation | null): StateOperation | 
   return operation?.kind === 'create-workspace' ? null : operation;
 }
 
+export function isMoveOut(operation?: Operation | null): boolean {
+  return operation?.kind === 'state-push' && operation.source.kind === 'managed';
+}
+
 export function isRecovery(operation?: Operation | null): operation is RecoveryOperation {
   return operation?.kind === 'state-push' || isAboutLock(operation);
 }
@@ -38,6 +42,7 @@ export function isAboutLock(operation?: Operation | null): boolean {
 }
 
 function sourcePhrase(source: StateSource): string {
+  if (source.kind === 'managed') return `version ${source.version} of the managed state`;
   return `the state that run ${code(source.runId)} could not save`;
 }
 

@@ -1,5 +1,8 @@
 /** Where the server has a state that is to be pushed. */
-export type StateSource = { kind: 'rescued'; runId: string };
+export type StateSource =
+  | { kind: 'rescued'; runId: string }
+  /** A plan run proposes this by itself, when it finds the project's new backend empty. */
+  | { kind: 'managed'; version: number };
 
 /** Operations on a state as a whole, which need neither providers nor the workflow's own stages. */
 export type RecoveryOperation =

@@ -78,6 +78,12 @@ interface RunSpecBase {
   bundleKey: SealKey;
 }
 
+/** The managed state of a project that now declares a backend. */
+export interface StateToCarry {
+  version: number;
+  text: string;
+}
+
 export interface PlanRunSpec extends RunSpecBase {
   phase: 'plan';
   /** The words after `--`, already checked against the allow-list. */
@@ -97,6 +103,7 @@ export interface PlanRunSpec extends RunSpecBase {
   removal?: true;
   /** Its apply records something on the server, so the plan is kept even without changes. */
   applyEvenIfUnchanged?: true;
+  stateToCarry?: StateToCarry;
   /** Only the result is wanted: no bundle is sealed. */
   check?: true;
   recovery?: RecoveryInput;
@@ -134,6 +141,8 @@ export type PlanResult =
       verified: boolean;
       /** The backend lacks the workspace, so this is no plan but the proposal to create it. */
       createsWorkspace?: true;
+      /** It is no plan, but the push of this version of `stateToCarry` to an empty backend. */
+      carriesVersion?: number;
       /** Present if the spec had policies. */
       policies?: PolicyResult[];
       /** For a Terragrunt unit: the dependencies for which it had only mock outputs. */

@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { In, IsNull, Not } from 'typeorm';
+import { In, IsNull, Not, type FindOptionsWhere } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
 import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
@@ -9,10 +9,13 @@ import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
+import { ProjectRecord } from '../projects/project-record.entity.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
+import { findStateHome } from '../state/state-homes.js';
+import { latestVersion } from '../state/state-versions.js';
 import { keyOf } from './key-of.js';
 import { mapPage, pageOf } from './paging.js';
 import { ofProject } from './run-queries.js';
@@ -38,7 +41,11 @@ export class ProjectsController {
     const repoIds = await this.visibility.readableRepos(caller);
     const search = input.search?.trim().toLowerCase() ?? '';
     return this.database.read(async (tx) => {
-      const found = (await listPlanned(tx, repoIds)).filter(({ repoId, dir, workspace, name }) =>
+      const all = [
+        ...(await listPlanned(tx, repoIds)),
+        ...(await listOnlyInState(tx, { repoId: In(repoIds) })),
+      ];
+      const found = all.filter(({ repoId, dir, workspace, name }) =>
         [repoId, dir, workspace, name].join(' ').toLowerCase().includes(search),
       );
       return mapPage(pageOf(found, input), (project) => this.view(tx, project));
@@ -50,11 +57,14 @@ export class ProjectsController {
     @Caller() caller: Principal,
     @Given() { id }: Input<'getProject'>,
   ): Promise<Output<'getProject'>> {
-    const latest = await this.database.read((tx) =>
-      tx.findOne(Plan, {
-        where: { projectKey: keyOf(id) },
-        order: { createdAt: 'DESC', id: 'ASC' },
-      }),
+    const latest = await this.database.read(
+      async (tx) =>
+        (await tx.findOne(Plan, {
+          where: { projectKey: keyOf(id) },
+          order: { createdAt: 'DESC', id: 'ASC' },
+        })) ??
+        (await listOnlyInState(tx, { key: keyOf(id) }))[0] ??
+        null,
     );
     const project = await this.visibility.require(caller, latest);
     return this.database.read((tx) => this.view(tx, project));
@@ -81,6 +91,25 @@ export class ProjectsController {
       },
     };
   }
+}
+
+/** A managed state outlasts the plans that retention removes, and must stay within reach. */
+async function listOnlyInState(
+  tx: Transaction,
+  where: FindOptionsWhere<ProjectRecord>,
+): Promise<Known[]> {
+  const records = await tx
+    .createQueryBuilder(ProjectRecord, 'record')
+    .where(where)
+    .andWhere('NOT EXISTS (SELECT 1 FROM plans p WHERE p."projectKey" = record.key)')
+    .orderBy('record.key')
+    .getMany();
+  const found: Known[] = [];
+  for (const record of records) {
+    if (await latestVersion(tx, (await findStateHome(tx, record)).key))
+      found.push({ ...refOf(record), repoId: record.repoId, projectKey: record.key });
+  }
+  return found;
 }
 
 /** Each project under the name that its latest plan gave it. */

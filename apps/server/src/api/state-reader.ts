@@ -59,7 +59,10 @@ export class StateReader {
     const search = input.search?.trim().toLowerCase() ?? '';
     // Redacted first, or a search could spell out a secret in a key.
     const found = instancesOf(state)
-      .map((one) => ({ ...one, address: one.address.replace(/(?<=\[").*(?="\])/, (key) => redactor.redact(key)) }))
+      .map((one) => ({
+        ...one,
+        address: one.address.replace(/(?<=\[").*(?="\])/, (key) => redactor.redact(key)),
+      }))
       .filter(({ address }) => address.toLowerCase().includes(search));
     const page = pageOf(found, input);
     const items = page.items.map((one) => {

@@ -1,9 +1,21 @@
-import { BadRequestException, ConflictException, Controller, ForbiddenException, Req, Res } from '@nestjs/common';
+import {
+  BadRequestException,
+  ConflictException,
+  Controller,
+  ForbiddenException,
+  Req,
+  Res,
+} from '@nestjs/common';
 import type { Request, Response } from 'express';
 import type { Input, Output } from '#api/endpoints';
 import { messageOf } from '#core/errors';
 import { findStateWriteBlockers } from '#core/gate/state-write';
-import { stateSubject, StateWrites, type StateProject, type WriteResult } from '../applying/state-writes.js';
+import {
+  stateSubject,
+  StateWrites,
+  type StateProject,
+  type WriteResult,
+} from '../applying/state-writes.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
@@ -28,7 +40,10 @@ export class StatesController {
   ) {}
 
   @Route('getState')
-  async get(@Caller() caller: Principal, @Given() { id }: Input<'getState'>): Promise<Output<'getState'>> {
+  async get(
+    @Caller() caller: Principal,
+    @Given() { id }: Input<'getState'>,
+  ): Promise<Output<'getState'>> {
     const project = await this.reader.project(caller, id);
     const actor = await actorOf(caller, project, { fresh: false });
     return this.database.read(async (tx) => {
@@ -79,7 +94,10 @@ export class StatesController {
     );
     if (!canWrite) throw new ForbiddenException(stateWriteText({ kind: 'not-a-writer' }));
     const content = await this.versions.open(row);
-    response.attachment(`version-${version}.tfstate`).type('bin').setHeader('Cache-Control', 'no-store');
+    response
+      .attachment(`version-${version}.tfstate`)
+      .type('bin')
+      .setHeader('Cache-Control', 'no-store');
     response.end(content);
   }
 

@@ -152,7 +152,9 @@ export class GateKeeper {
       lock: await this.locks.standingOf(tx, view, project, evidence.settings.lockMode),
       ...(await this.turnOf(tx, evidence, plan, request)),
       freeze: await this.freeze.find(tx),
-      unresolved: (await this.projects.findUnresolved(tx, view.repoId, project)) ?? (await findUnresolvedBeforeRename(tx, plan)),
+      unresolved:
+        (await this.projects.findUnresolved(tx, view.repoId, project)) ??
+        (await findUnresolvedBeforeRename(tx, plan)),
       liveApplies: plan ? await liveAppliesOn(tx, plan, this.runtime) : [],
       stateHistory: await this.projects.stateHistory(tx, project.projectKey, plan?.state ?? null),
     });

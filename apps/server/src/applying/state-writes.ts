@@ -63,7 +63,12 @@ export class StateWrites {
     const file = readStateFile(await this.versions.open(from));
     const current = await this.database.transaction((tx) => latestVersion(tx, from.stateKey));
     const { version, lineage } = from;
-    const write = { kind: 'restore', version, lineage, encrypted: file.resources === null } as const;
+    const write = {
+      kind: 'restore',
+      version,
+      lineage,
+      encrypted: file.resources === null,
+    } as const;
     return this.write(request, write, withSerial(file, serialOfRestore(current ?? from)));
   }
 
@@ -90,12 +95,20 @@ export class StateWrites {
       // A rename may have been accepted, and a version written, while the file was being sealed.
       const stateKey = (await findStateHome(tx, project)).key;
       const facts = await this.facts(tx, { ...project, stateKey });
-      const blockers = findStateWriteBlockers({ ...facts, actor, request: { write, expectedVersion } });
+      const blockers = findStateWriteBlockers({
+        ...facts,
+        actor,
+        request: { write, expectedVersion },
+      });
       const { serial, lineage } = file;
       const isOvertaken =
         stateKey !== project.stateKey || (facts.current !== null && serial <= facts.current.serial);
       if (isOvertaken && blockers.length === 0)
-        blockers.push({ kind: 'version-changed', expected: expectedVersion, current: facts.current?.version ?? 0 });
+        blockers.push({
+          kind: 'version-changed',
+          expected: expectedVersion,
+          current: facts.current?.version ?? 0,
+        });
       const restored = write.kind === 'restore' ? write.version : undefined;
       const record = (outcome: string, details: object) =>
         this.audit.record(tx, {

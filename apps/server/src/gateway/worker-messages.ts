@@ -34,6 +34,7 @@ const planResult = z.union([
     contentDigest: z.string(),
     verified: z.boolean(),
     createsWorkspace: z.literal(true).optional(),
+    carriesVersion: z.int().positive().optional(),
     mocked: z.array(z.string()).optional(),
     policies: z
       .array(z.object({ set: z.string(), outcome: z.enum(['passed', 'failed', 'error']) }))

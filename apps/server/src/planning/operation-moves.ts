@@ -1,4 +1,4 @@
-import { stateOperationOf, type StateOperation } from '#core/operation';
+import { isMoveOut, stateOperationOf, type StateOperation } from '#core/operation';
 import { mayHaveWritten } from '#core/states';
 import type { Origin } from '../audit/audit-event.js';
 import type { Plan } from '../plans/plan.entity.js';
@@ -17,6 +17,8 @@ export function operationOfNewPlan(
   if (asked) return { operation: asked, shapedBy: origin.actor };
   const operation = previous && stateOperationOf(previous.operation);
   if (!operation || origin.source !== 'system' || previous.status === 'failed') return null;
+  // The new plan's run proposes it again, with the version that is then current.
+  if (isMoveOut(operation)) return null;
   const hasRun = previous.apply !== null && mayHaveWritten(previous.apply.outcome);
   return hasRun ? null : { operation, shapedBy: previous.shapedBy };
 }

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { tallyFindings } from '#core/hazard';
+import type { Operation } from '#core/operation';
 import type { HooksResult } from '#core/hooks';
 import { refOf } from '#core/project';
 import type { Lease, PlanResult, PlanRunSpec } from '#core/run-gateway';
@@ -17,6 +18,7 @@ import { Leases } from '../runs/leases.js';
 import type { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { stateKeyOf } from '../state/state-access.js';
+import { StateExits } from '../state/state-exits.js';
 import { Installation } from '../vault/installation.js';
 import { Vault } from '../vault/vault.js';
 import { fingerprintParts } from './fingerprint.js';
@@ -30,7 +32,10 @@ import { Removals } from './removals.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
 
-type Prepared = Pick<PlanRunSpec, 'sourceChanges' | 'initAccess' | 'policies' | 'recovery'>;
+type Prepared = Pick<
+  PlanRunSpec,
+  'sourceChanges' | 'initAccess' | 'policies' | 'recovery' | 'stateToCarry'
+>;
 
 /** A plan run from its claim to its end. */
 @Injectable()
@@ -50,6 +55,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     private readonly repositories: Repositories,
     private readonly removals: Removals,
     private readonly recoveryInputs: RecoveryInputs,
+    private readonly stateExits: StateExits,
     private readonly sourceReview: SourceReview,
     private readonly vault: Vault,
     private readonly installation: Installation,
@@ -76,6 +82,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     const prepared = {
       ...(await initAccessFor(this.runtime.settings, this.repositories.find(plan.repoId))),
       recovery: await this.recoveryInputs.of(plan),
+      stateToCarry: await this.stateExits.toCarry(plan),
       sourceChanges: await this.sourceReview.of(plan),
       ...(policies && { policies: await readPolicySets(policies) }),
     };
@@ -183,7 +190,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
   private success(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
     return {
       status: result.outcome === 'changes' ? 'ready' : 'no-changes',
-      ...(result.createsWorkspace && { operation: { kind: 'create-workspace' } as const }),
+      operation: proposedBy(result) ?? plan.operation,
       review: result.review,
       counts: result.review.counts,
       hazards: result.review.findings ? tallyFindings(result.review.findings) : null,
@@ -194,6 +201,13 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
       expiresAt: this.runtime.now() + this.runtime.settings.planTtlMs,
     } as const;
   }
+}
+
+/** What the run offers in place of a plan. */
+function proposedBy(result: Extract<PlanResult, { review: unknown }>): Operation | null {
+  if (result.createsWorkspace) return { kind: 'create-workspace' };
+  const version = result.carriesVersion;
+  return version ? { kind: 'state-push', source: { kind: 'managed', version } } : null;
 }
 
 function explainFailure({ outcome, output }: Extract<PlanResult, { output: string }>): string {

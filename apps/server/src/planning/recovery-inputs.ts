@@ -29,6 +29,7 @@ export class RecoveryInputs {
   }
 
   private async read(source: StateSource): Promise<Pick<RecoveryInput, 'state' | 'baseSerial'>> {
+    if (source.kind === 'managed') throw new Error('A move out is previewed by a plan run.');
     const state = await this.vault.read(rescuedStateOf(source.runId));
     const applied = await this.database.read(async (tx) => {
       const run = await tx.findOneBy(Run, { id: source.runId });

@@ -71,7 +71,12 @@ export class Roster {
     candidates: Candidates,
     requestedIds: readonly string[] = [],
   ) {
-    await this.renames.note(tx, view, survey, [...candidates.values()].map(({ target }) => target));
+    await this.renames.note(
+      tx,
+      view,
+      survey,
+      [...candidates.values()].map(({ target }) => target),
+    );
     const existing = await this.membersById(tx, view, survey);
     const roster = new Map<string, PlanOrder>();
     const placed = Array.from(candidates, ([id, candidate]) => ({

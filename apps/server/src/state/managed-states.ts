@@ -41,7 +41,9 @@ export class ManagedStates {
       const [refusal = null] = blockers;
       // The engine repeats a write that a server was slow to answer, and may have moved on since.
       if (refusal?.kind === 'lower-serial' && latest?.runId === runId) return null;
-      const written = refusal ? null : await append({ runId, writer: await writerOfRun(tx, runId) });
+      const written = refusal
+        ? null
+        : await append({ runId, writer: await writerOfRun(tx, runId) });
       const { planId } = await tx.findOneByOrFail(Run, { id: runId });
       const { serial, lineage } = state;
       await this.audit.record(tx, {

@@ -10,7 +10,7 @@ import { RunTokens } from '../run-tokens/run-tokens.js';
 import type { Run } from '../runs/run.entity.js';
 import { LoopbackListener } from './loopback-listener.js';
 import { ownStateKey } from './rename-rules.js';
-import { acceptRename, findStateHome } from './state-homes.js';
+import { acceptRename, findHomeOfPlan } from './state-homes.js';
 
 export function stateKeyOf(plan: Plan): string {
   return plan.stateHome?.key ?? ownStateKey(plan);
@@ -27,7 +27,7 @@ export class StateAccess {
   /** Making a plan fixes which state is meant. An apply gets here only through the gate. */
   async grant(tx: Transaction, run: Run, plan: Plan): Promise<ManagedStateAccess> {
     if (!plan.state) {
-      plan.stateHome = await findStateHome(tx, plan, { ...plan, ...plan.basis });
+      plan.stateHome = await findHomeOfPlan(tx, plan);
       await tx.update(Plan, plan.id, { stateHome: plan.stateHome });
     }
     if (run.phase === 'apply') await acceptRename(tx, plan);

@@ -17,7 +17,13 @@ function browse(resources, outputs = {}) {
 }
 
 it('shows what identifies an object, and only names the rest', () => {
-  const attributes = { id: 'i-0abc', monitoring: true, user_data: 'x', tags: { a: 'b' }, ami: null };
+  const attributes = {
+    id: 'i-0abc',
+    monitoring: true,
+    user_data: 'x',
+    tags: { a: 'b' },
+    ami: null,
+  };
 
   expect(browse([resource('aws_instance', attributes)])).toEqual([
     { name: 'id', kind: 'shown', value: 'i-0abc' },
@@ -64,7 +70,7 @@ it('hides the value of a sensitive output', () => {
 it('writes addresses as the engines do', () => {
   const one = resource('a_b', {}, { index_key: 'k', status: 'tainted' });
 
-  expect(instancesOf({ resources: [{ ...one, mode: 'data', module: 'module.m[0]' }] })).toMatchObject([
-    { address: 'module.m[0].data.a_b.one["k"]', tainted: true },
-  ]);
+  expect(
+    instancesOf({ resources: [{ ...one, mode: 'data', module: 'module.m[0]' }] }),
+  ).toMatchObject([{ address: 'module.m[0].data.a_b.one["k"]', tainted: true }]);
 });

@@ -89,7 +89,9 @@ export function attributesOf({ type, instance }: StateInstance, redactor: Redact
       const identifies = IDENTIFYING.test(name) && !(name === 'id' && HASH_AS_ID.test(type));
       const isHarmless =
         text !== null && !isOpaque && (typeof value === 'boolean' || (identifies && isPlain(text)));
-      return isHarmless ? { name, kind: 'shown', value: text } : { name, kind: 'withheld', value: null };
+      return isHarmless
+        ? { name, kind: 'shown', value: text }
+        : { name, kind: 'withheld', value: null };
     });
 }
 

@@ -27,11 +27,20 @@ export async function findStateHome(
   });
   const renames = [];
   for (const row of rows)
-    renames.push({ ...row, pull: await tx.findOneByOrFail(Proposal, { id: row.proposalId }) });
+    renames.push(
+      Object.assign(row, { pull: await tx.findOneByOrFail(Proposal, { id: row.proposalId }) }),
+    );
   const { key, proposed } = followRenames(place, renames, viewpoint);
   return proposed && !holdsResources(await latestVersion(tx, key))
     ? proposed
     : { key, rename: null };
+}
+
+export function findHomeOfPlan(tx: Transaction, plan: Plan): Promise<StateHome> {
+  return findStateHome(tx, plan, {
+    proposalId: plan.proposalId,
+    baseBranch: plan.basis.baseBranch,
+  });
 }
 
 /** For an apply that has passed the gate. */

@@ -5,13 +5,14 @@ import { VaultModule } from '../vault/vault.module.js';
 import { LoopbackListener } from './loopback-listener.js';
 import { ManagedStates } from './managed-states.js';
 import { StateAccess } from './state-access.js';
+import { StateExits } from './state-exits.js';
 import { StateVersions } from './state-versions.js';
 import { StateController } from './state.controller.js';
 
 @Module({
   imports: [PlansModule, RunTokensModule, VaultModule],
   controllers: [StateController],
-  providers: [LoopbackListener, ManagedStates, StateAccess, StateVersions],
-  exports: [ManagedStates, StateAccess, StateVersions],
+  providers: [LoopbackListener, ManagedStates, StateAccess, StateExits, StateVersions],
+  exports: [ManagedStates, StateAccess, StateExits, StateVersions],
 })
 export class StateModule {}

@@ -18,7 +18,12 @@ function useVersionSeen(current: number) {
   return [seen, () => setSeen(current)] as const;
 }
 
-export function RestoreButton({ project, current, disabled, version }: Write & { version: number }) {
+export function RestoreButton({
+  project,
+  current,
+  disabled,
+  version,
+}: Write & { version: number }) {
   const [expectedVersion, onOpen] = useVersionSeen(current);
   return (
     <ConfirmButton

@@ -33,9 +33,13 @@ export function StateResources({ project, version }: { project: string; version:
       <Paged
         query={query}
         what="the resources"
-        empty={first?.encrypted ? 'The engine has encrypted this state with a key of its own.' : none}
+        empty={
+          first?.encrypted ? 'The engine has encrypted this state with a key of its own.' : none
+        }
       >
-        {(resources) => resources.map((one, index) => <Resource key={`${index} ${one.address}`} of={one} />)}
+        {(resources) =>
+          resources.map((one, index) => <Resource key={`${index} ${one.address}`} of={one} />)
+        }
       </Paged>
     </Card>
   );

@@ -66,7 +66,9 @@ export function StateVersions({ project, state, shown, onShow }: Props) {
                 <div className="grow">
                   <div className="row">
                     <strong>Version {one.version}</strong>
-                    {one.version === current && state.managed && <Tag label="Current" tone="good" />}
+                    {one.version === current && state.managed && (
+                      <Tag label="Current" tone="good" />
+                    )}
                     <Writer of={one} />
                   </div>
                   <div className="facts muted small">
@@ -79,7 +81,11 @@ export function StateVersions({ project, state, shown, onShow }: Props) {
                       {one.actor && `by ${one.actor} `}
                       <Time at={one.writtenAt} />
                     </span>
-                    {one.runId && <Link className="state-run" to={runPath(one.runId)}>its run</Link>}
+                    {one.runId && (
+                      <Link className="state-run" to={runPath(one.runId)}>
+                        its run
+                      </Link>
+                    )}
                   </div>
                 </div>
                 <div className="row">

@@ -10,7 +10,6 @@ import { contentDigestOf } from '../plan/content-digest.js';
 import { findState } from '../plan/find-state.js';
 import { prepareProjectDir, reportFailure } from '../plan/make-plan.js';
 import { showPlan } from '../plan/show-plan.js';
-import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
 import { checkWorkflow } from '../run/workflow-checks.js';
@@ -18,7 +17,7 @@ import { importPreview, removalPreview, type Preview } from './operation-plans.j
 import { stagesOf } from './operation-stages.js';
 import { PreviewRules } from './preview-rules.js';
 import { findMissingWorkspace } from './propose-workspace.js';
-import { sealOperation } from './seal-operation.js';
+import { inputVariables, sealOperation } from './seal-operation.js';
 
 /** The plan run of `import` and `state rm`: it finds out what they would do, and writes nothing. */
 export async function previewOperation(
@@ -88,10 +87,4 @@ async function readPreview(run: Run, operation: StateEdit, stage: StageResult): 
     return importPreview((await showPlan(run, stage.variables, run.stop)).plan, operation.address);
   const { output = '' } = stage.executed.at(-1) ?? {};
   return removalPreview(findRemovals(output), operation.addresses);
-}
-
-export function inputVariables(variables: Env): Env {
-  return Object.fromEntries(
-    Object.entries(variables).filter(([name]) => name.startsWith('TF_VAR_')),
-  );
 }

@@ -1,10 +1,7 @@
 import { digestOf, sha256 } from '#core/digest';
 import { checkWorkspaceSteps } from '#core/engine-workspace';
-import { UserError } from '#core/errors';
 import type { RecoveryInput, RecoveryOperation } from '#core/recovery';
 import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
-import { parseJson } from '#review/plan-json';
-import { sensitiveValuesOfState } from '#review/sensitive-values';
 import { freezeFiles } from '../bundle/freeze.js';
 import { takeSnapshot } from '../bundle/snapshot.js';
 import { contentDigestOf } from '../plan/content-digest.js';
@@ -15,14 +12,13 @@ import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
 import { runStage } from '../run/stage.js';
 import { checkWorkflow } from '../run/workflow-checks.js';
+import { describePush } from './describe-push.js';
 import { previewLock } from './lock-preview.js';
 import { planOf } from './operation-plans.js';
 import { preparationOf } from './operation-stages.js';
-import { inputVariables, refuseUnfitProject } from './preview-operation.js';
+import { refuseUnfitProject } from './preview-operation.js';
 import { probeLock } from './probe-lock.js';
-import { previewPush } from './push-preview.js';
-import { sealOperation } from './seal-operation.js';
-import { EMPTY_STATE, readStateFile } from './state-file.js';
+import { inputVariables, sealOperation } from './seal-operation.js';
 import { readState } from './state-version.js';
 
 /** The plan run of a push or of a lock's release. It sets the backend up as a plan would, and looks. */
@@ -72,20 +68,6 @@ export async function previewRecovery(
       variables: { options: [], env: inputVariables(stage.variables) },
     },
   });
-}
-
-function describePush(run: Run, current: unknown, input: RecoveryInput): string {
-  const json = parseJson(input.state ?? '');
-  run.redactor.learn(sensitiveValuesOfState(json));
-  const [from, to] = [current === null ? EMPTY_STATE : readStateFile(current), readStateFile(json)];
-  if (!from)
-    throw new UserError("The backend's state is not in a format that Planlock can compare.");
-  if (!to) {
-    throw new UserError(
-      'The state to push is encrypted or damaged, so Planlock cannot tell what it would overwrite. It has to be pushed by hand.',
-    );
-  }
-  return previewPush(from, to, input.baseSerial);
 }
 
 async function seeLock(run: Run, env: Env, input: RecoveryInput) {

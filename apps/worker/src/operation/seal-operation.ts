@@ -5,6 +5,7 @@ import type { Manifest } from '../bundle/format.js';
 import type { FrozenFiles } from '../bundle/freeze.js';
 import { secretsForApply } from '../plan/frozen-secrets.js';
 import { checkPolicies } from '../policy/check-policies.js';
+import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
 import { upload } from '../run/transfers.js';
 import type { Preview } from './operation-plans.js';
@@ -47,4 +48,10 @@ export async function sealOperation(
     verified,
     ...(policies && { policies }),
   };
+}
+
+export function inputVariables(variables: Env): Env {
+  return Object.fromEntries(
+    Object.entries(variables).filter(([name]) => name.startsWith('TF_VAR_')),
+  );
 }

@@ -15,6 +15,7 @@ import { sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';
 import { freezeFiles, type FrozenFiles } from '../bundle/freeze.js';
 import { takeSnapshot, type Snapshot } from '../bundle/snapshot.js';
+import { proposeMoveOut } from '../operation/propose-move-out.js';
 import { proposeWorkspace } from '../operation/propose-workspace.js';
 import { checkPolicies } from '../policy/check-policies.js';
 import { failureOutcome, interruptionOf } from '../run/interruption.js';
@@ -77,6 +78,12 @@ export async function makePlan(
   if (spec.removal) assertDestroysAll(plan);
   const verified = appliesSavedPlan && planFile !== null;
   const state = await findState(run, stage.variables, planFile);
+  const moveOut = await proposeMoveOut(run, spec, gateway, {
+    state,
+    files,
+    variables: stage.variables,
+  });
+  if (moveOut) return moveOut;
   // Nothing tells what an unverified apply will do, so no two such plans are the same.
   const contentDigest =
     verified && plan

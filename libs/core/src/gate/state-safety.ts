@@ -15,7 +15,9 @@ export interface StateHome {
 }
 
 export type StateRisk =
-  { kind: 'state-throw-away' } | { kind: 'state-moved'; how: 'backend' | 'lineage' | 'shared' } | { kind: 'state-moved'; how: 'renamed'; from: string };
+  | { kind: 'state-throw-away' }
+  | { kind: 'state-moved'; how: 'backend' | 'lineage' | 'shared' }
+  | { kind: 'state-moved'; how: 'renamed'; from: string };
 
 export function findStateRisk(planned: StateLocation, history: StateHistory): StateRisk | null {
   if (planned.throwAway) return { kind: 'state-throw-away' };

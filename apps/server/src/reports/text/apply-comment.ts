@@ -1,4 +1,4 @@
-import { isAboutLock, isRecovery, type Operation } from '#core/operation';
+import { isAboutLock, isMoveOut, isRecovery, type Operation } from '#core/operation';
 import type { ProjectRef } from '#core/project';
 import { unresolvedCauseOf, type ApplyOutcome, type ApplySummary } from '#core/states';
 import { dependencyName } from '#projects/order';
@@ -138,6 +138,8 @@ function aftermath({ project, apply, runId }: AppliedEntry, say: Say): string {
   if (apply.outcome === 'applied') return apply.completed.length > 0 ? completedText(apply) : '';
   if (apply.outcome === 'stale-state') return 'A new plan follows.';
   if (isRecovery(project.operation) && apply.stateLock) return '';
+  if (isMoveOut(project.operation))
+    return `To try again, comment ${say('plan', project)}. The new push needs its own approval.`;
   if (isRecovery(project.operation))
     return `To try again, comment ${say('recover', project, wordsOf(project.operation))}, which needs its own approval.`;
   const done = apply.outcome === 'not-started' ? '' : `${completedText(apply)} `;
