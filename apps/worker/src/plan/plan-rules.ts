@@ -9,6 +9,7 @@ import type { Run } from '../run/run.js';
 import type { EngineStep, StageRules } from '../run/stage.js';
 import { PlanSources } from '../sources/plan-sources.js';
 import { isPlainFile } from '../workspace/plain-files.js';
+import { channelEnvOf } from './provider-links.js';
 
 export class PlanRules implements StageRules {
   readonly foreknowledge = 'none';
@@ -23,8 +24,9 @@ export class PlanRules implements StageRules {
     this.sources = new PlanSources(run, spec);
   }
 
-  beforeCommand(step: Step, env: Env): Promise<Env> {
-    return this.sources.beforeCommand(step, env);
+  async beforeCommand(step: Step, env: Env): Promise<Env> {
+    const channel = step.kind === 'plan' ? await channelEnvOf(this.run) : {};
+    return this.sources.beforeCommand(step, { ...channel, ...env });
   }
 
   async engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[]> {

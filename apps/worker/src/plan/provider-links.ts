@@ -1,7 +1,10 @@
 import { lstat, readlink } from 'node:fs/promises';
 import { join, normalize } from 'node:path';
 import { UserError } from '#core/errors';
+import { pluginChannelEnv } from '#engine/plugin-channel';
 import { isWithin } from '#sandbox/paths';
+import type { Env } from '../run/environment.js';
+import type { Run } from '../run/run.js';
 import { listTree, type TreeItem } from '../workspace/walk-tree.js';
 
 /** `host/namespace/type/version/platform` */
@@ -13,6 +16,12 @@ export async function installedProviders(dir: string): Promise<string[]> {
   const depthOf = (path: string) => path.split('/').length;
   const items = await listTree(dir, (path) => depthOf(path) > ADDRESS_DEPTH);
   return items.map(({ path }) => path).filter((path) => depthOf(path) === ADDRESS_DEPTH);
+}
+
+/** For the engine's commands of a plan stage, once `init` has run. An apply gets none of it. */
+export async function channelEnvOf({ host, workspace }: Run): Promise<Env> {
+  const providers = await installedProviders(join(workspace.data, 'providers'));
+  return pluginChannelEnv({ isSandboxed: host.sandbox.confines, providers });
 }
 
 /**

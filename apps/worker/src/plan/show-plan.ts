@@ -7,6 +7,7 @@ import { aftermathTimeout, pullState, queryEngine } from '../run/query-engine.js
 import type { Run } from '../run/run.js';
 import type { StageResult } from '../run/stage.js';
 import { isPlainFile } from '../workspace/plain-files.js';
+import { channelEnvOf } from './provider-links.js';
 
 /** Reads the saved plan, and teaches the run's redactor its secrets. */
 export async function showPlan(
@@ -16,7 +17,7 @@ export async function showPlan(
 ): Promise<{ plan: PlanJson; json: string }> {
   // Of the steps' variables only those that open an encrypted plan: others could steer the engine.
   const keys = Object.entries(variables).filter(([name]) => /^TF_(?:VAR_|ENCRYPTION$)/.test(name));
-  const env = { ...run.env, ...Object.fromEntries(keys) };
+  const env = { ...(await channelEnvOf(run)), ...run.env, ...Object.fromEntries(keys) };
   const { exitCode, output, captured } = await queryEngine(run, showArgs(run.planFile), env, stop);
   const json = captured ?? '';
   const plan = exitCode === 0 ? parsePlanJson(json) : null;
