@@ -43,3 +43,7 @@ export async function examineForge(
 
 export const teamConfig = (...teams: string[]) =>
   JSON.stringify({ repos: [{ id: '/.*/', rules: [{ dir: '**', approvals: { teams } }] }] });
+
+export const DRIFT_ISSUES = JSON.stringify({
+  repos: [{ id: '/.*/', rules: [{ dir: '**', drift: { schedule: '0 3 * * *', issue: true } }] }],
+});

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { BOT, startGiteaRig } from '../support/forge/index.js';
-import { examineForge, like, teamConfig } from './doctor-rig.js';
+import { DRIFT_ISSUES, examineForge, like, teamConfig } from './doctor-rig.js';
 
 let rig, admin, repo;
 
@@ -47,6 +47,16 @@ it("finds missing scopes, another user's token, and a repository that the bot ca
     ),
   );
   expect(lines('access')).toEqual(like(/^failure: The bot lacks write access/));
+});
+
+it('needs the Issues unit only for drift issues', async () => {
+  const flags = { 'repo-config-json': DRIFT_ISSUES };
+  expect((await examine(flags))('access')).toEqual(like(/^ok: .*the Issues unit/));
+
+  await admin.call('PATCH', `/repos/${repo.name}`, { has_issues: false });
+
+  expect((await examine(flags))('access')[0]).toMatch(/^failure: .*the Issues unit/);
+  expect((await examine())('access')).toEqual(like(/^ok: /));
 });
 
 it('reports a rejected token or a missing repository once, and the rest as not checked', async () => {

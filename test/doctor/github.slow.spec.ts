@@ -1,7 +1,8 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { appManifest } from '#forge/github-app-manifest';
 import { startGithubRig } from '../support/forge/index.js';
 import { setUp } from '../support/forge/github/setup.js';
-import { examineForge, HOOK_URL, like, teamConfig } from './doctor-rig.js';
+import { DRIFT_ISSUES, examineForge, HOOK_URL, like, teamConfig } from './doctor-rig.js';
 
 const EVENTS = ['issue_comment', 'pull_request', 'pull_request_review', 'push'];
 const HOOK = { id: 1, active: true, events: EVENTS, config: { url: HOOK_URL } };
@@ -63,7 +64,8 @@ describe('with a token', () => {
     for (const check of ['access', 'teams', 'webhook', 'deliveries', 'protection']) {
       expect(lines(check)).toEqual(like(/^ok: /));
     }
-    expect(rig.api.calls.filter(({ method }) => method !== 'GET')).toEqual([]);
+    const posts = rig.api.calls.filter(({ method }) => method !== 'GET');
+    expect(posts.filter(({ body }) => !body.startsWith('{"query":"query '))).toEqual([]);
   });
 
   it('finds each fault of a bad one', async () => {
@@ -163,12 +165,36 @@ describe('as an App', () => {
     expect(lines('token').slice(0, 2)).toEqual(
       like(/^failure: The bot lacks checks: read/, /^warning: .*administration/),
     );
-    expect(lines('access')[0]).toMatch(/^failure: .*statuses: write.* > .*accept the change/);
-    expect(lines('webhook')).toEqual(like(/^failure: The webhook lacks the events merge_group\./));
+    expect(lines('access')[0]).toMatch(/^failure: .*statuses: write.*merge_queues: read.* > .*accept the change/);
+    expect(lines('webhook')).toEqual(like(/^warning: The webhook lacks merge_group/));
     expect(lines('deliveries')).toEqual(like(/^failure: .*no answer/));
     expect(lines('protection').slice(1)).toEqual(
       like(/^failure: .*another App/, /^failure: .*rule update/, /^unchecked: .*bypass/),
     );
+  });
+
+  it('asks for what drift issues and a merge queue need, all of which the manifest has', async () => {
+    rig.driver.requireQueue(repo.name, 'main');
+    onTestFinished(() => rig.driver.repo(repo.name).queues.clear());
+    const { default_permissions: permissions, default_events: events } = appManifest('', '');
+    const everything = {
+      'repo-config-json': JSON.stringify({
+        repos: [MERGEABLE, DRIFT_ISSUES, teamConfig('ops')].flatMap((one) => JSON.parse(one).repos),
+      }),
+      automerge: true,
+      'emoji-reaction': 'eyes',
+    };
+    const appHook = { url: HOOK_URL };
+
+    const lacking = await examineApp(
+      { appHook, repo: { has_issues: false }, installation: { permissions: { ...permissions, issues: 'read' } } },
+      { 'repo-config-json': DRIFT_ISSUES },
+    );
+    const full = await examineApp({ appHook, app: { permissions }, installation: { permissions, events } }, everything);
+
+    expect(lacking('access')[0]).toMatch(/^failure: .*issues: write \(for drift issues\), the Issues feature/);
+    expect(lacking('webhook')).toEqual(like(/^warning: .*merge_group/));
+    expect([...full('token'), ...full('access'), ...full('webhook')]).toEqual(like(/^ok/, /^ok/, /^ok: .*merge_queues/, /^ok/));
   });
 
   it('finds a wrong id, and an installation that is suspended, another or missing', async () => {

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { GOOD_HOOK, LOOSE, setUp, STRICT_RULE } from '../support/forge/gitlab/setup.js';
 import { BOT, startGitlabRig } from '../support/forge/index.js';
-import { examineForge, like, teamConfig } from './doctor-rig.js';
+import { DRIFT_ISSUES, examineForge, like, teamConfig } from './doctor-rig.js';
 
 let rig, repo;
 
@@ -29,6 +29,12 @@ it('passes a good set-up, and only reads', async () => {
     expect(lines(check)).toEqual(like(/^ok: /));
   }
   expect(rig.api.calls.filter(({ method }) => method !== 'GET')).toEqual([]);
+});
+
+it('fails drift issues in a project without issues', async () => {
+  const lines = await examine({ project: { issues_enabled: false } }, { 'repo-config-json': DRIFT_ISSUES });
+
+  expect(lines('access')).toEqual(like(/^failure: .*the Issues feature/, /^ok: /));
 });
 
 it('says what it cannot see', async () => {

@@ -46,6 +46,8 @@ export interface Hook {
   isActive: boolean;
   /** Those that the server needs and the hook lacks, under the forge's names. */
   missingEvents: string[];
+  /** Others that it lacks, for which polling makes up. */
+  polledEvents?: string[];
   /** Null if every branch is reported. */
   branchFilter: string | null;
   verifiesTls: boolean;

@@ -8,7 +8,7 @@ import type { AccessFacts, AccountFacts, ForgeInspector, Grant, Needs } from '..
 import { connectBot } from './bot.js';
 import type { GithubClient } from './client.js';
 import { explainRejection } from './github-app.js';
-import { inspectBranch, listRules } from './inspect-branch.js';
+import { hasMergeQueue, inspectBranch } from './inspect-branch.js';
 import { readAppHook, readOwnHooks } from './inspect-hooks.js';
 import { inspectToken, type TokenFacts } from './inspect-token.js';
 import * as needed from './permissions.js';
@@ -81,7 +81,8 @@ export class GithubInspector implements ForgeInspector {
       ? [{ name: 'the Issues feature', purpose: 'drift issues', held: reply.has_issues }]
       : [];
     if (installation) {
-      const grants = [...needed.appGrants(needs, installation.permissions), ...issues];
+      const hasQueue = await hasMergeQueue(this.client, repo, facts.defaultBranch);
+      const grants = [...needed.appGrants(needs, installation.permissions, hasQueue), ...issues];
       const howToGrant = "Add it to the App, and accept the change in the installation's settings.";
       return { ...facts, grants, howToGrant };
     }
@@ -104,10 +105,8 @@ export class GithubInspector implements ForgeInspector {
 
   async readHooks(repo: string, isOurs: (url: string) => boolean) {
     const { id: repoId, owner, default_branch } = await this.readRepo(repo);
-    const rules = await listRules(this.client, repo, default_branch);
-    const hasQueue = rules.some(({ type }) => type === 'merge_queue');
-    const events = [...needed.EVENTS, ...(hasQueue ? [needed.QUEUE_EVENT] : [])];
-    const asked = { repo, repoId, isOfOrg: owner.type === 'Organization', events, isOurs };
+    const hasQueue = await hasMergeQueue(this.client, repo, default_branch);
+    const asked = { repo, repoId, isOfOrg: owner.type === 'Organization', hasQueue, isOurs };
     const installation = await this.readInstallation(repo);
     return this.asApp && installation
       ? readAppHook(this.asApp, asked, installation.events)

@@ -36,11 +36,26 @@ export interface Bot {
 }
 
 /** Older Enterprise servers have no rulesets. */
-export function listRules(client: GithubClient, repo: string, branch: string) {
+function listRules(client: GithubClient, repo: string, branch: string) {
   const params = { ...splitRepo(repo), branch: checkName(branch) };
   return client
     .getPages(`GET ${REPO}/rules/branches/{branch}`, params, typedRule)
     .catch(whenRefused([404], []));
+}
+
+const QUEUE = `query ($owner: String!, $repo: String!, $branch: String!) {
+  repository(owner: $owner, name: $repo) { mergeQueue(branch: $branch) { id } }
+}`;
+const queueReply = z.object({ repository: z.object({ mergeQueue: z.object({}).nullable() }) });
+
+/** A ruleset shows its queue even to a bot that may not read the queue itself. */
+export async function hasMergeQueue(client: GithubClient, repo: string, branch: string) {
+  const rules = await listRules(client, repo, branch).catch(whenHidden);
+  if (rules?.some(({ type }) => type === 'merge_queue')) return true;
+  const reply = await client
+    .graphql(QUEUE, { ...splitRepo(repo), branch }, queueReply)
+    .catch(whenRefused([403, 422], null));
+  return Boolean(reply?.repository.mergeQueue);
 }
 
 function isKeptOut(list: z.output<typeof fullProtection>['restrictions'], bot: Bot): boolean {

@@ -5,12 +5,13 @@ import { splitRepo } from '../common/names.js';
 import { positiveId, timestamp } from '../common/replies.js';
 import type { Delivery, Hook, HookFacts } from '../inspector.js';
 import type { GithubClient } from './client.js';
+import { EVENTS, QUEUE_EVENT } from './permissions.js';
 
 export interface HookQuestion {
   repo: string;
   repoId: number;
   isOfOrg: boolean;
-  events: string[];
+  hasQueue: boolean;
   isOurs: (url: string) => boolean;
 }
 
@@ -37,10 +38,12 @@ function toHook(
   asked: HookQuestion,
   deliveries: Delivery[] | null,
 ): Hook {
+  const isMissing = (event: string) => !events.includes(event) && !events.includes('*');
   return {
     url: config.url,
     isActive: active,
-    missingEvents: events.includes('*') ? [] : asked.events.filter((one) => !events.includes(one)),
+    missingEvents: EVENTS.filter(isMissing),
+    polledEvents: asked.hasQueue ? [QUEUE_EVENT].filter(isMissing) : [],
     branchFilter: null,
     verifiesTls: String(config.insecure_ssl) === '0',
     hasUsableFormat: true,

@@ -10,9 +10,11 @@ export interface Permission {
   isOptional?: boolean;
 }
 
+const FOR_QUEUES: Permission = { key: 'merge_queues', access: 'read', purpose: 'the merge queue' };
+
 const when = (isNeeded: boolean, ...permissions: Permission[]) => (isNeeded ? permissions : []);
 
-/** What an App or a fine-grained token needs. Of two for one key, the later is the higher. */
+/** What an App or a fine-grained token needs. */
 export function permissionsFor(needs: Needs, isApp: boolean): Permission[] {
   return [
     { key: 'metadata', access: 'read', purpose: 'who can write' },
@@ -42,8 +44,8 @@ export function toGrant({ key, access, ...rest }: Permission, held: boolean | nu
   return { name: `${key}: ${access}`, ...rest, held };
 }
 
-export function appGrants(needs: Needs, given: Record<string, string>): Grant[] {
-  return permissionsFor(needs, true).map((wanted) =>
+export function appGrants(needs: Needs, given: Record<string, string>, hasQueue = false): Grant[] {
+  return [...permissionsFor(needs, true), ...when(hasQueue, FOR_QUEUES)].map((wanted) =>
     toGrant(wanted, [wanted.access, 'write', 'admin'].includes(given[wanted.key] ?? 'none')),
   );
 }

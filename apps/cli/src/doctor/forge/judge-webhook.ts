@@ -33,6 +33,10 @@ function faultsOf(active: Hook[]): Verdict[] {
   if (missing.length > 0) {
     faults.push(failure(`The webhook lacks the events ${listed(missing)}.`, 'Add them to it.'));
   }
+  if (active.every(({ polledEvents }) => polledEvents?.length)) {
+    const message = `The webhook lacks ${listed(active.flatMap((hook) => hook.polledEvents ?? []))}, so the server waits for its next poll.`;
+    faults.push(warning(message, 'Add that event, if the forge offers it for this webhook.'));
+  }
   if (active.some(({ hasUsableFormat }) => !hasUsableFormat)) {
     const remedy = "Use the forge's own type of webhook, with JSON and without a template.";
     faults.push(failure('The server cannot read what the webhook sends.', remedy));

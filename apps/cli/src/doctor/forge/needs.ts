@@ -31,6 +31,6 @@ export function needsOf(settings: ServerSettings, repoIds: string[]): Needs {
     automerge: conversation.automerge,
     mergeable: entries.some(asksForMergeable),
     reactions: conversation.reaction !== null,
-    issues: false,
+    issues: entries.some(({ rules }) => rules.some(({ drift }) => drift?.issue)),
   };
 }
