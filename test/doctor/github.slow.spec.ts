@@ -165,7 +165,9 @@ describe('as an App', () => {
     expect(lines('token').slice(0, 2)).toEqual(
       like(/^failure: The bot lacks checks: read/, /^warning: .*administration/),
     );
-    expect(lines('access')[0]).toMatch(/^failure: .*statuses: write.*merge_queues: read.* > .*accept the change/);
+    expect(lines('access')[0]).toMatch(
+      /^failure: .*statuses: write.*merge_queues: read.* > .*accept the change/,
+    );
     expect(lines('webhook')).toEqual(like(/^warning: The webhook lacks merge_group/));
     expect(lines('deliveries')).toEqual(like(/^failure: .*no answer/));
     expect(lines('protection').slice(1)).toEqual(
@@ -187,14 +189,25 @@ describe('as an App', () => {
     const appHook = { url: HOOK_URL };
 
     const lacking = await examineApp(
-      { appHook, repo: { has_issues: false }, installation: { permissions: { ...permissions, issues: 'read' } } },
+      {
+        appHook,
+        repo: { has_issues: false },
+        installation: { permissions: { ...permissions, issues: 'read' } },
+      },
       { 'repo-config-json': DRIFT_ISSUES },
     );
-    const full = await examineApp({ appHook, app: { permissions }, installation: { permissions, events } }, everything);
+    const full = await examineApp(
+      { appHook, app: { permissions }, installation: { permissions, events } },
+      everything,
+    );
 
-    expect(lacking('access')[0]).toMatch(/^failure: .*issues: write \(for drift issues\), the Issues feature/);
+    expect(lacking('access')[0]).toMatch(
+      /^failure: .*issues: write \(for drift issues\), the Issues feature/,
+    );
     expect(lacking('webhook')).toEqual(like(/^warning: .*merge_group/));
-    expect([...full('token'), ...full('access'), ...full('webhook')]).toEqual(like(/^ok/, /^ok/, /^ok: .*merge_queues/, /^ok/));
+    expect([...full('token'), ...full('access'), ...full('webhook')]).toEqual(
+      like(/^ok/, /^ok/, /^ok: .*merge_queues/, /^ok/),
+    );
   });
 
   it('finds a wrong id, and an installation that is suspended, another or missing', async () => {

@@ -32,7 +32,10 @@ it('passes a good set-up, and only reads', async () => {
 });
 
 it('fails drift issues in a project without issues', async () => {
-  const lines = await examine({ project: { issues_enabled: false } }, { 'repo-config-json': DRIFT_ISSUES });
+  const lines = await examine(
+    { project: { issues_enabled: false } },
+    { 'repo-config-json': DRIFT_ISSUES },
+  );
 
   expect(lines('access')).toEqual(like(/^failure: .*the Issues feature/, /^ok: /));
 });

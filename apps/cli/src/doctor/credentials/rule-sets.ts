@@ -11,6 +11,8 @@ export interface RuleSet {
 
 /** Stands for whatever a wildcard matches, and is unlikely to be named by another rule. */
 const ANY = '~';
+/** Matching cannot be interrupted, and the pairs grow with the square of the rules. */
+const MOST_OVERLAPS = 5000;
 const SOME_IDS = ['a.example/b/c', 'x.test/y/z/w'];
 
 export function hasCredentials({ credentials: { plan, apply } }: Rule): boolean {
@@ -46,7 +48,9 @@ function samplesOf(globs: Glob[]): string[] {
   const patterns = [...new Set(globs.flatMap(({ source }) => expand(source)))];
   const open = patterns.filter((pattern) => pattern.includes('*'));
   const floating = open.filter((pattern) => pattern.startsWith('*'));
-  const pairs = open.flatMap((a) => floating.flatMap((b) => overlaps(a, b)));
+  const pairs = open
+    .flatMap((a) => floating.flatMap((b) => overlaps(a, b)))
+    .slice(0, MOST_OVERLAPS);
   const shortest = open.map((pattern) => pattern.replaceAll('**', ''));
   return [...new Set([...patterns, ...shortest, ...pairs].map(fill))];
 }
@@ -86,7 +90,9 @@ export function ruleLabels(config: ServerRepoConfig): Map<Rule, string> {
 
 export function findRuleSets(config: ServerRepoConfig, repoIds: string[]): RuleSet[] {
   const labels = ruleLabels(config);
-  const sets = entryLists(config, repoIds)
+  const keyOf = (list: RepoEntry[]) => list.map((entry) => config.repos.indexOf(entry)).join();
+  const lists = new Map(entryLists(config, repoIds).map((list) => [keyOf(list), list]));
+  const sets = [...lists.values()]
     .flatMap(combine)
     .filter((rules) => rules.length > 0)
     .map((rules) => ({ label: rules.map((rule) => labels.get(rule)).join(' + '), rules }));
