@@ -34,6 +34,7 @@ describe('resolving', () => {
       ...UNSET,
       managedState: false,
       unverifiedApply: false,
+      applyWhen: 'before_merge',
       verifyBeforeApply: false,
     });
   });
@@ -83,6 +84,7 @@ repos:
       ...UNSET,
       managedState: true,
       unverifiedApply: true,
+      applyWhen: 'before_merge',
       verifyBeforeApply: false,
     });
     expect(resolve(text, 'production').credentials.apply.env).toEqual({});
