@@ -7,7 +7,7 @@ export type Destination =
   | { kind: 'slack'; channel: string; token: string; apiUrl: string };
 
 export interface OutgoingWebhook {
-  event: 'apply' | 'drift';
+  event: 'apply' | 'drift' | 'unapplied';
   workspace?: Filter;
   /** Over the base branch. */
   branch?: Filter;

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { refOf } from '#core/project';
+import { refOf, type ProjectRef } from '#core/project';
 import type { ApplyOutcome } from '#core/states';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import type { News } from '../outbox/news.js';
 import { Outbox } from '../outbox/outbox.js';
 import type { Plan } from '../plans/plan.entity.js';
+import type { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
 import { Batch } from '../runs/batch.entity.js';
 import type { Run } from '../runs/run.entity.js';
@@ -37,6 +38,14 @@ export class Announcer {
       pull: { number, url, author, headSha, headBranch, baseBranch },
     };
     await this.announce(tx, news);
+  }
+
+  async mergedUnapplied(tx: Transaction, proposal: Proposal, projects: ProjectRef[]) {
+    const { repoId, number, url, author, headSha, headBranch, baseBranch } = proposal;
+    const pull = { number, url, author, headSha, headBranch, baseBranch };
+    const merge = { mergedBy: proposal.awaited?.by ?? null, mergedSha: proposal.mergedSha ?? null };
+    for (const project of projects.length > 0 ? projects : [null])
+      await this.announce(tx, { event: 'unapplied', repoId, project, pull, ...merge });
   }
 
   async announce(tx: Transaction, news: News): Promise<void> {

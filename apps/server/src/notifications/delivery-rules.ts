@@ -27,7 +27,7 @@ export function receiversOf(webhooks: readonly OutgoingWebhook[], news: News): s
     ({ event, workspace, branch }) =>
       event === news.event &&
       passes(workspace, news.project?.workspace) &&
-      passes(branch, news.event === 'apply' ? news.pull.baseBranch : news.branch),
+      passes(branch, 'pull' in news ? news.pull.baseBranch : news.branch),
   );
   return [...new Set(matching.map(({ to }) => receiverIdOf(to)))];
 }

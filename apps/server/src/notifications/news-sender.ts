@@ -10,6 +10,7 @@ import { receiverIdOf, retryDelayMs, standardHeaders, type Failure } from './del
 import { driftPayload, driftSlackMessage } from './drift-payloads.js';
 import { httpPayload, slackMessage } from './payloads.js';
 import { postJson, postToSlack } from './post.js';
+import { unappliedPayload, unappliedSlackMessage } from './unapplied-payloads.js';
 
 /** The outbox never gives a message up, so this counts its own attempts. */
 @Injectable()
@@ -59,6 +60,11 @@ export class NewsSender implements OnModuleInit {
       return to.kind === 'slack'
         ? postToSlack(to, driftSlackMessage(news, to.channel))
         : this.post(to, id, driftPayload(news));
+    }
+    if (news.event === 'unapplied') {
+      return to.kind === 'slack'
+        ? postToSlack(to, unappliedSlackMessage(news, to.channel))
+        : this.post(to, id, unappliedPayload(news));
     }
     const description = await this.descriptionOf(news);
     if (to.kind === 'slack') return postToSlack(to, slackMessage(news, to.channel, description));

@@ -47,7 +47,7 @@ export function httpPayload(
       HardenedNonPRRefCheckout: false,
       Author: pull.author,
       Body: description,
-      // Only an open pull is applied.
+      // Atlantis applies only open pulls, and its receivers expect no other.
       State: 0,
       BaseRepo: repo,
     },

@@ -38,8 +38,17 @@ export interface DriftNews {
   findings: { address: string; cause: DriftCause; gone: boolean; attributes: string[] }[];
 }
 
+/** A pull was merged without this project's apply. */
+export interface UnappliedNews extends Pick<ApplyNews, 'repoId' | 'pull'> {
+  event: 'unapplied';
+  /** Null if the pull's projects cannot be read. */
+  project: ProjectRef | null;
+  mergedBy: string | null;
+  mergedSha: string | null;
+}
+
 /** What the receivers in `webhooks` are told. */
-export type News = ApplyNews | DriftNews;
+export type News = ApplyNews | DriftNews | UnappliedNews;
 
 export interface NewsDelivery {
   /** The same on every attempt. */

@@ -1,6 +1,7 @@
 import type { ApplyWhen } from '#config/settings';
 import type { Blocker } from '#core/gate/blocker';
 import type { ApplyTrigger } from '#core/notice';
+import { isDriftFix } from '../common/pull-address.js';
 import { isSettled } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import type { AwaitedMerge } from '../proposals/awaited-merge.js';
@@ -10,7 +11,7 @@ export function isAfterMerge(
   pull: { number: number },
   settings: { applyWhen: ApplyWhen },
 ): boolean {
-  return settings.applyWhen === 'after_merge' && pull.number > 0;
+  return settings.applyWhen === 'after_merge' && !isDriftFix(pull);
 }
 
 /** Repairs, and the workspace without which there is no plan, bring in nothing of the pull's. */

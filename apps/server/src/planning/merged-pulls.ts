@@ -9,6 +9,7 @@ import type { PullAddress } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
 import { HookRecords } from '../hooks/hook-records.js';
 import { Locks } from '../locks/locks.js';
+import { Announcer } from '../notifications/announcer.js';
 import { Outbox } from '../outbox/outbox.js';
 import { isSettled, stands } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
@@ -34,6 +35,7 @@ export class MergedPulls {
     private readonly locks: Locks,
     private readonly hooks: HookRecords,
     private readonly config: ProjectConfig,
+    private readonly announcer: Announcer,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
   ) {}
@@ -69,6 +71,7 @@ export class MergedPulls {
     if (missed.length === 0 && !problem) return;
     const projects = missed.map(({ project }) => refOf(project));
     await this.outbox.notify(tx, pull, { kind: 'merged-unapplied', by: awaited.by, projects });
+    await this.announcer.mergedUnapplied(tx, proposal, projects);
     await this.record(tx, proposal, mergerOf(awaited), 'pull.unapplied', 'flagged', missed);
   }
 

@@ -3,6 +3,7 @@ import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { HooksModule } from '../hooks/hooks.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { LocksModule } from '../locks/locks.module.js';
+import { NotificationsModule } from '../notifications/notifications.module.js';
 import { PlansModule } from '../plans/plans.module.js';
 import { ProjectsModule } from '../projects/projects.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
@@ -39,6 +40,7 @@ import { Surveyor } from './surveyor.js';
     HooksModule,
     IdentityModule,
     LocksModule,
+    NotificationsModule,
     PlansModule,
     ProjectsModule,
     ProposalsModule,

@@ -97,7 +97,7 @@ export function readWebhooks(values: FlagValues): OutgoingWebhook[] {
   const shared = { headers: readHeaders(values), signingKeys: readSigningKeys(values) };
   const readEntry = (entry: YamlValue): OutgoingWebhook | undefined => {
     const field = entry.fields(KEYS);
-    const event = field('event').required('event: apply').oneOf(['apply', 'drift']);
+    const event = field('event').required('event: apply').oneOf(['apply', 'drift', 'unapplied']);
     const kind = field('kind').required('kind: http').oneOf(['http', 'slack']);
     const to =
       kind &&
