@@ -108,8 +108,8 @@ it('spends few requests on a pull with one project, and none on watching it', as
   await runs.work('apply', () => runs.pass());
   // The figures in docs/forges.md.
   expect(rig.api.calls.length).toBeLessThanOrEqual(48);
-  // The pull is read in four versions, or fewer if two changes fall in the same second.
-  expect(limits.counted.length).toBeLessThanOrEqual(25);
+  // The pull shows up to five versions: new, reviewed, commented on, green, and with its result.
+  expect(limits.counted.length).toBeLessThanOrEqual(26);
   expect((await pull.statuses())['atlantis/apply']).toMatchObject({ state: 'success' });
 
   await runs.server.poll();
