@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { UnavailableError } from '#core/errors';
 import { Pruner } from '../auth/pruner.js';
@@ -50,6 +51,8 @@ export class Reconciler {
   start(): void {
     const { fleet } = this;
     const { signal } = this.stopping;
+    // Each loop listens, and there are more than the ten at which Node warns of a leak.
+    setMaxListeners(0, signal);
     const { reconcileIntervalMs, leaseTimeoutMs, retentionMs, redisUrl } = this.runtime.settings;
     const tickMs = Math.min(LONGEST_TICK_MS, leaseTimeoutMs / 4);
     const lead = (pauseMs: number, pass: () => Promise<void>) => {
