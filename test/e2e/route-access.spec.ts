@@ -5,7 +5,7 @@ import { ConsoleServer } from '../support/console/console-server.js';
 import { listRegisteredRoutes } from '../support/console/registered-routes.js';
 import { planned } from '../support/e2e/conversation.js';
 import { eventually } from '../support/e2e/eventually.js';
-import { forgeFlags } from '../support/e2e/planlock-process.js';
+import { forgeFlags, MANAGED_STATE } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
 import { startGiteaRig } from '../support/forge/index.js';
 
@@ -111,12 +111,13 @@ const guarded = operations.filter(({ permission }) => permission !== 'public');
 
 let rig;
 let site;
-/** Something real for each kind of `:id`, by the first part of the path. */
+/** Something real for each kind of `:id`, by the path before it. */
 let ids;
 
 beforeAll(async () => {
   rig = await startGiteaRig();
   site = await ConsoleServer.start(rig, {
+    repos: `${MANAGED_STATE}    rules: [{ dir: '**', drift: { schedule: '0 0 29 2 *' } }]\n`,
     oidcPeople: {
       vera: { groups: ['viewers'] },
       una: { groups: ['approvers'] },
@@ -134,7 +135,7 @@ beforeAll(async () => {
       'oidc-user-map': 'vera@example.test=alice',
     },
   });
-  const repo = await rig.createRepo({ 'hidden-app/README.md': 'The app.\n' });
+  const repo = await rig.createRepo({ 'hidden-app/main.tf': valueProject('hidden-base') });
   await planned(
     await repo.openPull({ files: { 'hidden-app/main.tf': valueProject('hidden-value') } }),
   );
@@ -147,6 +148,13 @@ beforeAll(async () => {
   // The gate refuses it, as nobody has approved.
   ids.actions = (await bob.post(`plans/${ids.plans}/apply`)).body.id;
   await outcomeOf(bob, ids.actions);
+  const ask = async () => (await bob.post(`drift/projects/${ids.projects}/checks`)).body.id;
+  ids['drift/projects'] = ids.projects;
+  ids['drift/checks'] = await eventually(ask, () => site.server.log);
+  await eventually(
+    async () => (await bob.get(`drift/checks/${ids['drift/checks']}`)).body.endedAt,
+    () => site.server.log,
+  );
 });
 
 afterAll(async () => {
@@ -174,7 +182,7 @@ function call(client, { name, method, path }, id) {
   );
 }
 
-const realIdFor = ({ path }) => ids[path.split('/')[0]];
+const realIdFor = ({ path }) => ids[path.split('/:')[0]];
 
 it('walks exactly the routes that the server registers', async () => {
   const walked = [
@@ -271,7 +279,7 @@ describe.each(CALLERS)('$who', ({ who, may, sees, enter }) => {
 it('refuses every action to an approver who may only read the repository', async () => {
   const reader = await site.signIn('reader');
   for (const operation of guarded.filter(({ permission }) => permission === 'act')) {
-    const { status, body } = await call(reader, operation, ids.plans);
+    const { status, body } = await call(reader, operation, realIdFor(operation) ?? ids.plans);
     const outcome = status === 403 ? 'refused' : await outcomeOf(reader, body.id);
     expect(outcome, operation.name).toBe('refused');
   }
