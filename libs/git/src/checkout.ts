@@ -1,7 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { UserError } from '#core/errors';
 import { GitError } from './git-command.js';
 import { assertFullShas } from './object-id.js';
@@ -25,6 +24,9 @@ const HARMLESS_FAULTS = [
   'missingSpaceBeforeEmail',
 ];
 
+/** A checkout need not survive a power cut, and is written with all cores. */
+const FOR_ONE_RUN = { 'core.fsync': 'none', 'checkout.workers': '0' };
+
 const UNSAFE_TREE = /^error: (?:object \w+: (\w+: .*)|(invalid path .*))/m;
 
 /**
@@ -39,10 +41,11 @@ export async function checkoutPack(pack: Readable, commitSha: string, dir: strin
     const workTree = resolve(dir);
     const repository = await createShallow(workTree, commitSha);
     const strict = `--strict=${HARMLESS_FAULTS.map((fault) => `${fault}=ignore`).join(',')}`;
-    await buffer(repository.stream(['index-pack', '--stdin', strict], { input: pack }));
+    await repository.quietly(['index-pack', '--stdin', strict], { input: pack, config: FOR_ONE_RUN });
     await writeFile(join(repository.gitDir, 'HEAD'), `${commitSha}\n`);
     await repository.quietly(['read-tree', '--reset', '-u', `${commitSha}^{commit}`], {
-      GIT_WORK_TREE: workTree,
+      variables: { GIT_WORK_TREE: workTree },
+      config: FOR_ONE_RUN,
     });
   } catch (error) {
     pack.destroy();

@@ -138,7 +138,8 @@ export class Mirror {
   /** A pack of the commit and its files, without history, for `checkoutPack`. */
   exportCommit(sha: string): Readable {
     assertFullShas(sha);
-    return this.repository.stream(['pack-objects', '--revs', '--stdout', '--quiet'], {
+    // A search for new deltas takes longer than sending what it would save.
+    return this.repository.stream(['pack-objects', '--revs', '--stdout', '--quiet', '--window=0'], {
       input: `--shallow ${sha}\n${sha}\n`,
     });
   }

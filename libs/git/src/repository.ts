@@ -4,6 +4,12 @@ import type { GitConfig, GitVariables } from './environment.js';
 import { runGit, streamGit, type GitResult } from './git-command.js';
 import { objectFormatOf } from './object-id.js';
 
+interface StreamOptions {
+  input?: string | Readable;
+  variables?: GitVariables;
+  config?: GitConfig;
+}
+
 /** Runs git in one repository. It is named outright, so git never finds one further up. */
 export class Repository {
   constructor(readonly gitDir: string) {}
@@ -22,8 +28,8 @@ export class Repository {
   }
 
   /** For a command that may well print nothing, after which simple-git would wait for 50 ms. */
-  async quietly(args: string[], variables: GitVariables = {}): Promise<string> {
-    return text(this.stream(args, { variables }));
+  async quietly(args: string[], options: StreamOptions = {}): Promise<string> {
+    return text(this.stream(args, options));
   }
 
   async text(args: string[], variables: GitVariables = {}): Promise<string> {
@@ -36,7 +42,7 @@ export class Repository {
 
   stream(
     args: string[],
-    options: { input?: string | Readable; variables?: GitVariables; config?: GitConfig },
+    options: StreamOptions,
   ): Readable {
     return streamGit(args, { ...options.variables, GIT_DIR: this.gitDir }, options);
   }

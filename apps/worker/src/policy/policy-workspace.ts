@@ -2,14 +2,13 @@ import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import type { PolicySetFiles } from '#core/policy';
 import type { RunGateway } from '#core/run-gateway';
-import { checkoutPack } from '#git/checkout';
 import { findProgram } from '#sandbox/paths';
 import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
 import { writeGenerated } from '../hooks/write-generated.js';
 import { baseEnvironment, customStepVariables, type Env } from '../run/environment.js';
 import { engineBinaryOf, programDirsOf } from '../run/equip.js';
 import type { Run } from '../run/run.js';
-import { download } from '../run/transfers.js';
+import { checkOutSource } from '../run/transfers.js';
 import type { Workspace } from '../workspace/workspaces.js';
 
 const SETS_DIR = 'policy-sets';
@@ -78,8 +77,7 @@ export class PolicyWorkspace {
   /** The commit as the plan stage got it, without anything that the plan stage did to it. */
   async checkOut(gateway: RunGateway): Promise<void> {
     const { lease, commitSha } = this.run.spec;
-    const pack = await download(this.run, () => gateway.readSource(lease));
-    await checkoutPack(pack, commitSha, this.workspace.repo);
+    await checkOutSource(this.run, gateway, this.workspace.repo);
     await writeGenerated(this.workspace.repo, this.run.spec);
   }
 

@@ -3,7 +3,6 @@ import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '#core/errors';
 import type { RunGateway, RunLog, RunSpec } from '#core/run-gateway';
-import { checkoutPack } from '#git/checkout';
 import { Redactor } from '#review/redactor';
 import { secretsOfVariable } from '#review/secret-names';
 import type { CommandResult, RunView, SandboxCommand, SandboxRequest } from '#sandbox/sandbox';
@@ -19,7 +18,7 @@ import { engineBinaryOf, programDirsOf, writeTools } from './equip.js';
 import type { LiveLog } from './live-log.js';
 import { RunIdentity } from './run-identity.js';
 import { HIDDEN_OUTPUT } from './step-exposure.js';
-import { download } from './transfers.js';
+import { checkOutSource } from './transfers.js';
 
 type CommandOptions = Partial<Omit<SandboxCommand, 'argv' | 'cwd' | 'env'>>;
 
@@ -70,8 +69,7 @@ export class Run {
     const { spec, workspace } = this;
     await this.buildEnvironment(gateway);
     await writeTools(this);
-    const pack = await download(this, () => gateway.readSource(spec.lease));
-    await checkoutPack(pack, spec.commitSha, workspace.repo);
+    await checkOutSource(this, gateway, workspace.repo);
     await writeGenerated(workspace.repo, spec);
 
     const dir = await this.resolve(spec.project.dir);

@@ -5,7 +5,8 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '#core/errors';
-import type { RunSpec } from '#core/run-gateway';
+import type { RunGateway, RunSpec } from '#core/run-gateway';
+import { checkoutPack } from '#git/checkout';
 import type { RunHost } from '../run-host.js';
 import type { Workspace } from '../workspace/workspaces.js';
 
@@ -32,6 +33,15 @@ export async function outlastOutage<T>(run: Run, work: () => Promise<T>): Promis
       await sleep(PAUSE_MS, undefined, { signal: run.stop });
     }
   }
+}
+
+/** Fills `dir`, which must be empty. A transfer that breaks off starts again. */
+export function checkOutSource(run: Run, gateway: RunGateway, dir: string): Promise<void> {
+  return outlastOutage(run, async () => {
+    // All that an earlier attempt can have left: files are written once the pack is whole.
+    await rm(join(dir, '.git'), { recursive: true, force: true });
+    await checkoutPack(await gateway.readSource(run.spec.lease), run.spec.commitSha, dir);
+  });
 }
 
 /** Goes through a file, so that a transfer which breaks off can start again. */
