@@ -1,4 +1,4 @@
-import type { ChangeAction, ShownValue } from './plan-review.js';
+import type { ChangeAction, ShownValue } from './change.js';
 
 /**
  * `outside`: changed outside Terraform, and an apply of the branch would undo it. `unrecorded`:

@@ -1,5 +1,8 @@
+import type { ChangeAction, ShownValue } from './change.js';
 import type { DriftFinding } from './drift.js';
 import type { Finding } from './hazard.js';
+
+export type { ChangeAction, ShownValue };
 
 /** Counted as the engines count: a replacement is one add and one destroy. */
 export interface ChangeCounts {
@@ -9,13 +12,6 @@ export interface ChangeCounts {
   import: number;
   forget: number;
 }
-
-export type ChangeAction =
-  'create' | 'update' | 'delete' | 'replace' | 'read' | 'move' | 'import' | 'forget' | 'unknown';
-
-/** `text` is the value as HCL would show it. */
-export type ShownValue =
-  { kind: 'known'; text: string } | { kind: 'absent' | 'sensitive' | 'unknown' };
 
 export interface AttributeChange {
   /** Such as `tags.Name` or `ingress[0].from_port`. */

@@ -1,9 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { UnavailableError } from '#core/errors';
+import type { CommitStatus } from './commit-status.js';
 import type { ForgeApp } from './forge-app.js';
 import type { Issues } from './issues.js';
 import type { MergeQueues } from './merge-queues.js';
 import type { PullActions } from './pull-actions.js';
+
+export type { CommitStatus };
 
 export interface PullRef {
   /** `owner/name`, spelled as the forge spells it. */
@@ -78,13 +81,6 @@ export interface Review {
   /** `superseded`: the same person gave a later verdict. */
   standing: 'stands' | 'dismissed' | 'superseded';
   byWriter: boolean;
-}
-
-export interface CommitStatus {
-  context: string;
-  state: 'pending' | 'success' | 'failure';
-  description: string;
-  targetUrl?: string;
 }
 
 export type MergeObstacle =

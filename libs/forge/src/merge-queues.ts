@@ -1,4 +1,4 @@
-import type { CommitStatus, PullRef } from './forge.js';
+import type { CommitStatus } from './commit-status.js';
 import type { MergeMethod, PullHead } from './pull-actions.js';
 
 /** The base with a pull merged into it, after those ahead of it. */
@@ -28,7 +28,7 @@ export type QueuePlace = 'none' | 'outside' | 'queued';
 export interface MergeQueues {
   /** Null if the branch has no queue. */
   read(repo: string, branch: string): Promise<MergeQueue | null>;
-  placeOf(pull: PullRef): Promise<QueuePlace>;
+  placeOf(pull: Pick<PullHead, 'repo' | 'number'>): Promise<QueuePlace>;
   /** Refused unless the head is still `pull.headSha`. The queue's own settings can overrule `method`. */
   add(pull: PullHead, method: MergeMethod | null): Promise<void>;
   setStatus(repo: string, commit: QueueCommit, status: CommitStatus): Promise<void>;

@@ -41,7 +41,10 @@ export async function checkoutPack(pack: Readable, commitSha: string, dir: strin
     const workTree = resolve(dir);
     const repository = await createShallow(workTree, commitSha);
     const strict = `--strict=${HARMLESS_FAULTS.map((fault) => `${fault}=ignore`).join(',')}`;
-    await repository.quietly(['index-pack', '--stdin', strict], { input: pack, config: FOR_ONE_RUN });
+    await repository.quietly(['index-pack', '--stdin', strict], {
+      input: pack,
+      config: FOR_ONE_RUN,
+    });
     await writeFile(join(repository.gitDir, 'HEAD'), `${commitSha}\n`);
     await repository.quietly(['read-tree', '--reset', '-u', `${commitSha}^{commit}`], {
       variables: { GIT_WORK_TREE: workTree },

@@ -40,10 +40,7 @@ export class Repository {
     return (await this.text(args)).split('\n').filter(Boolean);
   }
 
-  stream(
-    args: string[],
-    options: StreamOptions,
-  ): Readable {
+  stream(args: string[], options: StreamOptions): Readable {
     return streamGit(args, { ...options.variables, GIT_DIR: this.gitDir }, options);
   }
 }

@@ -83,7 +83,9 @@ export class MergeFinder {
 
   /** For a pull that we never saw open: a merge from before we followed merges is none of our business. */
   async isOurs(tx: Transaction, repoId: string, pull: MergedPull): Promise<boolean> {
-    const [record] = await tx.find(InstallationRecord);
+    const [record] = await tx.find(InstallationRecord, {
+      select: { id: true, followsMergesSince: true },
+    });
     const since = Math.max(this.installation.installedAt, record?.followsMergesSince ?? 0);
     return mayApplyTo(this.runtime, repoId, pull) && (pull.merge?.at ?? 0) > since - SECOND_MS;
   }

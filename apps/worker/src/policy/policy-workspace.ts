@@ -76,7 +76,6 @@ export class PolicyWorkspace {
 
   /** The commit as the plan stage got it, without anything that the plan stage did to it. */
   async checkOut(gateway: RunGateway): Promise<void> {
-    const { lease, commitSha } = this.run.spec;
     await checkOutSource(this.run, gateway, this.workspace.repo);
     await writeGenerated(this.workspace.repo, this.run.spec);
   }

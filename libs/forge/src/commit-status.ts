@@ -1,0 +1,6 @@
+export interface CommitStatus {
+  context: string;
+  state: 'pending' | 'success' | 'failure';
+  description: string;
+  targetUrl?: string;
+}
