@@ -6,3 +6,5 @@ repos:
     rules:
       - dir: '**'
         approvals: { count: 1 }
+      - dir: alerts
+        drift: { schedule: '15 3 * * *' }

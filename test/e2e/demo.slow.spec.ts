@@ -72,6 +72,8 @@ it('prints logins, links and commands that work, and cleans up at Ctrl-C', async
   );
   expect(outcome).toBe('applied');
   expect((await api.get('audit?action=apply.finish')).body.items).toHaveLength(1);
+  const driftPath = /(drift\/projects\/\S+)/.exec(demo.output)[1];
+  expect((await api.get(driftPath)).body.latest.counts).toMatchObject({ unapplied: 1 });
   const commands = demo.output.match(/node \S+ audit .*/g).join(' && ');
   const options = { cwd: ROOT, env: { PATH: demo.path } };
   const { stdout } = await promisify(execFile)('sh', ['-c', commands], options);

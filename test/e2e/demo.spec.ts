@@ -16,7 +16,9 @@ it("plays the whole story with --auto, whatever the user's own variables say", a
     'Merged',
     'app: Plan: 0 to add, 1 to change, 0 to destroy',
     String.raw`Valid: \d+ events`,
-    'All 8 steps happened',
+    'alerts: terraform_data.pager is unapplied',
+    'Drift fix 1 is applied, and a new check finds no drift',
+    'All 10 steps happened',
   ];
   expect(demo.output).toMatch(new RegExp(inOrder.join('[^]*')));
   expect(demo.output).not.toContain('--sandbox=none');

@@ -8,3 +8,5 @@ projects:
     dir: app
     autoplan:
       when_modified: ['*.tf', '*.tfvars', settings.json]
+  - name: alerts
+    dir: alerts

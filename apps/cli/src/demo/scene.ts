@@ -85,7 +85,7 @@ async function populate(admin: GiteaAdmin): Promise<Cast> {
   const repo = await admin.createRepo('acme', 'infra');
   for (const { name } of [alice, bob, bot]) await admin.addCollaborator(repo, name, 'write');
 
-  const message = 'Describe the network, the database and the app';
+  const message = 'Describe the network, the database, the app and its alerts';
   await alice.commitFiles(repo, {
     branch: 'main',
     message,

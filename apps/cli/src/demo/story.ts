@@ -1,10 +1,11 @@
 import { UserError } from '#core/errors';
 import { checkAuditLog } from './check-audit-log.js';
+import { DemoDrift } from './demo-drift.js';
 import { DemoPull } from './demo-pull.js';
 import { openFirstPull, PROJECTS } from './first-pull.js';
 import type { Scene } from './scene.js';
 
-/** Each step fails unless Gitea shows what it claims. */
+/** Each step fails unless Gitea, or the console's API, shows what it claims. */
 export async function playStory(scene: Scene): Promise<void> {
   const { alice, bob, repo } = scene;
   let steps = 0;
@@ -17,7 +18,7 @@ export async function playStory(scene: Scene): Promise<void> {
   };
 
   step('alice opens a pull request that changes a module, which three projects use.');
-  const first = await openFirstPull(scene);
+  const [first, drift] = await Promise.all([openFirstPull(scene), DemoDrift.startCheck(scene)]);
   await sawEachProject(first, 'plan');
 
   step('alice comments "atlantis apply" before anyone has approved.');
@@ -55,6 +56,15 @@ export async function playStory(scene: Scene): Promise<void> {
 
   step('The audit log is exported, and verified against the head that the apply comment quotes.');
   saw(await checkAuditLog(scene, applied));
+
+  step('Meanwhile a drift check has found code that reached main without a pull request.');
+  const check = await drift.expectCheck('differs');
+  for (const { address, cause } of check.findings.items) saw(`alerts: ${address} is ${cause}.`);
+
+  step('alice asks for a fix in the console, and bob approves and applies it.');
+  const fix = await drift.fix(check.id);
+  await drift.expectCheck('clean', check.id);
+  saw(`Drift fix ${fix} is applied, and a new check finds no drift.`);
 
   console.log(`\nAll ${steps} steps happened.`);
 }

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { DemoDrift } from './demo-drift.js';
 import { openFirstPull } from './first-pull.js';
 import { PLANLOCK_BIN } from './package-files.js';
 import type { Scene } from './scene.js';
@@ -7,7 +8,8 @@ import type { Scene } from './scene.js';
 export async function offerTour(scene: Scene): Promise<void> {
   const { alice, bob, giteaUrl, planlock, repo } = scene;
   console.log('Opening a pull request, and waiting for its plan...');
-  const pull = await openFirstPull(scene);
+  const [pull, drift] = await Promise.all([openFirstPull(scene), DemoDrift.startCheck(scene)]);
+  await drift.expectCheck('differs');
 
   const repoUrl = `${giteaUrl}/${repo}`;
   const signIn = `${giteaUrl}/user/login?redirect_to=${new URL(pull.url).pathname}`;
@@ -35,7 +37,10 @@ Things to try:
   4. Click Apply, or comment "atlantis apply" again. Merge, and the second is planned by itself.
   5. As bob, approve the second. As alice, edit app/terraform.tfvars on its branch, then
      apply: the approval was for another plan, so it no longer counts.
-  6. As bob, read the console's audit page. In another terminal, verify the log.
+  6. A drift check has found code on main that nobody applied. As alice, click Revert to plan it,
+     and have bob approve:
+     ${drift.url}
+  7. As bob, read the console's audit page. In another terminal, verify the log.
      Change a letter in it, and verify again:
        ${command} export ${dataDir} > ${log}
        ${command} key ${dataDir} > ${key}
