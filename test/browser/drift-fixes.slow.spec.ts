@@ -195,7 +195,8 @@ it('leads from the drift page through a revert to the audit log', async () => {
   const project = projects.opentofu;
   await when(alice, `drift/projects/${project.id}`, ({ latest }) => latest.status === 'clean');
   writeFileSync(fileOf('opentofu'), 'open');
-  const page = await rig.visit('alice', '/', { expectedErrors: /404/ });
+  // A fix's page may ask for its proposal a moment before there is one.
+  const page = await rig.visit('alice', '/', { expectedErrors: /status of 404/ });
   await link(page.getByRole('navigation', { name: 'Main' }), 'Drift').click();
   await expectText(main(page), /terraform.*1 merged, not applied.*opentofu.*No drift/);
   await expectUsable(page);

@@ -86,6 +86,7 @@ const PAGES = [
   { name: 'a run', at: 'run', shows: [TITLE, `(local-exec): ${LOGGED}`, '2 of 2 done'] },
   { name: 'the projects', at: '/projects', shows: [DIR] },
   { name: 'a project', at: 'project', shows: [DIR, TITLE] },
+  { name: 'drift without a schedule', at: '/drift', shows: ['No project is checked for drift'] },
   { name: 'the locks', at: '/locks', shows: [TITLE, 'waiting'] },
   { name: 'asking for a reason', at: '/locks', act: click(`Unlock ${DIR}`), shows: ['Reason'] },
   {

@@ -49,7 +49,7 @@ export class Repositories {
       name,
       forge: answeringForFixes(
         forge,
-        this.fixRecords(id, (branch) => forge.getBranchHead(name, branch)),
+        this.fixRecords(id, forge, name),
       ),
       mirror: new Mirror(join(storage.dataDir, 'mirrors', `${sha256(id).slice(0, 32)}.git`)),
     };
@@ -69,16 +69,21 @@ export class Repositories {
     return [...ids.values()].flatMap((id) => this.find(id) ?? []);
   }
 
-  private fixRecords(repoId: string, tipOf: (branch: string) => Promise<string>): FixRecords {
+  private fixRecords(repoId: string, forge: Forge, name: string): FixRecords {
     const { database, fixes } = this;
     return {
       read: async (number) => {
         const fix = await database.read((tx) => fixes.get(tx, { repoId, number }));
+        const { settings } = this.runtime;
         // An ended fix must close even if its branch is gone.
-        const headSha = fix.ending
-          ? await database.read((tx) => fixes.lastCommitOf(tx, fix))
-          : await tipOf(fix.branch);
-        return pullOf(fix, headSha, this.runtime.settings);
+        if (fix.ending)
+          return pullOf(fix, await database.read((tx) => fixes.lastCommitOf(tx, fix)), settings);
+        const [headSha, defaultBranch] = await Promise.all([
+          forge.getBranchHead(name, fix.branch),
+          // The gate refuses a branch that has ceased to be the default.
+          forge.getDefaultBranch(name),
+        ]);
+        return { ...pullOf(fix, headSha, settings), defaultBranch };
       },
       noteReport: (number) =>
         database.transaction((tx) => fixes.noteReport(tx, { repoId, number })),
