@@ -180,7 +180,7 @@ it('holds the lock against a pull, follows the branch, and waits its own turn', 
   expect(await project.endOf(fix)).toBe('withdrawn');
   expect((await click(alice, second, 'apply')).status).toBe('refused');
 
-  const next = await project.start(check, 'revert');
+  const next = await project.start(await project.checkAfter(check), 'revert');
   const preview = await project.planOf(next);
   await approve(bob, preview);
   expect((await click(alice, preview, 'apply')).messages[0]).toContain(`#${pull.number} holds`);
@@ -189,11 +189,10 @@ it('holds the lock against a pull, follows the branch, and waits its own turn', 
   await pull.comment('atlantis apply');
   expect(await project.endOf(next)).toBe('unchanged');
   expect(contentOf('opentofu')).toBe('ajar');
+  await when(alice, `drift/projects/${project.id}`, ({ latest }) => latest.status === 'clean');
 }, 300_000);
 
 it('leads from the drift page through a revert to the audit log', async () => {
-  const project = projects.opentofu;
-  await when(alice, `drift/projects/${project.id}`, ({ latest }) => latest.status === 'clean');
   writeFileSync(fileOf('opentofu'), 'open');
   // A fix's page may ask for its proposal a moment before there is one.
   const page = await rig.visit('alice', '/', { expectedErrors: /status of 404/ });
@@ -263,7 +262,6 @@ it('shows the edits for changed attributes', async () => {
   await expectText(region(page, 'Fix from here'), 'write access');
   expect(await button(page, 'Revert').isDisabled()).toBe(true);
   await expectUsable(page);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT, fullPage: true });
 }, 300_000);
 
 it('has told hooks and receivers of the fixes, and the forge nothing', async () => {

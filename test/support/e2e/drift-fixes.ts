@@ -1,4 +1,3 @@
-import { expect } from 'vitest';
 import type { ApiClient } from '../console/api-client.js';
 import { eventually } from './eventually.js';
 
@@ -45,7 +44,7 @@ export class WatchedProject {
 
   async start(check: { id: string }, kind: string) {
     const { status, body } = await this.api.post(`drift/checks/${check.id}/fixes`, { kind });
-    expect(status, body.message).toBe(200);
+    if (status !== 200) throw new Error(`No fix was started: ${body.message}`);
     return body;
   }
 
@@ -53,7 +52,11 @@ export class WatchedProject {
   async planOf(fix: { id: string }, notThis?: { id: string }) {
     const isNew = ({ planId }) => planId && planId !== notThis?.id;
     const { planId } = await when(this.api, `drift/fixes/${fix.id}`, isNew);
-    await when(this.api, `plans/${planId}/gate`, (gate) => !JSON.stringify(gate).includes('"planning"'));
+    await when(
+      this.api,
+      `plans/${planId}/gate`,
+      (gate) => !JSON.stringify(gate).includes('"planning"'),
+    );
     return (await this.api.get(`plans/${planId}`)).body;
   }
 

@@ -34,7 +34,11 @@ export class ConsoleUser {
   }
 
   private async call<T>(path: string, schema: z.ZodType<T>, init: RequestInit): Promise<T> {
-    const headers = { 'content-type': 'application/json', 'x-csrf-token': this.csrfToken, origin: this.url };
+    const headers = {
+      'content-type': 'application/json',
+      'x-csrf-token': this.csrfToken,
+      origin: this.url,
+    };
     const reply = await this.fetch(`${this.url}/${API_PREFIX}/${path}`, init, headers);
     if (reply.ok) return schema.parse(await reply.json());
     throw new UserError(`Planlock answered ${reply.status} to ${path}: ${await reply.text()}`);

@@ -45,7 +45,9 @@ export class DemoDrift {
   /** alice asks for the fix, and bob approves and applies it. Returns its number. */
   async fix(checkId: string): Promise<number> {
     const { session, planlockUrl } = this.scene;
-    const fix = await this.alice.post(`drift/checks/${checkId}/fixes`, driftFix, { kind: 'revert' });
+    const fix = await this.alice.post(`drift/checks/${checkId}/fixes`, driftFix, {
+      kind: 'revert',
+    });
     const bob = await ConsoleUser.signIn(planlockUrl, this.scene.bob);
     const plan = await session.waitFor("the fix's plan to reach bob's inbox", async () => {
       const { items } = await bob.get('inbox?section=waiting', ENDPOINTS.listInbox.response);
@@ -57,10 +59,13 @@ export class DemoDrift {
   }
 
   private async expectDone(user: ConsoleUser, { id }: Output<'getAction'>): Promise<void> {
-    const { status, messages } = await this.scene.session.waitFor('a click to be answered', async () => {
-      const answer = await user.get(`actions/${id}`, action);
-      return answer.status === 'pending' ? undefined : answer;
-    });
+    const { status, messages } = await this.scene.session.waitFor(
+      'a click to be answered',
+      async () => {
+        const answer = await user.get(`actions/${id}`, action);
+        return answer.status === 'pending' ? undefined : answer;
+      },
+    );
     if (status === 'refused') throw new UserError(messages.join(' '));
   }
 }

@@ -1,5 +1,5 @@
 import type { FixEnding, FixKind } from '#api/drift-fixes';
-import { projectLabel, type ProjectRef } from '#core/project';
+import { DEFAULT_WORKSPACE, projectLabel, type ProjectRef } from '#core/project';
 import type { Plan } from '../plans/plan.entity.js';
 import type { DriftFix } from './drift-fix.entity.js';
 
@@ -22,7 +22,9 @@ export function orderOf({ kind, project }: Wish): FixOrder {
 }
 
 export function titleOf({ kind, project }: Wish): string {
-  return `${KINDS[kind].title} the drift in ${projectLabel(project)}`;
+  const isPlain = project.name === null && project.workspace === DEFAULT_WORKSPACE;
+  const label = isPlain && project.dir !== '.' ? project.dir : projectLabel(project);
+  return `${KINDS[kind].title} the drift in ${label}`;
 }
 
 export interface FixFacts {

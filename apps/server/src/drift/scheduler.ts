@@ -6,6 +6,7 @@ import { ProjectRecord } from '../projects/project-record.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { Checks, PENDING } from './checks.js';
 import { DriftCheck, DriftWatch } from './drift.entities.js';
+import { listOutdatedByFixes } from './ended-fixes.js';
 import { PlanPool } from './plan-pool.js';
 import { checksInTheWay } from './pool-rules.js';
 import { nextDue } from './schedule.js';
@@ -29,6 +30,8 @@ export class Scheduler {
       await this.makeWay(tx);
       await this.requestDue(tx);
       await this.requestOutdated(tx);
+      for (const key of await listOutdatedByFixes(tx, STEP))
+        await this.checks.request(tx, key, null);
     });
   }
 

@@ -47,10 +47,7 @@ export class Repositories {
     const repository = this.opened.get(id) ?? {
       id,
       name,
-      forge: answeringForFixes(
-        forge,
-        this.fixRecords(id, forge, name),
-      ),
+      forge: answeringForFixes(forge, this.fixRecords(id, forge, name)),
       mirror: new Mirror(join(storage.dataDir, 'mirrors', `${sha256(id).slice(0, 32)}.git`)),
     };
     this.opened.set(id, repository);
