@@ -14,6 +14,7 @@ const ON_A_CLUSTER = [
   'gate-staleness',
   'gate-state',
   'locks.slow',
+  'after-merge.slow',
 ].map((name) => `test/e2e/${name}.spec.ts`);
 
 const LONG = /\/test\/(?:property\/promise|browser\/|faults\/faults|forge\/contract|e2e\/)/;

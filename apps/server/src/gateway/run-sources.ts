@@ -24,14 +24,17 @@ export class RunSources {
     );
     // An earlier release did not keep the base, which may well be where it was.
     const base = baseSha ?? (await forge.getBranchHead(name, basis.baseBranch));
-    await mirror
-      .fetch(await forge.gitRemote(name), [base, basis.headSha])
-      .catch((error: unknown) => {
+    const remote = await forge.gitRemote(name);
+    const fetch = (shas: string[]) =>
+      mirror.fetch(remote, shas).catch((error: unknown) => {
         throw error instanceof CommitMissingError ? gone : error;
       });
+    await fetch([base, basis.headSha]);
     if (commitSha === basis.headSha || commitSha === base) return mirror;
     const merge = await mirror.merge(base, basis.headSha);
     if ('sha' in merge && merge.sha === commitSha) return mirror;
-    throw gone;
+    // A merged pull is planned from a commit of the forge's own.
+    await fetch([commitSha]);
+    return mirror;
   }
 }
