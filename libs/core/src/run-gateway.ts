@@ -210,6 +210,9 @@ export abstract class RunGateway {
   /** A git pack that holds `commitSha` and its tree, without history. */
   abstract readSource(lease: Lease): Promise<Readable>;
 
+  /** For an embedded worker, in place of `readSource`: where git has those objects. No run sees it. */
+  locateSource?(lease: Lease): Promise<string>;
+
   /** Apply runs: the bundle, sealed with `bundleKey`. */
   abstract readBundle(lease: Lease): Promise<Readable>;
 

@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { UserError } from '#core/errors';
+import type { GitVariables } from './environment.js';
 import { GitError } from './git-command.js';
 import { assertFullShas } from './object-id.js';
 import { Repository } from './repository.js';
@@ -27,6 +28,9 @@ const HARMLESS_FAULTS = [
 /** A checkout need not survive a power cut, and is written with all cores. */
 const FOR_ONE_RUN = { 'core.fsync': 'none', 'checkout.workers': '0' };
 
+/** A search for new deltas takes longer than copying what it would save. */
+export const PACK_OBJECTS = ['pack-objects', '--revs', '--quiet', '--window=0'];
+
 const UNSAFE_TREE = /^error: (?:object \w+: (\w+: .*)|(invalid path .*))/m;
 
 /**
@@ -37,21 +41,47 @@ export async function checkoutPack(pack: Readable, commitSha: string, dir: strin
   // An error that comes before git is started is met again when the stream is read.
   pack.on('error', () => {});
   try {
-    assertFullShas(commitSha);
-    const workTree = resolve(dir);
-    const repository = await createShallow(workTree, commitSha);
-    const strict = `--strict=${HARMLESS_FAULTS.map((fault) => `${fault}=ignore`).join(',')}`;
-    await repository.quietly(['index-pack', '--stdin', strict], {
-      input: pack,
-      config: FOR_ONE_RUN,
-    });
+    await unpack(await createShallow(dir, commitSha), pack, commitSha);
+  } finally {
+    pack.destroy();
+  }
+}
+
+/**
+ * The same from a mirror on this machine. Its files' objects are copied without being hashed again,
+ * while the files are written.
+ */
+export async function checkoutFrom(objectsDir: string, commitSha: string, dir: string) {
+  const repository = await createShallow(dir, commitSha);
+  // Quoted, as a colon would part two directories.
+  const variables = {
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objectsDir.replace(/["\\]/g, '\\$&')}"`,
+  };
+  const options = { input: `${commitSha}\n`, variables, config: FOR_ONE_RUN };
+  const trees = repository.stream([...PACK_OBJECTS, '--stdout', '--filter=blob:none'], options);
+  const ends = await Promise.allSettled([
+    unpack(repository, trees, commitSha, variables),
+    repository.quietly([...PACK_OBJECTS, join(repository.gitDir, 'objects/pack/pack')], options),
+  ]);
+  for (const end of ends) if (end.status === 'rejected') throw end.reason;
+}
+
+async function unpack(
+  repository: Repository,
+  pack: Readable,
+  commitSha: string,
+  variables: GitVariables = {},
+): Promise<void> {
+  const strict = `--strict=${HARMLESS_FAULTS.map((fault) => `${fault}=ignore`).join(',')}`;
+  const config = FOR_ONE_RUN;
+  try {
+    await repository.quietly(['index-pack', '--stdin', strict], { input: pack, variables, config });
     await writeFile(join(repository.gitDir, 'HEAD'), `${commitSha}\n`);
     await repository.quietly(['read-tree', '--reset', '-u', `${commitSha}^{commit}`], {
-      variables: { GIT_WORK_TREE: workTree },
-      config: FOR_ONE_RUN,
+      variables: { ...variables, GIT_WORK_TREE: dirname(repository.gitDir) },
+      config,
     });
   } catch (error) {
-    pack.destroy();
     const unsafe = error instanceof GitError ? UNSAFE_TREE.exec(error.stderr) : null;
     if (!unsafe) throw error;
     throw new UserError(
@@ -60,7 +90,9 @@ export async function checkoutPack(pack: Readable, commitSha: string, dir: strin
   }
 }
 
-async function createShallow(workTree: string, commitSha: string): Promise<Repository> {
+async function createShallow(dir: string, commitSha: string): Promise<Repository> {
+  assertFullShas(commitSha);
+  const workTree = resolve(dir);
   await Repository.init(workTree, commitSha);
   const gitDir = join(workTree, '.git');
   await mkdir(join(gitDir, 'info'));

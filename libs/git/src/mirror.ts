@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { UserError } from '#core/errors';
 import type { SourceTree } from '#core/source-tree';
 import { Answers } from './answers.js';
+import { PACK_OBJECTS } from './checkout.js';
 import { diffCommits, type FileChange } from './diff.js';
 import { CommitMissingError, fetchObjects, FetchRefusedError, type Remote } from './fetch.js';
 import { keep, keepCommits, notPlainlyKept } from './kept-commits.js';
@@ -138,10 +139,14 @@ export class Mirror {
   /** A pack of the commit and its files, without history, for `checkoutPack`. */
   exportCommit(sha: string): Readable {
     assertFullShas(sha);
-    // A search for new deltas takes longer than sending what it would save.
-    return this.repository.stream(['pack-objects', '--revs', '--stdout', '--quiet', '--window=0'], {
+    return this.repository.stream([...PACK_OBJECTS, '--stdout'], {
       input: `--shallow ${sha}\n${sha}\n`,
     });
+  }
+
+  /** For `checkoutFrom`. */
+  get objectsDir(): string {
+    return join(this.repository.gitDir, 'objects');
   }
 
   private async download(remote: Remote, shas: string[]): Promise<void> {

@@ -104,6 +104,10 @@ export class LocalGateway extends RunGateway {
     return this.sources.read((await this.held(lease)).plan);
   }
 
+  override async locateSource(lease: Lease): Promise<string> {
+    return (await this.sources.fetch((await this.held(lease)).plan)).objectsDir;
+  }
+
   async readBundle(lease: Lease): Promise<Readable> {
     const { plan } = await this.held(lease, 'apply');
     return this.vault.readCiphertext(bundleOf(plan).id);

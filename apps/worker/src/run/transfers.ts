@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '#core/errors';
 import type { RunGateway, RunSpec } from '#core/run-gateway';
-import { checkoutPack } from '#git/checkout';
+import { checkoutFrom, checkoutPack } from '#git/checkout';
 import type { RunHost } from '../run-host.js';
 import type { Workspace } from '../workspace/workspaces.js';
 
@@ -40,7 +40,10 @@ export function checkOutSource(run: Run, gateway: RunGateway, dir: string): Prom
   return outlastOutage(run, async () => {
     // All that an earlier attempt can have left: files are written once the pack is whole.
     await rm(join(dir, '.git'), { recursive: true, force: true });
-    await checkoutPack(await gateway.readSource(run.spec.lease), run.spec.commitSha, dir);
+    const { lease, commitSha } = run.spec;
+    const objectsDir = await gateway.locateSource?.(lease);
+    if (objectsDir) await checkoutFrom(objectsDir, commitSha, dir);
+    else await checkoutPack(await gateway.readSource(lease), commitSha, dir);
   });
 }
 
