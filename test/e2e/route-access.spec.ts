@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ENDPOINTS } from '#api/endpoints';
 import { ConsoleServer } from '../support/console/console-server.js';
 import { listRegisteredRoutes } from '../support/console/registered-routes.js';
-import { planned } from '../support/e2e/conversation.js';
+import { planned, replanned } from '../support/e2e/conversation.js';
 import { eventually } from '../support/e2e/eventually.js';
 import { forgeFlags, MANAGED_STATE } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
@@ -69,7 +69,12 @@ const BODIES = {
   releaseLock: { holder: 1, reason: 'Walking' },
   promoteWaiter: { pull: 1, reason: 'Walking' },
   setFreeze: { frozen: false, reason: 'Walking' },
+  downloadState: { reason: 'Walking' },
+  restoreState: { expectedVersion: 1, reason: 'Walking' },
+  moveStateIn: { version: 4, serial: 1, lineage: 'hidden-lineage', resources: [] },
 };
+
+const QUERIES = { listInbox: '?section=waiting', moveStateIn: '?expectedVersion=0&reason=Walking' };
 
 const basic = { authorization: `Basic ${btoa(`atlantis:${PASSWORD}`)}` };
 const forge = (user) => () => site.signIn(user);
@@ -113,6 +118,8 @@ let rig;
 let site;
 /** Something real for each kind of `:id`, by the path before it. */
 let ids;
+/** How many audit events it took to get a state and a plan of it. */
+let setUpEvents;
 
 beforeAll(async () => {
   rig = await startGiteaRig();
@@ -136,12 +143,17 @@ beforeAll(async () => {
     },
   });
   const repo = await rig.createRepo({ 'hidden-app/main.tf': valueProject('hidden-base') });
-  await planned(
-    await repo.openPull({ files: { 'hidden-app/main.tf': valueProject('hidden-value') } }),
-  );
+  const pull = await repo.openPull({
+    files: { 'hidden-app/main.tf': valueProject('hidden-value') },
+  });
+  await planned(pull);
 
   const bob = await site.signIn('bob');
   const firstOf = async (list) => (await bob.get(list)).body.items[0].id;
+  const versions = `projects/${await firstOf('projects')}/state/versions`;
+  const carol = await site.signIn('carol');
+  await replanned(pull, () => carol.post(versions + QUERIES.moveStateIn, BODIES.moveStateIn));
+  setUpEvents = (await site.server.auditEvents()).length;
   ids = {};
   for (const list of ['pulls', 'plans', 'runs', 'projects', 'locks'])
     ids[list] = await firstOf(list);
@@ -173,11 +185,11 @@ function outcomeOf(client, id) {
 }
 
 function call(client, { name, method, path }, id) {
-  const query = name === 'listInbox' ? '?section=waiting' : '';
+  const query = QUERIES[name] ?? '';
   const body = method === 'get' ? undefined : (BODIES[name] ?? {});
   return client.send(
     method.toUpperCase(),
-    path.replace(':id', encodeURIComponent(id)) + query,
+    path.replace(':id', encodeURIComponent(id)).replace(':version', '1') + query,
     body,
   );
 }
@@ -286,11 +298,13 @@ it('refuses every action to an approver who may only read the repository', async
 });
 
 it('has changed nothing by the end of the walk', async () => {
-  const actions = (await site.server.auditEvents())
+  const events = await site.server.auditEvents();
+  const actions = events
+    .slice(setUpEvents)
     .filter(({ outcome }) => outcome !== 'refused')
     .map(({ action }) => action);
-  expect(actions).toContain('plan.publish');
+  expect(events.map(({ action }) => action)).toContain('plan.publish');
   expect(
-    actions.filter((action) => /^(approval|apply|plan\.void|lock\.release)/.test(action)),
+    actions.filter((action) => /^(approval|apply|state|plan\.void|lock\.release)/.test(action)),
   ).toEqual([]);
 });
