@@ -66,6 +66,7 @@ const BODIES = {
   createToken: { name: 'walk', scopes: ['read'], expiresInDays: 1 },
   resolvePlan: { reason: 'Walking' },
   recoverPlan: { verb: 'push' },
+  startDriftFix: { kind: 'revert' },
   releaseLock: { holder: 1, reason: 'Walking' },
   promoteWaiter: { pull: 1, reason: 'Walking' },
   setFreeze: { frozen: false, reason: 'Walking' },
@@ -167,6 +168,8 @@ beforeAll(async () => {
     async () => (await bob.get(`drift/checks/${ids['drift/checks']}`)).body.endedAt,
     () => site.server.log,
   );
+  const fixes = `drift/checks/${ids['drift/checks']}/fixes`;
+  ids['drift/fixes'] = (await bob.post(fixes, BODIES.startDriftFix)).body.id;
 });
 
 afterAll(async () => {
