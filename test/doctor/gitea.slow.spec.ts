@@ -26,7 +26,7 @@ it('passes the documented bot, and says what such a bot cannot see', async () =>
   expect(lines('teams')).toEqual(
     like(/^ok: .* ops/, /^failure: .*acme\/security\. > .*add the bot/, /^failure: .*acme\/typo/),
   );
-  expect(lines('webhook')).toEqual(like(/^unchecked: .*may not list .*repository, its owner/));
+  expect(lines('webhook')).toEqual(like(/^unchecked: .*may not list .*repository or its owner/));
   expect(lines('deliveries')).toEqual(like(/^unchecked: No server has run/));
   expect(lines('protection')).toEqual(like(/^failure: main does not require atlantis\/apply/));
   const writes = rig.api.calls.filter(({ method }) => method !== 'GET');
@@ -69,6 +69,24 @@ it('reports a rejected token or a missing repository once, and the rest as not c
   for (const lines of [rejected, missing]) {
     expect([...lines('webhook'), ...lines('protection')]).toEqual(like(/^unchecked/, /^unchecked/));
   }
+});
+
+it('warns of a pattern that any status satisfies, and of one that only projects can', async () => {
+  const wide = await rig.createRepo();
+  await wide.protect('main', { contexts: ['*', 'atlantis/plan:*'] });
+
+  expect((await examine({}, wide.id))('protection').slice(0, 3)).toEqual(
+    like(/^ok: /, /^failure: .*atlantis\/plan:\*/, /^warning: Only a pattern/),
+  );
+
+  await admin.call('PATCH', `/repos/${wide.name}/branch_protections/main`, {
+    enable_status_check: true,
+    status_check_contexts: ['*'],
+  });
+  const pull = await wide.openPull({ files: { a: '1' } });
+  await pull.setStatus('ci', 'success');
+  await pull.merge('bob');
+  expect((await pull.read()).state).toBe('merged');
 });
 
 it('judges the hooks and the whole rule, once the bot may read them', async () => {

@@ -189,6 +189,21 @@ describe("GitHub's merge queue", () => {
     expect((await app.botComments()).join()).not.toMatch(FAILED);
   });
 
+  it('judges every pull of a group that shares one commit', async () => {
+    const { repo, queue } = await queuedRepo();
+    const app = await greenPull(repo, { 'app/main.tf': USES_MODULE });
+    const module = await greenPull(repo, moduleAt('two'));
+    rig.webhooks.hold();
+    await queue.add(app.number);
+    const sha = await queue.add(module.number);
+    queue.entryOf(app.number).commit = queue.entryOf(module.number).commit;
+    await rig.webhooks.release();
+
+    await commitBecomes(repo, sha, 'failure', /Other inputs/);
+    expect(await botSays(app, FAILED)).toContain('in the plan of this pull');
+    expect(await botSays(module, FAILED)).toContain('in the plan of #1');
+  });
+
   it('fails for a project, or a broken configuration, that only two pulls together make', async () => {
     const config =
       'version: 3\nprojects:\n  - dir: live\n    autoplan: { when_modified: [PATTERN] }\n';

@@ -83,6 +83,50 @@ it('takes green back when the budget has no room for progress', async () => {
   expect(await rig.driver.listReactions(pull.repo.name, command)).toEqual([]);
 });
 
+it('takes a green summary back even when the budget is used up', async () => {
+  const { runs, pull } = await openPull(1, { 'gh-writes-per-hour': '20' });
+  await runs.work('plan');
+  await pull.approve();
+  await pull.comment('atlantis apply');
+  await runs.work('apply');
+  const other = await pull.repo.openPull({ files: { 'README.md': 'More\n' } });
+  for (let count = 0; count < 15; count++) await other.comment('atlantis help');
+  await runs.pass();
+  expect((await other.botComments()).length).toBeLessThan(15);
+  expect((await pull.statuses())['atlantis/apply'].state).toBe('success');
+
+  await pull.comment('atlantis plan');
+  await runs.pass();
+
+  expect(await pull.statuses()).toMatchObject({
+    'atlantis/apply': { state: 'pending' },
+    'atlantis/plan': { state: 'pending' },
+  });
+});
+
+it('does not trust its record of a commit that another pull had while this one was closed', async () => {
+  const { repo, runs, pull } = await openPull(1);
+  await runs.work('plan');
+  await pull.close();
+  await runs.pass();
+  const twin = await repo.openPull({ branch: pull.branch });
+  await runs.work('plan');
+  await twin.approve();
+  await twin.comment('atlantis apply');
+  await runs.work('apply');
+  await twin.close();
+  await runs.pass();
+  expect((await pull.statuses())['atlantis/apply'].state).toBe('success');
+
+  await pull.reopen();
+  await runs.work('plan');
+
+  expect((await pull.statuses())['atlantis/apply']).toMatchObject({
+    state: 'pending',
+    description: '0/1 projects applied.',
+  });
+});
+
 it('leaves the summaries on a commit that is merged before its projects have theirs', async () => {
   const { repo, runs, limits, pull } = await openPull(12, { 'gh-writes-per-hour': '20' });
   const head = await pull.head();

@@ -66,6 +66,8 @@ export interface HookFacts {
 export type BranchConcern =
   | { kind: 'direct-push' | 'force-push' | 'admins-bypass' | 'skipped-passes' }
   | { kind: 'locked' | 'bot-cannot-merge' | 'status-from-other-app' }
+  /** The status is required only by a pattern that anyone's status can satisfy. */
+  | { kind: 'wide-pattern' }
   /** A requirement of which `mergeable` cannot tell whether it is met. */
   | { kind: 'unjudged'; rule: string };
 

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { UnavailableError } from '#core/errors';
-import { createForge } from '#forge/create-forge';
+import { createForge, createForgeUsers } from '#forge/create-forge';
 import { ForgeRefusedError } from '#forge/forge';
 import type { Subject } from './subject.js';
 
@@ -35,6 +35,22 @@ export function describeFailures(the: Subject) {
 
       expect(error).toBeInstanceOf(UnavailableError);
       expect(error.retryAfterMs).toBe(7000);
+    });
+
+    it("pauses the bot for its own limit, and never for a signed-in user's", async () => {
+      const pauses: number[] = [];
+      const users = createForgeUsers(the.rig.settings, undefined, {
+        admit: async () => {},
+        pause: async (_account, ms) => void pauses.push(ms),
+      });
+      the.rig.api.fail({ status: 429, retryAfterSeconds: 7, times: Infinity });
+
+      await expect(users.identify('token-of-a-user')).rejects.toThrow('429');
+      await users.ownAccess(the.repo.name, 'token-of-a-user').catch(() => null);
+      expect(pauses).toEqual([]);
+
+      await expect(users.provenAccess(the.repo.name, 'bob')).rejects.toThrow('429');
+      expect(pauses).toContain(7000);
     });
 
     it('gives up on a forge that does not answer', async () => {

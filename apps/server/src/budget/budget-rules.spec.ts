@@ -41,4 +41,5 @@ it('keeps the last tenth of all requests for results', () => {
   expect(waitForQuota({ ...quota, remaining: 500 }, 'progress', 1000)).toBe(0);
   expect(waitForQuota(quota, 'retraction', 1000)).toBe(0);
   expect(waitForQuota(quota, 'result', 1000)).toBe(0);
+  expect(waitForQuota(quota, 'withdrawal', 1000)).toBe(0);
 });

@@ -6,6 +6,11 @@ import type { Quota } from '#forge/forge';
  * always leave room for the higher ones.
  */
 const SHARES = {
+  /**
+   * Takes back a green summary, on which the pull could be merged. It is counted but never held, and
+   * there is at most one for each green that had room.
+   */
+  withdrawal: Infinity,
   /** Comments, summary statuses, merges, and whatever has not been ranked. */
   result: 1,
   /** Takes back the green status of one project. */
@@ -29,6 +34,7 @@ export function waitForWrite(
   rank: Rank,
   now: number,
 ): number {
+  if (rank === 'withdrawal') return 0;
   const waits = limits.map(({ count, perMs }) => {
     const blocking = writes.at(-Math.max(1, Math.floor(count * SHARES[rank])));
     return blocking === undefined ? 0 : blocking + perMs + TRANSIT_MS - now;
@@ -37,7 +43,7 @@ export function waitForWrite(
 }
 
 export function waitForQuota(quota: Quota | null, rank: Rank, now: number): number {
-  if (!quota || rank === 'result' || rank === 'retraction') return 0;
+  if (!quota || SHARES[rank] >= SHARES.retraction) return 0;
   return quota.remaining < quota.limit * QUOTA_RESERVE ? Math.max(0, quota.resetsAt - now) : 0;
 }
 

@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import { rankOf } from './status-rank.js';
 
 it.each([
-  ['atlantis/apply', 'success', 'pending', true, 'result'],
+  ['atlantis/apply', 'success', 'pending', true, 'withdrawal'],
+  ['atlantis/apply', 'success', 'success', false, 'result'],
   ['atlantis/apply', 'unknown', 'pending', true, 'result'],
   ['atlantis/apply', 'nothing', 'pending', true, 'result'],
   ['atlantis/plan', 'pending', 'success', true, 'result'],

@@ -14,6 +14,7 @@ export function rankOf({ context, state }: CommitStatus, facts: RankFacts): Rank
   const { statusName, shown, isBusy } = facts;
   const isSummary = !context.includes(': ', statusName.length);
   if (isSummary) {
+    if (shown === 'success' && state !== 'success') return 'withdrawal';
     // Even with nothing on record, another pull may have left the commit green.
     const isSurelyNotGreen = shown === 'pending' || shown === 'failure';
     return isBusy && isSurelyNotGreen && state !== 'success' ? 'progress' : 'result';

@@ -56,9 +56,13 @@ export class StatusReporter implements OnModuleInit {
     this.dispatcher.handle('statuses.leave', (left) => this.sendLeft(left));
   }
 
-  /** Before a push or a close: results not yet sent could not be worked out afterwards. */
+  /** Before a push, a close or a reopening: results not yet sent could not be worked out afterwards. */
   async leaveHead(tx: Transaction, { repoId, number }: PullAddress): Promise<void> {
-    const twins = await this.twinsOf(tx, await this.proposals.get(tx, { repoId, number }));
+    const proposal = await this.proposals.get(tx, { repoId, number });
+    // While it was closed, another pull may have had its head and overwritten what is on record.
+    if (proposal.state === 'closed')
+      await tx.update(SentStatus, { proposalId: proposal.id }, { digest: null });
+    const twins = await this.twinsOf(tx, proposal);
     for (const twin of twins) {
       await tx.update(SentStatus, { proposalId: twin.id }, { digest: null });
       await this.outbox.refreshStatuses(tx, twin);

@@ -11,6 +11,7 @@ export function concernsOf(holds: Partial<Record<PlainConcern, boolean>>): Branc
     'locked',
     'status-from-other-app',
     'bot-cannot-merge',
+    'wide-pattern',
     'direct-push',
     'force-push',
     'admins-bypass',

@@ -136,13 +136,16 @@ export class GiteaInspector implements ForgeInspector {
           .catch(whenHidden)
       : null;
     const requiredContexts = seen.enable_status_check ? seen.status_check_contexts : [];
+    const matching = requiredContexts.filter((pattern) => matchesPattern(pattern, status));
+    const ownPrefix = status.slice(0, status.lastIndexOf('/') + 1);
     return {
       isProtected: seen.protected,
-      requiresStatus: requiredContexts.some((pattern) => matchesPattern(pattern, status)),
+      requiresStatus: matching.length > 0,
       requiredContexts,
       howToRequire: `Under Settings, Branches, protect ${branch}, enable the status check and add the pattern ${status}.`,
       concerns: concernsOf({
         'bot-cannot-merge': !seen.user_can_merge,
+        'wide-pattern': matching.length > 0 && !matching.some((one) => one.startsWith(ownPrefix)),
         'direct-push':
           seen.user_can_push || rule?.enable_push || Boolean(rule?.unprotected_file_patterns),
         'force-push': rule?.enable_force_push,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ForgeSettings } from '#config/settings';
+import type { Budget } from '../budget.js';
 import { whenRefused } from '../common/failures.js';
 import { identityReply } from '../common/replies.js';
 import type { ForgeUsers, OAuthServer, RepoAccess } from '../forge-users.js';
@@ -11,13 +12,16 @@ const repoReply = z.object({ permissions: z.object({ pull: z.boolean(), push: z.
 export class GiteaUsers implements ForgeUsers {
   readonly host: string;
   readonly oauth: OAuthServer;
+  private readonly bot: GiteaClient;
 
   constructor(
     private readonly settings: ForgeSettings,
     private readonly timeoutMs: number,
+    budget?: Budget,
   ) {
     const { baseUrl } = settings;
     this.host = new URL(baseUrl).hostname;
+    this.bot = new GiteaClient(settings, timeoutMs, budget);
     this.oauth = {
       id: 'gitea',
       label: 'Gitea',
@@ -40,7 +44,7 @@ export class GiteaUsers implements ForgeUsers {
   }
 
   async provenAccess(repo: string, login: string): Promise<RepoAccess> {
-    const bot = this.clientWith(this.settings.token);
+    const { bot } = this;
     const writes = await canWrite(bot, repo, login);
     // Only someone who may at least read the pulls leaves it in doubt.
     if (writes !== false) return writes ? 'write' : 'read';
@@ -49,6 +53,7 @@ export class GiteaUsers implements ForgeUsers {
       .then(() => 'read' as const, whenRefused([404, 422], 'none'));
   }
 
+  /** Outside the budget: a user's limit is not the bot's. */
   private clientWith(token: string): GiteaClient {
     return new GiteaClient({ ...this.settings, token }, this.timeoutMs);
   }

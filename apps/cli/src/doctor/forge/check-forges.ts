@@ -75,7 +75,7 @@ class ForgeChecks {
     };
 
     const checkAccess = async () => {
-      if (!this.isUsable) throw new CannotCheck("The forge did not accept the bot's credential.");
+      if (!this.isUsable) throw new CannotCheck('The check of the token got no usable answer.');
       const facts = await inspector.readAccess(repo, needs);
       branch = facts.defaultBranch;
       return judgeAccess(facts);

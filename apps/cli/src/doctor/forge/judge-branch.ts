@@ -26,6 +26,11 @@ function judgeConcern(concern: BranchConcern, context: BranchContext): Verdict |
         `The bot may not merge into ${branch}, so automerge fails.`,
         'Add it to those who may merge.',
       );
+    case 'wide-pattern':
+      return warning(
+        `Only a pattern that other statuses can match requires ${statusName}/apply. Until the server has seen a push, any of them lets it be merged.`,
+        `Add ${statusName}/apply as a pattern of its own.`,
+      );
     case 'direct-push':
       return warning(
         `Commits can be pushed straight to ${branch}, and would be neither planned nor applied.`,
@@ -56,7 +61,7 @@ function judgeConcern(concern: BranchConcern, context: BranchContext): Verdict |
 function findJams({ requiredContexts }: BranchFacts, context: BranchContext): Verdict[] {
   const { statusName, checksPolicies, silencesStatuses } = context;
   const ours = requiredContexts.filter((name) => name.startsWith(`${statusName}/`));
-  const perProject = ours.filter((name) => /\/(?:plan|apply|policy_check): /.test(name));
+  const perProject = ours.filter((name) => /\/(?:plan|apply|policy_check):/.test(name));
   const jams: Verdict[] = [];
   if (perProject.length > 0) {
     const message = `Required, but set only if that project changes: ${listed(perProject)}. Other pull requests can never merge.`;

@@ -57,12 +57,12 @@ function judgeAbsence({ hooks, hidden }: HookFacts, wanted: string, arrives: boo
   const message = `No webhook that the bot can see points at ${wanted}.${hint}`;
   const remedy = 'Add one as docs/forges describes, or correct its address or --atlantis-url.';
   if (hidden.length > 0 && others.length === 0) {
-    const reason = `The bot may not list the webhooks of ${listed(hidden)}.`;
+    const reason = `The bot may not list the webhooks of ${hidden.join(' or ')}.`;
     return unchecked(reason, `See for yourself that an active one points at ${wanted}.`);
   }
   if (arrives) return warning(`${message} Yet webhooks have arrived in the last day.`, remedy);
   if (hidden.length === 0) return failure(message, remedy);
-  return warning(`${message} It may not list those of ${listed(hidden)}.`, remedy);
+  return warning(`${message} It may not list those of ${hidden.join(' or ')}.`, remedy);
 }
 
 export function judgeHooks(
