@@ -128,6 +128,8 @@ export interface StateLocation {
   lineage: string | null;
   /** Set by the server: it is that directory's managed state, and nobody has accepted the move. */
   renamedFrom?: string;
+  /** Set by the server: a managed state is to be pushed here. */
+  movesOut?: true;
 }
 
 export type PlanResult =

@@ -27,7 +27,7 @@ import { Plans } from '../plans/plans.js';
 import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { ProjectRecords, type KeyedProject } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
-import { findUnresolvedBeforeRename } from '../state/state-homes.js';
+import { findUnresolvedUnderOtherName } from '../state/state-homes.js';
 import { findTurn } from './apply-order.js';
 import { readMergeObstacles } from '../proposals/merge-obstacles.js';
 import { liveAppliesOn } from './live-applies.js';
@@ -154,7 +154,7 @@ export class GateKeeper {
       freeze: await this.freeze.find(tx),
       unresolved:
         (await this.projects.findUnresolved(tx, view.repoId, project)) ??
-        (await findUnresolvedBeforeRename(tx, plan)),
+        (await findUnresolvedUnderOtherName(tx, plan)),
       liveApplies: plan ? await liveAppliesOn(tx, plan, this.runtime) : [],
       stateHistory: await this.projects.stateHistory(tx, project.projectKey, plan?.state ?? null),
     });

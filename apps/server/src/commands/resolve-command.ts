@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { inlineCode } from '#core/comment/inline-code';
 import type { Notice } from '#core/notice';
 import { matchesSelector, refOf, selectsAll } from '#core/project';
 import { ApplyResults } from '../applying/apply-results.js';
+import { liveAppliesOn } from '../applying/live-applies.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { projectSubject } from '../audit/subjects.js';
+import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { isSame, ProjectRecords } from '../projects/project-records.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -21,6 +24,7 @@ export class ResolveCommand {
     private readonly states: ManagedStates,
     private readonly results: ApplyResults,
     private readonly audit: AuditLog,
+    @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
   async run(
@@ -38,7 +42,13 @@ export class ResolveCommand {
     );
     if (records.length === 0)
       return { kind: 'nothing-to-do', command: 'resolve', selected: !selectsAll(selector) };
-    for (const { openRunId } of records) {
+    for (const { key, openRunId } of records) {
+      // Resolving frees the run's lock on managed state, and lets the next apply start beside it.
+      const [live] = await liveAppliesOn(tx, { projectKey: key }, this.runtime);
+      if (live) {
+        const message = `Run ${inlineCode(live.runId)} is still at work on this project. Wait for its result, or stop its worker, then resolve again.`;
+        return { kind: 'command-failed', command: 'resolve', message };
+      }
       // Nobody can vouch for having dealt with something that they could not yet know of.
       if (openRunId && !(await this.runs.wasToldBefore(tx, openRunId, commentId))) {
         const message =

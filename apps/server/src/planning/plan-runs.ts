@@ -181,6 +181,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
       ...result.state,
       locationDigest: this.installation.keyedDigest(location),
       renamedFrom: plan.stateHome?.rename?.from,
+      ...(result.carriesVersion !== undefined && { movesOut: true as const }),
     };
     const { workflow } = this.config.settingsOf(plan.repoId, plan);
     const parts = fingerprintParts(plan, { workflow, state, contentDigest: result.contentDigest });

@@ -16,6 +16,7 @@ import { Proposals, type Member } from '../proposals/proposals.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
 import { MergedPulls } from './merged-pulls.js';
 import { isMergedAsKnown, type Transition } from './pull-transition.js';
+import { Renames } from './renames.js';
 import type { Surveyed } from './surveyor.js';
 
 const AUDIT_ACTIONS: Record<Transition, AuditAction> = {
@@ -38,6 +39,7 @@ export class PullLifecycle {
     private readonly approvals: Approvals,
     private readonly locks: Locks,
     private readonly merged: MergedPulls,
+    private readonly renames: Renames,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
   ) {}
@@ -100,6 +102,7 @@ export class PullLifecycle {
     if (transition !== 'pushed') {
       await this.approvals.endAll(tx, view, state === 'open' ? 'retarget' : 'close');
     }
+    if (state === 'closed') await this.renames.endAcceptance(tx, view);
     if (state !== 'open') await this.releaseAll(tx, view, members);
   }
 

@@ -1,19 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { DEFAULT_WORKSPACE } from '#core/project';
-import { proposalIdOf } from '../common/pull-address.js';
+import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import type { PullView } from '../proposals/pull-reader.js';
+import { guardsAlike } from '../state/state-guards.js';
 import { findStateHome } from '../state/state-homes.js';
 import { holdsResources, latestVersion } from '../state/state-versions.js';
 import { StateRename } from '../state/state.entities.js';
+import { ProjectConfig } from './project-config.js';
 import type { Survey, Target } from './survey.js';
+
+type Move = Pick<StateRename, 'fromDir' | 'toDir' | 'acceptedIn'>;
 
 /** Keeps the list of the managed projects' directories that a pull renames. */
 @Injectable()
 export class Renames {
-  constructor(@InjectRuntime() private readonly runtime: Runtime) {}
+  constructor(
+    private readonly config: ProjectConfig,
+    @InjectRuntime() private readonly runtime: Runtime,
+  ) {}
 
   /** Before anything is planned. A rename that was seen once outlasts later edits of the files. */
   async note(tx: Transaction, view: PullView, survey: Survey, all: Target[]): Promise<void> {
@@ -22,16 +29,13 @@ export class Renames {
     const { headSha, baseBranch } = pull;
     const proposalId = proposalIdOf(view);
     const seen = { headSha, baseBranch, intoDefaultBranch: baseBranch === pull.defaultBranch };
-    const present = targets.filter(({ removal, problem }) => !removal && problem !== 'missing');
-    const targetAt = (dir: string) => present.find(({ project }) => project.dir === dir);
 
     const taken = new Set<string>();
     for (const known of await tx.findBy(StateRename, { repoId, proposalId })) {
       const { id, fromDir, toDir } = known;
       // A merge reaches the base a moment before the pull shows as merged.
       if (survey.found.isInBase && known.headSha === headSha) continue;
-      const isGone = targets.some(({ project, removal }) => removal && project.dir === fromDir);
-      if (isGone && targetAt(toDir)) {
+      if (this.mayFollow(repoId, targets, known)) {
         await tx.update(StateRename, id, seen);
         taken.add(fromDir).add(toDir);
       } else await tx.delete(StateRename, id);
@@ -43,12 +47,33 @@ export class Renames {
       return holdsResources(await latestVersion(tx, key)) ? key : null;
     };
     for (const { fromDir, toDir } of findLikelyRenames(targets)) {
-      if (taken.has(fromDir) || taken.has(toDir) || !targetAt(toDir)?.managedState) continue;
+      if (taken.has(fromDir) || taken.has(toDir)) continue;
+      if (!this.mayFollow(repoId, targets, { fromDir, toDir, acceptedIn: null })) continue;
       const stateKey = await stateIn(fromDir);
       if (stateKey === null || (await stateIn(toDir)) !== null) continue;
       const own = { id: randomUUID(), repoId, proposalId, createdAt: this.runtime.now() };
       await tx.insert(StateRename, { ...own, ...seen, fromDir, toDir, stateKey });
     }
+  }
+
+  /** The new name may get a state of its own meanwhile, which reopening must not displace. */
+  async endAcceptance(tx: Transaction, closed: PullAddress): Promise<void> {
+    await tx.update(StateRename, { proposalId: proposalIdOf(closed) }, { acceptedIn: null });
+  }
+
+  private mayFollow(repoId: string, targets: Target[], { fromDir, toDir, acceptedIn }: Move) {
+    const gone = targets.filter(({ project, removal }) => removal && project.dir === fromDir);
+    const heirs = targets.filter(
+      ({ project, removal, problem }) => !removal && problem !== 'missing' && project.dir === toDir,
+    );
+    if (gone.length === 0 || heirs.length === 0) return false;
+    // Once the state is the new name's, the pull may go on to move it out.
+    if (acceptedIn === null && !heirs.some(({ managedState }) => managedState)) return false;
+    const guardsOf = ({ project, overrides }: Target) => ({
+      server: this.config.settingsOf(repoId, { ...project, overrides: null }),
+      effective: this.config.settingsOf(repoId, { ...project, overrides }),
+    });
+    return gone.every((from) => heirs.every((to) => guardsAlike(guardsOf(from), guardsOf(to))));
   }
 }
 

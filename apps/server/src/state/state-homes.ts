@@ -1,7 +1,7 @@
-import { In, IsNull, Not } from 'typeorm';
+import { In } from 'typeorm';
 import type { Unresolved } from '#core/gate/blocker';
 import type { StateHome } from '#core/gate/state-safety';
-import { DEFAULT_WORKSPACE } from '#core/project';
+import { DEFAULT_WORKSPACE, refOf } from '#core/project';
 import type { Transaction } from '../database/database.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
@@ -49,18 +49,20 @@ export async function acceptRename(tx: Transaction, plan: Plan): Promise<void> {
   if (id) await tx.update(StateRename, { id }, { acceptedIn: plan.proposalId });
 }
 
-/** A new name does not get around what the old one has left unresolved. */
-export async function findUnresolvedBeforeRename(
+/** Neither name of a renamed directory gets around what the other has left unresolved. */
+export async function findUnresolvedUnderOtherName(
   tx: Transaction,
   plan: Plan | null,
 ): Promise<Unresolved | null> {
-  const dir = plan?.stateHome?.rename?.from;
-  if (!plan || dir === undefined) return null;
-  const { repoId, workspace } = plan;
-  const where = { repoId, dir, workspace, unresolved: Not(IsNull()) };
-  const record = await tx.findOneBy(ProjectRecord, where);
+  if (!plan?.stateHome) return null;
+  const { records } = await findUsers(tx, plan, plan.stateHome.key);
+  // A name that has since been applied to another state no longer counts.
+  const record = records.find(
+    ({ dir, unresolved, locationDigest }) =>
+      unresolved && dir !== plan.dir && [null, plan.state?.locationDigest].includes(locationDigest),
+  );
   return record?.unresolved
-    ? { cause: record.unresolved, pullNumber: record.lastPullNumber }
+    ? { cause: record.unresolved, pullNumber: record.lastPullNumber, otherName: refOf(record) }
     : null;
 }
 

@@ -1,3 +1,4 @@
+import type { ProjectRef } from '../project.js';
 import type { ApplySummary, UnresolvedCause, VoidReason } from '../states.js';
 import type { ApprovalTally } from './approvals.js';
 import type { HazardBlocker } from './hazards.js';
@@ -21,6 +22,8 @@ export interface Unresolved {
   pullNumber: number;
   /** Stored blockers may lack it. */
   runId?: string;
+  /** The apply was of this other name of a renamed directory. */
+  otherName?: ProjectRef;
 }
 
 export type Blocker =

@@ -25,6 +25,8 @@ export function findStateRisk(planned: StateLocation, history: StateHistory): St
     return { kind: 'state-moved', how: 'renamed', from: planned.renamedFrom };
   const { lastApplied } = history;
   if (history.usedByAnother) return { kind: 'state-moved', how: 'shared' };
+  // Also under a name that was never applied, or to a backend that an earlier push failed to reach.
+  if (planned.movesOut) return { kind: 'state-moved', how: 'backend' };
   if (!lastApplied) return null;
   if (lastApplied.locationDigest !== planned.locationDigest) {
     return { kind: 'state-moved', how: 'backend' };

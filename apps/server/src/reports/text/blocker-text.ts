@@ -8,7 +8,7 @@ import { hookFailureText } from './hook-text.js';
 import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
 import { orderBlockerText } from './order-text.js';
 import { worldText } from './world-text.js';
-import { unresolvedAdvice } from './recovery-text.js';
+import { blockedAdvice } from './recovery-text.js';
 
 export const DISCOUNTS: Record<Discount, string> = {
   bot: "it is from Planlock's own account",
@@ -173,7 +173,7 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'state-in-use':
       return `**State in use.** Run ${code(blocker.runId)} is applying to this project or its state. Wait for its result, then ask again.`;
     case 'unresolved':
-      return `**Unresolved.** An apply from ${pullName(blocker.pullNumber)} ${blocker.cause === 'state-rescued' ? 'could not save its state' : 'has an unknown outcome'}. ${unresolvedAdvice(blocker.cause, project, say)}`;
+      return `**Unresolved.** An apply from ${pullName(blocker.pullNumber)} ${blocker.cause === 'state-rescued' ? 'could not save its state' : 'has an unknown outcome'}. ${blockedAdvice(blocker, project, say)}`;
     case 'state-throw-away':
       return `**State would be lost.** The project keeps its state in the checkout, which is wiped after each run. ${project.workspace === DEFAULT_WORKSPACE ? `Declare a remote backend, or declare none and set ${code('managed_state: true')} in the server's repos.yaml.` : 'Declare a remote backend; managed state is only for the default workspace.'}`;
     case 'state-moved':

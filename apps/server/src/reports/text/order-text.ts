@@ -27,7 +27,7 @@ export function orderBlockerText(blocker: OrderBlocker, project: ProjectRef, say
 
 function moveText(dir: string, managedState: boolean): string {
   return managedState
-    ? `It seems to have moved to ${code(dir)}, but no plan there uses this state. Managed state follows once ${code(dir)} has a plan, if it declares no backend, has no resources of its own, and resembles no other deleted directory.`
+    ? `It seems to have moved to ${code(dir)}, but no plan there uses this state. Managed state follows once ${code(dir)} has a plan, if it declares no backend, has no resources of its own, resembles no other deleted directory, and is under the same rules in the server's repos.yaml, with no fewer requirements in this repository's file.`
     : `It seems to have moved to ${code(dir)}, but no plan there uses this state. To keep the resources, give ${code(dir)} the same backend settings, or copy the state to its new place, and plan again.`;
 }
 

@@ -1,3 +1,4 @@
+import type { Unresolved } from '#core/gate/blocker';
 import type { ProjectRef } from '#core/project';
 import { describeLock, type LockHolder, type RecoveryOperation } from '#core/recovery';
 import type { ApplySummary, UnresolvedCause } from '#core/states';
@@ -9,6 +10,14 @@ const MOST_NAMED = 20;
 export function wordsOf(operation: RecoveryOperation): string {
   if (operation.kind === 'state-unlock') return `unlock ${operation.lockId}`;
   return operation.kind === 'state-push' ? 'push' : 'show-lock';
+}
+
+/** For a plan that an unresolved apply blocks. */
+export function blockedAdvice({ cause, otherName }: Unresolved, project: ProjectRef, say: Say) {
+  const advice = unresolvedAdvice(cause, otherName ?? project, say);
+  return otherName
+    ? `It used the same state, as ${code(otherName.dir)}, so do this on that pull, reopened if need be. ${advice}`
+    : advice;
 }
 
 export function unresolvedAdvice(
