@@ -101,6 +101,7 @@ describe.each(ENGINES)('with %s', (dir) => {
     const fix = await project.start(check, 'revert');
     const plan = await project.planOf(fix);
 
+    expect((await bob.get(`drift/fixes/${fix.id}`)).body.warnings).toEqual([]);
     expect(await approve(alice, plan)).toMatchObject({
       status: 'refused',
       messages: [expect.stringContaining('asked for this drift fix')],
@@ -130,6 +131,7 @@ describe.each(ENGINES)('with %s', (dir) => {
     const plan = await project.planOf(fix);
 
     expect(plan).toMatchObject({ status: 'ready', counts: { add: 0, change: 0, destroy: 0 } });
+    expect(plan.warnings.join()).not.toContain('apply status');
     expect((await click(alice, plan, 'apply')).status).toBe('refused');
     await carryOut(project, fix, plan);
     expect(contentOf(dir)).toBe('open');

@@ -157,6 +157,7 @@ it('gives its slot to a pull, distrusts a check that an apply overtook, and then
   expect(next.findings.items[0].pull.number).toBe(pull.number);
   await until(async () => (await issues())[0].state === 'closed');
   await pull.merge();
+  expect((await successorOf(next)).status).toBe('clean');
 });
 
 it('shows a check that fails as failed, and says so', async () => {

@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { ApiClient } from '../support/console/api-client.js';
 import { ask, botSays, planned } from '../support/e2e/conversation.js';
 import {
   APPLY_COMMENT,
@@ -12,7 +13,7 @@ import {
   starting,
 } from '../support/e2e/gate.js';
 import { Latch } from '../support/e2e/latch.js';
-import { PlanlockProcess } from '../support/e2e/planlock-process.js';
+import { API_SECRET, PlanlockProcess } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
 import { startGiteaRig } from '../support/forge/index.js';
 import { StateBackend } from '../support/state-backend.js';
@@ -26,7 +27,11 @@ beforeAll(async () => {
   [rig, backend] = await Promise.all([startGiteaRig(), StateBackend.start()]);
   world = await mkdtemp(join(tmpdir(), 'planlock-world-'));
   const rules = [backendRule(backend), { dir: 'app', verify_before_apply: true }];
-  const repos = JSON.stringify({ repos: [{ id: '/.*/', apply_requirements: [], rules }] });
+  const who = { env: { name: 'TF_VAR_who', command: 'echo $USER_NAME' } };
+  const repos = JSON.stringify({
+    repos: [{ id: '/.*/', apply_requirements: [], rules }],
+    workflows: { default: { plan: { steps: [who, 'init', 'plan'] } } },
+  });
   // The files that stand for infrastructure have to outlive a run.
   server = await new PlanlockProcess(rig, { repos, flags: { sandbox: 'none' } }).start();
 });
@@ -83,6 +88,10 @@ it('looks even where the plan did not, and applies the original plan once the ch
 
   await writeFile(file, 'open');
   expect(await refusal(pull)).toEqual([starting('**Stale.** A fresh plan differs')]);
+  const api = new ApiClient(server.url, { 'x-atlantis-token': API_SECRET });
+  expect((await api.get(`plans/${subject.plan}`)).body.warnings[0]).toMatch(
+    /last apply was refused.*local_file.rules/,
+  );
   await writeFile(file, 'closed');
   await applied(pull);
 
@@ -90,6 +99,15 @@ it('looks even where the plan did not, and applies the original plan once the ch
     outcome: 'applied',
     subject: { plan: subject.plan },
   });
+});
+
+it("lets someone else apply a plan that has its maker's name in a variable", async () => {
+  const code = valueProject('one', `variable "who" {}\n${backend.block('named')}`);
+  const pull = await (await rig.createRepo()).openPull({ files: { 'app/main.tf': code } });
+  await planned(pull);
+
+  expect(await ask(pull, 'atlantis apply', 'bob')).toMatch(/^## Applied/);
+  expect(await outcomes(pull, 'apply.verify')).toEqual(['same']);
 });
 
 it('misses the same change in a project without the rule', async () => {

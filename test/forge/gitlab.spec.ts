@@ -74,3 +74,10 @@ it('runs no quick action from a comment, and refuses a method that the project l
   await expect(merge).rejects.toThrow('does not merge by the method rebase');
   expect((await pull.read()).state).toBe('open');
 });
+
+it('keeps an issue from Guests, who may not read the code', async () => {
+  await forge.issues.open(repo.name, { title: 'Drift in app', body: 'Values' });
+
+  const { body } = rig.api.calls.findLast(({ path }) => path.endsWith('/issues'));
+  expect(JSON.parse(body)).toMatchObject({ confidential: true });
+});

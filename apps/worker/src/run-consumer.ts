@@ -35,7 +35,8 @@ export class RunConsumer implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async handle(runId: string, phase: Phase): Promise<void> {
     try {
-      const execute = () => this.executor.execute(runId, phase, this.shutdown.signal);
+      const execute = (stepAside?: () => void) =>
+        this.executor.execute(runId, phase, this.shutdown.signal, stepAside);
       await (phase === 'plan' ? this.pacer.run(execute) : execute());
     } catch (error) {
       this.host.logger.error(

@@ -23,7 +23,13 @@ export class RunExecutor {
     private readonly gateway: RunGateway,
   ) {}
 
-  async execute(runId: string, phase: Phase, shutdown: AbortSignal): Promise<void> {
+  /** `stepAside` is called for a run that no pull waits for. */
+  async execute(
+    runId: string,
+    phase: Phase,
+    shutdown: AbortSignal,
+    stepAside?: () => void,
+  ): Promise<void> {
     if (shutdown.aborted) return;
     const spec = await this.gateway.claim(runId, phase).catch((error: unknown) => {
       // If it is still queued, it is offered again.
@@ -31,6 +37,7 @@ export class RunExecutor {
       return null;
     });
     if (spec === null) return;
+    if (spec.phase === 'plan' && spec.findsDrift) stepAside?.();
     const logger = this.host.logger.child({ runId, phase, dir: spec.project.dir });
     const watch = watchRun(spec, this.gateway, shutdown, logger);
     try {

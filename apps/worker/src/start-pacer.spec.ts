@@ -21,3 +21,14 @@ it('starts one run for each core, and the next when one ends, fails or is past i
   expect(await startedAfter(999)).toBe(4);
   expect(await startedAfter(1)).toBe(6);
 });
+
+it('lets no run wait for one that has stepped aside', async () => {
+  const pacer = new StartPacer(1, 1000);
+  const next = vi.fn(async () => {});
+  void pacer.run((stepAside) => new Promise(() => stepAside()));
+  void pacer.run(next);
+
+  await vi.advanceTimersByTimeAsync(0);
+
+  expect(next).toHaveBeenCalledOnce();
+});

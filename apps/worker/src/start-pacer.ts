@@ -17,14 +17,15 @@ export class StartPacer {
     this.starting = pLimit(cores);
   }
 
-  run(work: () => Promise<void>): Promise<void> {
+  /** `work` calls `stepAside` if no other run should have to wait for its start. */
+  run(work: (stepAside: () => void) => Promise<void>): Promise<void> {
     return new Promise((resolve) => {
       void this.starting(
         () =>
           new Promise<void>((free) => {
             const timer = setTimeout(free, this.busyMs);
             resolve(
-              work().finally(() => {
+              work(free).finally(() => {
                 clearTimeout(timer);
                 free();
               }),

@@ -5,6 +5,7 @@ import { steersPlan } from '#core/comment/plan-args';
 import { OPERATION_TITLES } from '#core/operation';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { isDriftFix } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { Plan } from '../plans/plan.entity.js';
@@ -27,6 +28,7 @@ import {
 } from './plan-changes.js';
 import { PlanReader } from './plan-reader.js';
 import { asProse, viewPlan } from './views.js';
+import { worldWarnings } from './world-warning.js';
 
 const MOST_DESTROYS = 200;
 
@@ -73,6 +75,10 @@ export class PlansController {
         order: { position: 'ASC', id: 'ASC' },
       });
       const member = siblings.find(({ name }) => name === plan.name) ?? siblings[0];
+      const runs = await tx.find(Run, {
+        where: { planId: id },
+        order: { createdAt: 'ASC', id: 'ASC' },
+      });
       return {
         ...(await viewPlan(tx, plan)),
         reason: plan.reason,
@@ -81,9 +87,10 @@ export class PlansController {
         backend: plan.state?.backend ?? null,
         operation: plan.operation && OPERATION_TITLES[plan.operation.kind],
         warnings: [
+          ...(await worldWarnings(tx, plan, runs)),
           ...(steersPlan(plan.args) ? [`Planned with ${code(plan.args.join(' '))}.`] : []),
           ...[operationHeadline(plan)].filter((line) => line !== null),
-          ...planCaveats(plan),
+          ...planCaveats(plan, { hasStatus: !isDriftFix(plan) }),
           ...frozenCaveats(frozenSecrets),
           ...serverCaveats(this.runtime.settings.execution),
         ].map(asProse),
@@ -98,7 +105,7 @@ export class PlansController {
         awaitedCount: awaited.length,
         policies: plan.policies ?? [],
         currentPlanId: member?.planId ?? null,
-        runs: await tx.find(Run, { where: { planId: id }, order: { createdAt: 'ASC', id: 'ASC' } }),
+        runs,
       };
     });
   }

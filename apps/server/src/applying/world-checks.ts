@@ -12,11 +12,13 @@ import type { Transaction } from '../database/database.js';
 import { initAccessFor } from '../planning/module-access.js';
 import { PlanPhase, type Claimer, type PlanPhaseKind } from '../planning/plan-phase.js';
 import { PlanRuns } from '../planning/plan-runs.js';
+import { actorOf } from '../planning/run-specs.js';
 import { planSubject } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { Repositories } from '../repositories/repositories.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
+import { Batch } from '../runs/batch.entity.js';
 import { Leases } from '../runs/leases.js';
 import { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
@@ -89,8 +91,12 @@ export class WorldChecks implements PlanPhaseKind, OnModuleInit {
     return async (tx, run, nodeId): Promise<PlanRunSpec | null> => {
       const lease = await this.leases.take(tx, run, nodeId);
       if (!lease) return null;
+      const spec = await this.planRuns.specOf(tx, { run, plan, lease });
+      const { origin } = await tx.findOneByOrFail(Batch, { id: plan.batchId });
       return {
-        ...(await this.planRuns.specOf(tx, { run, plan, lease })),
+        ...spec,
+        // Workflows pass `USER_NAME` into variables, so another name would make another plan.
+        actor: actorOf(origin, spec.pull.author),
         ...access,
         sourceChanges: null,
         check: true,

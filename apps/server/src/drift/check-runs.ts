@@ -6,6 +6,7 @@ import { SYSTEM } from '../audit/audit-event.js';
 import { ownedBy } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { repositoryUrl } from '../drift-fixes/fix-pull.js';
 import { initAccessFor } from '../planning/module-access.js';
 import { PlanPhase, type Claimer, type PlanPhaseKind } from '../planning/plan-phase.js';
 import { ProjectConfig } from '../planning/project-config.js';
@@ -18,7 +19,7 @@ import type { Run } from '../runs/run.entity.js';
 import { Runs } from '../runs/runs.js';
 import { Checks, driftSubject } from './checks.js';
 import { DriftCheck } from './drift.entities.js';
-import { readApplied, standingOf } from './project-history.js';
+import { hasMoved, readApplied, standingOf } from './project-history.js';
 import { judge } from './verdict.js';
 
 /** A check's run from its claim to its end. It takes no lock and leaves no plan. */
@@ -79,7 +80,7 @@ export class CheckRuns implements PlanPhaseKind, OnModuleInit {
         check: true,
         findsDrift: true,
         workspaceId: `drift-${run.id}`,
-        // The last wins, so that a workflow's `-refresh=false` cannot blind the check.
+        // For a custom step that passes `$COMMENT_ARGS` on. The last one wins.
         args: ['-refresh=true'],
         varFileDirs: settings.commentRules.varFileDirs,
         sourceChanges: null,
@@ -90,10 +91,8 @@ export class CheckRuns implements PlanPhaseKind, OnModuleInit {
 
   async finish(tx: Transaction, run: Run, result: PlanResult | HooksResult): Promise<void> {
     const { check, setup } = await startedCheck(tx, run);
-    const now = await standingOf(tx, check.projectKey);
-    const raced =
-      now.stateVersion !== check.stateVersion ||
-      setup.appliedPlanIds.some((id) => !now.appliedPlanIds.includes(id));
+    const before = { stateVersion: check.stateVersion, appliedPlanIds: setup.appliedPlanIds };
+    const raced = hasMoved(before, await standingOf(tx, check));
     const applied = await readApplied(tx, setup.appliedPlanIds);
     await this.checks.end(tx, check, judge({ result, raced, applied }));
     await this.runTokens.revoke(tx, run.id);
@@ -102,11 +101,8 @@ export class CheckRuns implements PlanPhaseKind, OnModuleInit {
 
   /** For custom steps: the branch is both head and base, and the address is the repository's. */
   private asPull({ repoId, number, basis: { headSha, baseBranch } }: Plan) {
-    const [host, headRepo = ''] = repoId.split(/\/(.*)/);
-    const forge = this.runtime.settings.forges.find(
-      ({ baseUrl }) => new URL(baseUrl).hostname === host,
-    );
-    const url = `${forge?.baseUrl}/${headRepo}`;
+    const headRepo = repoId.slice(repoId.indexOf('/') + 1);
+    const url = repositoryUrl(this.runtime.settings, repoId);
     const author = SYSTEM.actor;
     return { number, url, author, baseBranch, headRepo, headBranch: baseBranch, headSha };
   }

@@ -14,13 +14,12 @@ import { whyNotCheckable } from './check-setup.js';
 import { Checks } from './checks.js';
 import { Discovery } from './discovery.js';
 import { DriftCheck } from './drift.entities.js';
+import { Outages, WORKERS } from './outages.js';
 import { PlanPool } from './plan-pool.js';
 import { roomForChecks } from './pool-rules.js';
 import { standingOf } from './project-history.js';
 import { failed } from './verdict.js';
 
-/** How long a check waits for the forge or for a worker before it fails. */
-const PATIENCE_MS = 3_600_000;
 const LONGEST_PAUSE_MS = 60_000;
 const WAITING = { status: 'queued', runId: IsNull() } as const;
 
@@ -36,6 +35,7 @@ export class CheckStarter {
     private readonly config: ProjectConfig,
     private readonly fleet: Fleet,
     private readonly pool: PlanPool,
+    private readonly outages: Outages,
     private readonly runs: Runs,
     private readonly checks: Checks,
     @InjectRuntime() private readonly runtime: Runtime,
@@ -45,22 +45,33 @@ export class CheckStarter {
     const waiting = await this.database.read((tx) =>
       tx.find(DriftCheck, { where: WAITING, order: { createdAt: 'ASC', id: 'ASC' } }),
     );
+    if (waiting.length === 0) return this.outages.end(WORKERS);
     const isScheduled = ({ requestedBy }: DriftCheck) => Number(requestedBy === null);
+    let hasRoom = await this.lookForRoom();
     for (const check of waiting.toSorted((a, b) => isScheduled(a) - isScheduled(b))) {
       if (signal.aborted) return;
-      if (this.runtime.now() < (this.pausedUntil.get(check.repoId) ?? 0)) continue;
-      const pool = await this.database.read((tx) => this.pool.read(tx));
-      if (pool.slots === 0) await this.failIfOverdue(check, 'No plan worker is running.');
-      else if (roomForChecks(pool) === 0) return;
-      else await this.start(check).catch((error: unknown) => this.onFault(check, error));
+      if (hasRoom && this.runtime.now() >= (this.pausedUntil.get(check.repoId) ?? 0)) {
+        await this.start(check).catch((error: unknown) => this.onFault(check, error));
+        hasRoom = await this.lookForRoom();
+      }
+      // Also without room: a pull's run that waits for the same forge leaves none.
+      const why = this.outages.whyGiveUp(check);
+      if (why !== null) await this.fail(check, why);
     }
+  }
+
+  private async lookForRoom(): Promise<boolean> {
+    const pool = await this.database.read((tx) => this.pool.read(tx));
+    if (pool.slots === 0) this.outages.note(WORKERS, 'No plan worker is running.');
+    else this.outages.end(WORKERS);
+    return roomForChecks(pool) > 0;
   }
 
   private async start(check: DriftCheck): Promise<void> {
     const { repoId, projectKey } = check;
     const repository = this.repositories.find(repoId);
     // Before the branch is read, so that an apply and merge in between cannot go unnoticed.
-    const standing = await this.database.read((tx) => standingOf(tx, projectKey));
+    const standing = await this.database.read((tx) => standingOf(tx, check));
     if (!repository || standing.isApplying) return;
     const { stateVersion, appliedPlanIds } = standing;
     const view = await this.discovery.look(repository);
@@ -73,6 +84,7 @@ export class CheckStarter {
     await this.fleet.catchUp();
     const { branch, commitSha, survey, hasPreHooks } = view;
     const target = await survey.target(check.project, []);
+    this.outages.end(projectKey);
     const { project, engine, overrides, managedState } = target;
     const { workflow } = this.config.settingsOf(repoId, { ...project, overrides });
     const rule = resolveDrift(this.runtime.settings.repoConfig, repoId, project);
@@ -91,20 +103,18 @@ export class CheckStarter {
     });
   }
 
-  private onFault(check: DriftCheck, error: unknown): Promise<void> {
+  private async onFault(check: DriftCheck, error: unknown): Promise<void> {
     const why = messageOf(error);
-    if (!(error instanceof UnavailableError))
-      return this.whileWaiting(check, (tx) => this.checks.end(tx, check, failed(why)));
+    if (!(error instanceof UnavailableError)) return this.fail(check, why);
     const pauseMs = Math.min(LONGEST_PAUSE_MS, this.runtime.settings.reconcileIntervalMs);
     this.pausedUntil.set(check.repoId, this.runtime.now() + pauseMs);
     this.runtime.logger.warn({ repo: check.repoId }, `A drift check has to wait: ${why}`);
-    return this.failIfOverdue(check, why);
+    this.outages.note(check.projectKey, why);
   }
 
-  private async failIfOverdue(check: DriftCheck, why: string): Promise<void> {
-    if (this.runtime.now() - check.createdAt < PATIENCE_MS) return;
-    const verdict = failed(`The check could not start within an hour. ${why}`);
-    await this.whileWaiting(check, (tx) => this.checks.end(tx, check, verdict));
+  private fail(check: DriftCheck, why: string): Promise<void> {
+    this.outages.end(check.projectKey);
+    return this.whileWaiting(check, (tx) => this.checks.end(tx, check, failed(why)));
   }
 
   /** Another server may have started it, or the look at the branch may have retired its project. */

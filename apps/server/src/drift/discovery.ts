@@ -7,6 +7,7 @@ import { Database } from '../database/database.js';
 import { Repositories, type Repository } from '../repositories/repositories.js';
 import { BranchReader, type BranchView } from './branch-reader.js';
 import { DriftWatch } from './drift.entities.js';
+import { Outages } from './outages.js';
 import { Watches, type Wanted } from './watches.js';
 
 /** Each look costs two requests to the forge, so it is rarer than the polling of pulls. */
@@ -22,6 +23,7 @@ export class Discovery {
     private readonly repositories: Repositories,
     private readonly reader: BranchReader,
     private readonly watches: Watches,
+    private readonly outages: Outages,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
 
@@ -47,11 +49,15 @@ export class Discovery {
   async look(repository: Repository): Promise<BranchView | string> {
     const repoId = repository.id;
     const found = await this.read(repository).catch((error: unknown) => {
-      if (error instanceof UnavailableError) throw error;
+      if (error instanceof UnavailableError) {
+        this.outages.note(repoId, error.message);
+        throw error;
+      }
       if (!(error instanceof UserError))
         this.runtime.logger.warn({ repo: repoId, err: error }, 'Cannot read the default branch');
       return `The default branch's projects cannot be read. ${messageOf(error)}`;
     });
+    this.outages.end(repoId);
     const [rule] = driftRulesOf(this.runtime.settings.repoConfig, repoId);
     await this.database.transaction((tx) =>
       typeof found === 'string' && rule

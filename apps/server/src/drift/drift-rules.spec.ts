@@ -46,6 +46,7 @@ it.each([
   [{ slots: 1, waiting: 0, running: 0, checks: 0 }, 1, 0],
   [{ slots: 1, waiting: 1, running: 0, checks: 1 }, 0, 1],
   [{ slots: 0, waiting: 0, running: 0, checks: 0 }, 0, 0],
+  [{ slots: 0, waiting: 0, running: 0, checks: 2 }, 0, 2],
 ])('in the pool %j, %i checks may start and %i give way', (pool, room, inTheWay) => {
   expect([roomForChecks(pool), checksInTheWay(pool)]).toEqual([room, inTheWay]);
 });

@@ -15,6 +15,7 @@ import { DriftNews } from './drift-news.js';
 import { DriftRetention } from './drift-retention.js';
 import { DriftController } from './drift.controller.js';
 import { IssueKeeper } from './issue-keeper.js';
+import { Outages } from './outages.js';
 import { PlanPool } from './plan-pool.js';
 import { Scheduler } from './scheduler.js';
 import { Watches } from './watches.js';
@@ -38,6 +39,7 @@ import { Watches } from './watches.js';
     DriftNews,
     DriftRetention,
     IssueKeeper,
+    Outages,
     PlanPool,
     Scheduler,
     Watches,

@@ -92,7 +92,7 @@ async function viewFix(tx: Transaction, fix: DriftFix): Promise<Output<'startDri
     order: { createdAt: 'DESC' },
   });
   const warnings = [...fix.warnings];
-  if (kind === 'revert' && plan && plan.commitSha !== fix.checkedSha)
+  if (kind === 'revert' && plan && plan.basis.headSha !== fix.checkedSha)
     warnings.push(movedOnWarning(branch));
   const { add = 0, change = 0, destroy = 0 } = plan?.counts ?? {};
   if (kind === 'record' && add + change + destroy > 0) warnings.unshift(NOT_REFRESH_ONLY);

@@ -17,8 +17,9 @@ export function roomForChecks({ slots, waiting, running, checks }: Pool): number
   return Math.max(0, Math.min(share - checks, slots - running - checks));
 }
 
-/** How many checks have to give their slot to a pull. */
+/** How many checks have to give their run up: to a pull, or because no worker would ever take it. */
 export function checksInTheWay({ slots, waiting, running, checks }: Pool): number {
+  if (slots === 0) return checks;
   const free = Math.max(0, slots - running - checks);
   return Math.max(0, Math.min(checks, waiting - free));
 }

@@ -2,11 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { IsNull, LessThanOrEqual, Not } from 'typeorm';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
-import { ProjectRecord } from '../projects/project-record.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { Checks, PENDING } from './checks.js';
 import { DriftCheck, DriftWatch } from './drift.entities.js';
-import { listOutdatedByFixes } from './ended-fixes.js';
+import { listOutdated } from './outdated-checks.js';
 import { PlanPool } from './plan-pool.js';
 import { checksInTheWay } from './pool-rules.js';
 import { nextDue } from './schedule.js';
@@ -29,9 +28,7 @@ export class Scheduler {
     await this.database.transaction(async (tx) => {
       await this.makeWay(tx);
       await this.requestDue(tx);
-      await this.requestOutdated(tx);
-      for (const key of await listOutdatedByFixes(tx, STEP))
-        await this.checks.request(tx, key, null);
+      for (const key of await listOutdated(tx, STEP)) await this.checks.request(tx, key, null);
     });
   }
 
@@ -43,22 +40,6 @@ export class Scheduler {
       await tx.update(DriftWatch, { projectKey }, { dueAt: nextDue(schedule, projectKey, now) });
       await this.checks.request(tx, projectKey, null);
     }
-  }
-
-  /** An apply may have mended what the latest check found, or have spoiled that check. */
-  private async requestOutdated(tx: Transaction): Promise<void> {
-    const outdated = await tx
-      .createQueryBuilder(DriftWatch, 'w')
-      .innerJoin(DriftCheck, 'c', 'c.id = w.latestId')
-      .leftJoin(ProjectRecord, 'p', 'p.key = w.projectKey')
-      .where('w.pendingId IS NULL')
-      .andWhere(
-        `(c.status = 'inconclusive' OR
-          (c.status <> 'clean' AND c.commitSha IS NOT NULL AND c.stateVersion <> p.stateVersion))`,
-      )
-      .limit(STEP)
-      .getMany();
-    for (const { projectKey } of outdated) await this.checks.request(tx, projectKey, null);
   }
 
   private async makeWay(tx: Transaction): Promise<void> {

@@ -5,6 +5,7 @@ import { digestOf } from '#core/digest';
 import { stateOperationOf } from '#core/operation';
 import { refOf } from '#core/project';
 import type { Lease, PullContext } from '#core/run-gateway';
+import type { Origin } from '../audit/audit-event.js';
 import { isDriftFix } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
@@ -18,6 +19,10 @@ import { StateAccess } from '../state/state-access.js';
 
 /** For a run that has no proposal. */
 type PullFacts = Omit<PullContext, 'baseRepo'>;
+
+export function actorOf(origin: Origin, pullAuthor: string): string {
+  return origin.source === 'system' ? pullAuthor : origin.actor;
+}
 
 /** A run's specification is put together as it is claimed, and never stored. */
 @Injectable()
@@ -50,7 +55,7 @@ export class RunSpecs {
     const url = isDriftFix(plan) ? repositoryUrl(this.runtime.settings, plan.repoId) : ownUrl;
     const baseRepo = plan.repoId.slice(plan.repoId.indexOf('/') + 1);
     const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
-    const actor = origin.source === 'system' ? author : origin.actor;
+    const actor = actorOf(origin, author);
     const who = { runId: run.id, phase: run.phase, plan, actor, approvers };
     return {
       lease,

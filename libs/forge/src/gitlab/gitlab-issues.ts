@@ -19,9 +19,13 @@ export class GitlabIssues implements Issues {
     );
   }
 
+  /** Confidential, since a Guest may read a project's issues but not its code. */
   open(repo: string, { title, body }: IssueText) {
     return this.client.call('an issue', issueReply, (api) =>
-      api.issues.create(checkProject(repo), title, { description: withoutQuickActions(body) }),
+      api.issues.create(checkProject(repo), title, {
+        description: withoutQuickActions(body),
+        confidential: true,
+      }),
     );
   }
 

@@ -15,16 +15,15 @@ export function serverCaveats({
   ].filter((caveat) => caveat !== false);
 }
 
-export function planCaveats({
-  verified,
-  args,
-  status,
-  removal,
-}: Pick<Plan, 'verified' | 'args' | 'status' | 'removal'>): string[] {
+export function planCaveats(
+  { verified, args, status, removal }: Pick<Plan, 'verified' | 'args' | 'status' | 'removal'>,
+  { hasStatus } = { hasStatus: true },
+): string[] {
   return [
     !verified &&
       ':warning: **Unverified:** this workflow does not apply the saved plan (`unverified_apply`).',
-    isPartialPlan(args) &&
+    hasStatus &&
+      isPartialPlan(args) &&
       'This plan is partial, so applying it does not turn the apply status green.',
     status === 'no-changes' &&
       !removal &&

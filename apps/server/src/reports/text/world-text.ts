@@ -14,6 +14,6 @@ export function worldText(blocker: WorldBlocker, planAgain: string): string {
   const where =
     count > 0
       ? `at ${listed([...addresses.map(code), ...more])}, so something has changed outside this pull`
-      : 'in a sensitive value, or in a module or provider that is not pinned';
+      : 'in a sensitive value, a variable, what it would only record in the state, or a module or provider that is not pinned';
   return `**Stale.** A fresh plan differs from this one ${where}. ${planAgain}`;
 }
