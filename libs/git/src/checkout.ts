@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { UserError } from '#core/errors';
@@ -76,7 +76,10 @@ async function unpack(
   const config = FOR_ONE_RUN;
   try {
     await repository.quietly(['index-pack', '--stdin', strict], { input: pack, variables, config });
-    await writeFile(join(repository.gitDir, 'HEAD'), `${commitSha}\n`);
+    // A git that starts beside this and finds HEAD empty takes the directory for no repository.
+    const head = join(repository.gitDir, 'HEAD');
+    await writeFile(`${head}.lock`, `${commitSha}\n`);
+    await rename(`${head}.lock`, head);
     await repository.quietly(['read-tree', '--reset', '-u', `${commitSha}^{commit}`], {
       variables: { ...variables, GIT_WORK_TREE: dirname(repository.gitDir) },
       config,
