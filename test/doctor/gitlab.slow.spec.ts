@@ -44,7 +44,7 @@ it('says what it cannot see', async () => {
   const lines = await examine({ token: null });
 
   expect(lines('token')).toEqual(like(/^unchecked: .*api/, /^unchecked: .*expires/));
-  expect(lines('webhook')).toEqual(like(/^unchecked: .*the project, the group acme\/cloud\/eu/));
+  expect(lines('webhook')).toEqual(like(/^unchecked: .*the project or the group acme\/cloud\/eu/));
   expect(lines('protection')).toEqual(like(/^ok: /, /^unchecked: /));
 });
 
