@@ -29,6 +29,7 @@ it("releases a killed engine's lock and resolves its apply", SIDE_BY_SIDE, async
   const card = region(page, 'Recovery');
   await expectText(card, new RegExp(`${ID} held by .* Most likely left by this apply`));
   await expectText(card, 'Not in the state terraform_data.value');
+  await expectText(region(page, 'Progress'), 'terraform_data.fatal In doubt');
   await expectUsable(page);
 
   await button(card, 'Release lock').click();

@@ -24,9 +24,14 @@ const ENDED: Record<Step, Status> = {
   running: { label: 'Unfinished', tone: 'warn' },
 };
 
+/** What was under way when the engine was cut off may exist all the same. */
+const IN_DOUBT: Status = { label: 'In doubt', tone: 'warn' };
+const CUT_OFF: Record<Step, Status> = { ...ENDED, running: IN_DOUBT, failed: IN_DOUBT };
+
 export function ApplyProgress({ run }: { run: Run }) {
   const { id } = run;
   const live = isLive(run);
+  const tags = live ? LIVE : run.outcome === 'unknown' ? CUT_OFF : ENDED;
   const query = usePaged(
     ['progress', id, run.status],
     (cursor) =>
@@ -63,7 +68,7 @@ export function ApplyProgress({ run }: { run: Run }) {
               <li key={index}>
                 <ChangeSign action={action} />
                 <span className="grow mono">{address}</span>
-                <Tag {...(live ? LIVE : ENDED)[status]} />
+                <Tag {...tags[status]} />
               </li>
             ))}
           </ul>
