@@ -41,17 +41,6 @@ async function appliesOf(pull): Promise<number> {
   return (await auditOf(site.server, pull, 'apply.request')).length;
 }
 
-async function mergeWhileFrozen(pull, then?: () => Promise<void>) {
-  await admin.put('freeze', { frozen: true, reason: 'Year end' });
-  try {
-    await replanned(pull, () => pull.merge());
-    expect(await appliesOf(pull)).toBe(0);
-    await then?.();
-  } finally {
-    await admin.put('freeze', { frozen: false, reason: 'New year' });
-  }
-}
-
 describe.concurrent('a merge that is not applied', SIDE_BY_SIDE, () => {
   it('does not hold up the next pull where nothing is applied after the merge', async () => {
     const pull = await plannedPull({ 'app/main.tf': valueProject('one') });
@@ -68,6 +57,21 @@ describe.concurrent('a merge that is not applied', SIDE_BY_SIDE, () => {
     await botSays(pull, /^\*\*Done\./);
     expect((await headlines(pull)).filter((line) => line.startsWith('## Plan'))).toHaveLength(3);
     expect(await auditOf(site.server, pull, 'apply.start')).toEqual([]);
+  });
+
+  it('ends by itself once it is reverted', async () => {
+    const kept = await plannedPull({ 'app/main.tf': valueProject('one') });
+    await kept.approve();
+    await applied(kept);
+    await kept.merge();
+    const pull = await plannedPull({ 'app/main.tf': valueProject('mistake') }, kept.repo);
+    await replanned(pull, () => pull.merge());
+    const revert = await plannedPull({ 'app/main.tf': valueProject('one') }, kept.repo);
+
+    await revert.merge();
+
+    await botSays(pull, /^\*\*Done\./);
+    expect(await appliesOf(pull)).toBe(0);
   });
 
   it('can be given up after its base branch is deleted', async () => {
@@ -87,10 +91,12 @@ describe('the apply that a merge asks for', SIDE_BY_SIDE, () => {
     const pull = await plannedPull({ 'late/app/main.tf': valueProject('one') });
     await pull.approve();
 
-    await mergeWhileFrozen(pull, async () => {
-      expect(await ask(pull, 'atlantis cancel')).toContain('no longer applied by itself');
-    });
+    await admin.put('freeze', { frozen: true, reason: 'Year end' });
+    await replanned(pull, () => pull.merge());
+    const reply = await ask(pull, 'atlantis cancel');
+    await admin.put('freeze', { frozen: false, reason: 'New year' });
 
+    expect(reply).toContain('no longer applied by itself');
     expect(await replanned(pull, () => pull.comment('atlantis plan'))).toMatch(BY_COMMAND);
     expect(await appliesOf(pull)).toBe(0);
     await applied(pull);
@@ -109,11 +115,16 @@ describe('the apply that a merge asks for', SIDE_BY_SIDE, () => {
     const first = await plannedPull({ 'late/alone/main.tf': valueProject('one') });
     await first.merge();
     await botSays(first, /^\*\*Done\./);
-    const pull = await plannedPull({ 'late/alone/bad.tf': fails }, first.repo);
-    await mergeWhileFrozen(pull);
-    expect(await apply(pull)).toContain('It went wrong');
+    const broken = 'output "x" {\n  value = var.missing\n}\n';
+    const files = { 'late/alone/bad.tf': fails, 'late/broken/main.tf': broken };
+    const pull = await plannedPull(files, first.repo);
+    await replanned(pull, () => pull.merge());
+    expect(await apply(pull, '-d late/alone')).toContain('It went wrong');
+    await ask(pull, 'atlantis unlock -d late/broken');
 
-    expect(await replanned(pull, () => pull.comment('atlantis plan'))).toMatch(BY_COMMAND);
+    const plan = await replanned(pull, () => pull.comment('atlantis plan -d late/alone'));
+
+    expect(plan).toMatch(BY_COMMAND);
     expect(await appliesOf(pull)).toBe(1);
   });
 

@@ -191,16 +191,18 @@ describe.concurrent('a pull that an admin merges unapplied', SIDE_BY_SIDE, () =>
     expect(await flaggedIn(pull.repo)).toEqual([]);
     expect(await audited(server, pull, /^(pull\.(unapplied|finish)|lock\.)/)).toEqual([
       'lock.take ok',
+      'lock.release ok',
       'pull.unapplied flagged',
+      'lock.take ok',
       'pull.finish applied',
       'lock.release ok',
     ]);
   });
 
-  it('holds up others until it is given up', async () => {
-    const pull = await plannedPull({ 'app/main.tf': valueProject('one') });
+  it('holds up others until it is given up, if it is applied after the merge', async () => {
+    const pull = await plannedPull({ 'late/app/main.tf': valueProject('one') });
     await replanned(pull, () => pull.merge());
-    const next = await plannedPull({ 'app/next.tf': resource('next') }, pull.repo);
+    const next = await plannedPull({ 'late/app/next.tf': resource('next') }, pull.repo);
     await statusBecomes(next, 'atlantis/plan', 'pending', /held by #1/);
 
     expect(await ask(pull, 'atlantis unlock', 'bob')).toContain('**Given up.**');
@@ -217,12 +219,14 @@ describe.concurrent('a pull that an admin merges unapplied', SIDE_BY_SIDE, () =>
     const later = await plannedPull({ 'app/later.tf': resource('later') });
     const older = await plannedPull({ 'app/older.tf': resource('older') }, later.repo);
     await replanned(later, () => older.merge());
+    await botSays(older, /^## Plan for/);
+    const since = (await older.botComments()).length;
     await later.approve();
     await applied(later);
 
     await later.merge();
 
-    const plan = await botSays(older, /^## Plan for/);
+    const plan = await botSays(older, /^## Plan for/, since);
     expect(plan).toContain(planHeadline(await later.repo.head()));
     expect(plan).toContain('This is a later commit than the merge');
     await botSays(older, DONE);

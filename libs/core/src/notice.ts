@@ -54,7 +54,9 @@ export type Notice =
   | { kind: 'forge-refused'; command: CommandName; message: string }
   | { kind: 'approval'; user: string; answers: ApprovalAnswer[]; trigger?: ApplyTrigger }
   | { kind: 'policy-approval'; user: string; answers: PolicyAnswer[] }
-  | { kind: 'cancelled'; plans: ProjectRef[]; applies: ProjectRef[]; interrupted: ProjectRef[] }
+  | { kind: 'cancelled'; plans: ProjectRef[]; applies: ProjectRef[]; interrupted: ProjectRef[];
+/** Of a merged pull: these are no longer applied unasked. */
+calledOff?: ProjectRef[] }
   | { kind: 'abandonment'; user: string; answers: AbandonAnswer[] }
   | { kind: 'resolved'; user: string; projects: ProjectRef[] }
   | {
@@ -65,7 +67,7 @@ export type Notice =
       /** The pull is merged, and these will not be applied from it. */
       givenUp?: ProjectRef[];
     }
-  | { kind: 'merged-unapplied'; by: string | null; projects: ProjectRef[] }
+  | { kind: 'merged-unapplied'; by: string | null; projects: ProjectRef[]; keepsLocks: boolean }
   | { kind: 'merge-finished' }
   | { kind: 'versions'; answers: { project: ProjectRef; engine: EngineVersion | null }[] }
   | { kind: 'deadlock'; withPull: number }

@@ -102,8 +102,12 @@ export class ApplyCommand {
         othersNotReady: unready.includes(projectLabel(facts.project)) ? [] : unready,
         ahead: passed,
       });
-      if (plan && blockers.length === 0) passed.push(plan.id);
-      else refusals.push({ project: refOf(facts.project), blockers });
+      if (plan && blockers.length === 0) {
+        passed.push(plan.id);
+        if (view.merge) await this.proposals.spendShown(tx, view, [plan]);
+      } else {
+        refusals.push({ project: refOf(facts.project), blockers });
+      }
       await this.audit.record(tx, {
         ...origin,
         action: 'apply.request',

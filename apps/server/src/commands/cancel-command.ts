@@ -6,6 +6,7 @@ import { AuditLog } from '../audit/audit-log.js';
 import type { Transaction } from '../database/database.js';
 import { HookRecords } from '../hooks/hook-records.js';
 import { HOOKS_AS_PROJECT, isHookRun } from '../hooks/hook-rules.js';
+import { MergedPulls } from '../planning/merged-pulls.js';
 import { Planner } from '../planning/planner.js';
 import { planSubject } from '../plans/plan-rules.js';
 import { Plans } from '../plans/plans.js';
@@ -22,6 +23,7 @@ export class CancelCommand {
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly planner: Planner,
+    private readonly merged: MergedPulls,
     private readonly audit: AuditLog,
   ) {}
 
@@ -62,10 +64,11 @@ export class CancelCommand {
         details: { phase: run.phase },
       });
     }
-    if (Object.values(cancelled).flat().length === 0) {
+    const calledOff = view.merge ? await this.merged.callOff(tx, view, command.selector) : [];
+    if (Object.values(cancelled).flat().length + calledOff.length === 0) {
       return { kind: 'nothing-to-do', command: 'cancel', selected: !selectsAll(command.selector) };
     }
     await this.planner.settleLocks(tx, view);
-    return { kind: 'cancelled', ...cancelled };
+    return { kind: 'cancelled', ...cancelled, ...(calledOff.length > 0 && { calledOff }) };
   }
 }

@@ -59,12 +59,8 @@ export class MergeApplier {
           planIds,
         },
       answer: async (tx, notice) => {
-        // The merge asked for each plan once. After a failure, the same plan needs a new word.
-        const asked = due.map(({ fingerprint }) => fingerprint);
-        await this.proposals.amendAwaited(tx, view, {
-          tried: [...awaited.tried, ...planIds],
-          shown: awaited.shown.filter((fingerprint) => !asked.includes(fingerprint)),
-        });
+        await this.proposals.amendAwaited(tx, view, { tried: [...awaited.tried, ...planIds] });
+        await this.proposals.spendShown(tx, view, due);
         if (notice) await this.outbox.notify(tx, view, notice);
       },
     };

@@ -45,6 +45,22 @@ export class Locks {
     return resolveProject(this.runtime.settings.repoConfig, plan.repoId, plan).lockMode;
   }
 
+  /**
+   * False for a merged pull with nothing that is meant to be applied after the merge. It may lie
+   * there for ever, so it holds up nobody, and locks as under `on_apply`.
+   */
+  async areKeptBy(tx: Transaction, pull: PullAddress): Promise<boolean> {
+    if (!(await this.proposals.find(tx, pull))?.awaited) return true;
+    const { repoConfig } = this.runtime.settings;
+    return (await this.proposals.members(tx, pull)).some(
+      ({ project }) => resolveProject(repoConfig, pull.repoId, project).applyWhen === 'after_merge',
+    );
+  }
+
+  private async modeFor(tx: Transaction, pull: PullAddress, mode: LockMode): Promise<LockMode> {
+    return mode === 'on_plan' && !(await this.areKeptBy(tx, pull)) ? 'on_apply' : mode;
+  }
+
   /** Whether the pull may write to the project now. In no mode do two applies run at once. */
   async standingOf(
     tx: Transaction,
@@ -53,8 +69,9 @@ export class Locks {
     mode: LockMode,
   ): Promise<GateFacts['lock']> {
     const lock = await this.find(tx, project.projectKey);
-    if (lock ? lock.number !== pull.number : mode === 'on_plan') {
-      return { held: false, holder: lock?.number ?? null };
+    if (lock ? lock.number !== pull.number : (await this.modeFor(tx, pull, mode)) === 'on_plan') {
+      const isMerged = lock && (await this.proposals.find(tx, lock))?.awaited;
+      return { held: false, holder: lock?.number ?? null, ...(isMerged && { merged: true }) };
     }
     if ((await this.proposals.find(tx, pull))?.awaited) {
       const earlier = mergeAhead(
@@ -62,7 +79,7 @@ export class Locks {
         pull.number,
         project.projectKey,
       );
-      if (earlier !== undefined) return { held: false, holder: earlier };
+      if (earlier !== undefined) return { held: false, holder: earlier, merged: true };
     }
     const open = { repoId: pull.repoId, openRunId: Not(IsNull()), unresolved: IsNull() };
     const running = (await tx.findBy(ProjectRecord, open)).find((one) => isSame(one, project));
@@ -115,7 +132,8 @@ export class Locks {
   /** Under `on_apply` this takes the lock, which the gate has just found free. */
   async markAppliedUnder(tx: Transaction, plan: Plan): Promise<void> {
     const key = plan.projectKey;
-    if (this.modeOf(plan) === 'on_apply' && !(await this.find(tx, key))) {
+    const mode = await this.modeFor(tx, plan, this.modeOf(plan));
+    if (mode === 'on_apply' && !(await this.find(tx, key))) {
       const before = await this.table(tx, plan.repoId);
       await this.take(tx, plan, [key]);
       await this.refreshChangedWaits(tx, plan.repoId, before);
@@ -202,6 +220,11 @@ export class Locks {
     if (keys.length === 0) return;
     await tx.delete(ProjectLock, { key: In(keys) });
     await this.record(tx, 'lock.release', pull, keys, origin);
+    // Those without locks are in no queue, and what held this one may have done their work.
+    for (const { number, keys: theirs } of (await this.table(tx, pull.repoId)).merges) {
+      if (number !== pull.number && theirs.some((key) => keys.includes(key)))
+        await this.outbox.sync(tx, { repoId: pull.repoId, number });
+    }
   }
 
   private async tellOfDeadlock(tx: Transaction, pull: PullAddress): Promise<void> {

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Not } from 'typeorm';
 import { entriesFor, resolveRepo } from '#config/resolve';
 import { refOf } from '#core/project';
-import type { MergedPull, Pull } from '#forge/forge';
+import { ForgeRefusedError, type MergedPull, type Pull } from '#forge/forge';
 import { CommitMissingError } from '#git/mirror';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -14,6 +13,7 @@ import { Proposals } from '../proposals/proposals.js';
 import type { PullView } from '../proposals/pull-reader.js';
 import { Installation } from '../vault/installation.js';
 import { InstallationRecord } from '../vault/installation.entity.js';
+import { findAppliedByOthers } from './applied-commits.js';
 import { commitToPlan, isAfterMerge } from './merge-rules.js';
 import { ProjectConfig } from './project-config.js';
 import { isMergedAsKnown } from './pull-transition.js';
@@ -60,22 +60,22 @@ export class MergeFinder {
       return {
         known: proposal,
         isDue: due,
-        applied: due ? await this.appliedByOthers(tx, seen) : [],
+        applied: due ? await findAppliedByOthers(tx, this.proposals, seen) : [],
       };
     });
     if (!isDue) return null;
 
     const view = pinned(seen, known);
     const { forge, mirror, name } = view.repository;
-    const tipSha = await forge.getBranchHead(name, view.pull.baseBranch);
-    await mirror.fetch(await forge.gitRemote(name), [tipSha]);
+    const tipSha = await forge.getBranchHead(name, view.pull.baseBranch).catch(unlessDeleted);
+    if (tipSha) await mirror.fetch(await forge.gitRemote(name), [tipSha]);
     const mergedSha = view.pull.merge?.commitSha;
     const line =
-      mergedSha && (await mirror.has([mergedSha])) ? await mirror.lineFrom(mergedSha, tipSha) : [];
+      tipSha && mergedSha && (await mirror.has([mergedSha])) ? await mirror.lineFrom(mergedSha, tipSha) : [];
     const awaited = known?.awaited?.beforeSha ? known.awaited : await this.describe(view, line[0]);
     // A restore moves that time, and has forgotten what was applied since the backup.
     const isForgotten = awaited.at < this.installation.installedAt - SECOND_MS;
-    const commitSha = commitToPlan(line, new Set(isForgotten ? [tipSha] : applied));
+    const commitSha = commitToPlan(line, new Set(isForgotten ? line : applied));
     const { beforeSha } = awaited;
     const span = mergedSha && commitSha && beforeSha ? { beforeSha, mergedSha, commitSha } : null;
     return { ...view, merge: { awaited, span } };
@@ -93,6 +93,8 @@ export class MergeFinder {
   private async isDue(tx: Transaction, view: PullView, known: Proposal | null): Promise<boolean> {
     const { pull, repoId } = view;
     if (known?.state === 'merged') return Boolean(known.awaited);
+    // A server that only plans could never finish it.
+    if (!this.runtime.settings.allowedCommands.includes('apply')) return false;
     if (!mayApplyTo(this.runtime, repoId, pull)) return false;
     if (known?.state !== 'open') return this.isOurs(tx, repoId, pull);
     if (!isMergedAsKnown(known, view) || known.problem) return true;
@@ -115,31 +117,13 @@ export class MergeFinder {
     );
   }
 
-  /** The commits that the latest apply of each of its projects by another pull is known to contain. */
-  private async appliedByOthers(tx: Transaction, view: PullView): Promise<string[]> {
-    const commits: (string | null | undefined)[] = [];
-    for (const { project } of await this.proposals.members(tx, view)) {
-      const last = await tx.findOne(Plan, {
-        where: { projectKey: project.projectKey, status: 'spent', number: Not(view.number) },
-        order: { createdAt: 'DESC' },
-      });
-      if (last)
-        commits.push(
-          last.baseSha,
-          last.commitSha,
-          (await this.proposals.find(tx, last))?.mergedSha,
-        );
-    }
-    return commits.filter((sha) => typeof sha === 'string');
-  }
-
   private async describe(
     { repository, pull }: PullView,
     mergedSha?: string,
   ): Promise<AwaitedMerge> {
     const { mirror, forge, name } = repository;
     const { by = null, at = pull.updatedAt, earlierBaseSha = null } = pull.merge ?? {};
-    const note = { version: 1 as const, by, at, shown: [], tried: [], noticed: false };
+    const note = { version: 1 as const, by, at, shown: [], tried: [], byCommand: [], noticed: false };
     const lost = { ...note, beforeSha: null, position: Number.MAX_SAFE_INTEGER };
     if (mergedSha === undefined) return lost;
     try {
@@ -156,6 +140,11 @@ export class MergeFinder {
     });
     return { ...note, beforeSha, position: await mirror.depthOf(mergedSha) };
   }
+}
+
+function unlessDeleted(error: unknown): null {
+  if (error instanceof ForgeRefusedError && error.status === 404) return null;
+  throw error;
 }
 
 /** Its branch may move or go after the merge. */

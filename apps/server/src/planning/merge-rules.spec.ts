@@ -12,7 +12,7 @@ const PLAN = {
 };
 
 function trigger(plan = {}, facts = {}) {
-  const merged = { afterMerge: true, awaited: { shown: ['shown'] }, isApproved: false };
+  const merged = { afterMerge: true, awaited: { shown: ['shown'], byCommand: ['cancelled'] }, isApproved: false };
   return triggerOf({ ...merged, ...facts, plan: { ...PLAN, ...plan } as any });
 }
 
@@ -32,6 +32,7 @@ describe('a plan of a merged pull', () => {
   it.each([
     { args: ['-destroy'], shapedBy: 'alice' },
     { args: ['-target=a.b'], fingerprint: 'shown' },
+    { projectKey: 'cancelled', fingerprint: 'shown' },
     { operation: { kind: 'state-rm', addresses: ['a.b'] } },
   ])('needs a command with %j', (plan) => {
     expect(trigger(plan, { isApproved: true })).toBe('command');

@@ -46,7 +46,7 @@ export interface TriggerFacts {
   plan: Plan;
   afterMerge: boolean;
   /** Null before the merge. */
-  awaited: Pick<AwaitedMerge, 'shown'> | null;
+  awaited: Pick<AwaitedMerge, 'shown' | 'byCommand'> | null;
   /** Someone approves it before the gate passes. */
   isApproved: boolean;
 }
@@ -55,7 +55,7 @@ export interface TriggerFacts {
 export function triggerOf({ plan, afterMerge, awaited, isApproved }: TriggerFacts): ApplyTrigger {
   if (!afterMerge || !carriesThePull(plan)) return 'command';
   if (!awaited) return 'merge';
-  if (!isWhole(plan)) return 'command';
+  if (!isWhole(plan) || awaited.byCommand.includes(plan.projectKey)) return 'command';
   const wasShown = awaited.shown.includes(plan.fingerprint ?? '');
   return wasShown || (isApproved && plan.shapedBy === null) ? 'gate' : 'command';
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Notice } from '#core/notice';
-import { refOf } from '#core/project';
+import { matchesSelector, refOf, type ProjectRef, type ProjectSelector } from '#core/project';
 import { Approvals } from '../approvals/approvals.js';
 import { SYSTEM, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
@@ -40,7 +40,7 @@ export class MergedPulls {
     private readonly outbox: Outbox,
   ) {}
 
-  /** Locks and approvals stay. No plan from before the merge can be applied after it. */
+  /** Approvals stay. No plan from before the merge can be applied after it. */
   async begin(tx: Transaction, pull: PullAddress, awaited: AwaitedMerge, isAsPlanned: boolean) {
     const shown: string[] = [];
     for (const member of await this.proposals.members(tx, pull)) {
@@ -70,9 +70,28 @@ export class MergedPulls {
     const missed = left.filter((member) => problem !== null || !this.isAfterMerge(pull, member));
     if (missed.length === 0 && !problem) return;
     const projects = missed.map(({ project }) => refOf(project));
-    await this.outbox.notify(tx, pull, { kind: 'merged-unapplied', by: awaited.by, projects });
+    const keepsLocks = await this.locks.areKeptBy(tx, pull);
+    // A later change of `apply_when` must not apply what its merger never asked for.
+    await this.proposals.leaveToCommand(tx, pull, missed);
+    await this.outbox.notify(tx, pull, { kind: 'merged-unapplied', by: awaited.by, projects, keepsLocks });
     await this.announcer.mergedUnapplied(tx, proposal, projects);
     await this.record(tx, proposal, mergerOf(awaited), 'pull.unapplied', 'flagged', missed);
+  }
+
+  /** Returns the projects that would otherwise still be applied unasked. */
+  async callOff(tx: Transaction, pull: PullAddress, selector: ProjectSelector): Promise<ProjectRef[]> {
+    const { awaited } = await this.proposals.get(tx, pull);
+    if (!awaited) return [];
+    const chosen = (await this.proposals.members(tx, pull)).filter(
+      (member) =>
+        matchesSelector(member.project, selector) &&
+        this.isAfterMerge(pull, member) &&
+        !awaited.byCommand.includes(member.project.projectKey) &&
+        !isDone(member) &&
+        !isGivenUp(member),
+    );
+    await this.proposals.leaveToCommand(tx, pull, chosen);
+    return chosen.map(({ project }) => refOf(project));
   }
 
   /** `chosen` is null for the whole pull. Returns null if there was nothing to give up. */

@@ -117,8 +117,9 @@ export class Planner {
   async settleLocks(tx: Transaction, pull: PullAddress): Promise<{ waits: boolean }> {
     const members = await this.proposals.members(tx, pull);
     const isMerged = Boolean((await this.proposals.find(tx, pull))?.awaited);
-    const wanted = members.flatMap((member) => {
-      // What is merged keeps its locks whatever becomes of its plans, or others would apply it unseen.
+    const needLocks = (await this.locks.areKeptBy(tx, pull)) ? members : [];
+    const wanted = needLocks.flatMap((member) => {
+      // A merge that keeps its locks does so whatever becomes of its plans.
       const wants = isMerged ? !isGivenUp(member) : member.plan && wantsLock(member.plan);
       const project = member.plan ?? {
         ...refOf(member.project),

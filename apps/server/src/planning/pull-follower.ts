@@ -131,6 +131,9 @@ export class PullFollower {
     const { plan, project } = order.member;
     if (view.merge && plan?.voidedBy === 'closed') return 'merge';
     if (!plan) return this.mayAutoplan(view, order) ? 'autoplan' : null;
+    // A merge without locks would only show how to undo what their holder has applied.
+    const lock = view.merge && !waitsForLocks && (await this.locks.find(tx, project.projectKey));
+    if (lock && lock.number !== view.number) return null;
     return whyReplan({
       plan,
       current: await this.planner.basisOf(tx, view, order.target),

@@ -87,7 +87,10 @@ export class PullLifecycle {
         known?.baseBranch !== baseBranch || known.interruptionId !== view.interruptionId;
       if (isInterrupted) await this.approvals.endAll(tx, view, 'retarget');
       await this.hooks.retire(tx, view);
-      return this.merged.begin(tx, view, view.merge.awaited, isMergedAsKnown(known, view));
+      await this.merged.begin(tx, view, view.merge.awaited, isMergedAsKnown(known, view));
+      if (!(await this.locks.areKeptBy(tx, view)))
+        await this.releaseAll(tx, view, await this.proposals.members(tx, view));
+      return;
     }
     const members = await this.proposals.members(tx, view);
     for (const { plan } of members) {

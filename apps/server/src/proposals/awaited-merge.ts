@@ -14,6 +14,8 @@ export interface AwaitedMerge {
   shown: string[];
   /** The plans whose apply was asked for without a command. Each gets one try. */
   tried: string[];
+  /** The projects that only a command applies: they were flagged, or their apply was called off. */
+  byCommand: string[];
   /** Something was found to be left, and if that was not meant, the pull was flagged. */
   noticed: boolean;
 }

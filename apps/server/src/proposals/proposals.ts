@@ -50,6 +50,21 @@ export class Proposals {
     if (awaited) await tx.update(Proposal, id, { awaited: { ...awaited, ...change } });
   }
 
+  /** Nothing but a command applies these projects of a merged pull from now on. */
+  async leaveToCommand(tx: Transaction, pull: PullAddress, members: Member[]): Promise<void> {
+    const earlier = (await this.get(tx, pull)).awaited?.byCommand ?? [];
+    const keys = members.map(({ project }) => project.projectKey);
+    await this.amendAwaited(tx, pull, { byCommand: [...new Set([...earlier, ...keys])] });
+  }
+
+  /** A merge asks for each plan once. After a failure, the same plan needs a new word. */
+  async spendShown(tx: Transaction, pull: PullAddress, plans: Plan[]): Promise<void> {
+    const shown = ((await this.get(tx, pull)).awaited?.shown ?? []).filter((one) =>
+      plans.every(({ fingerprint }) => fingerprint !== one),
+    );
+    await this.amendAwaited(tx, pull, { shown });
+  }
+
   /** The pull's projects with their latest plans, in the order in which they are applied. */
   async members(tx: Transaction, pull: PullAddress): Promise<Member[]> {
     const projects = await tx.find(PullProject, {

@@ -4,6 +4,7 @@ import type { Pull } from '#forge/forge';
 import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
+import { Locks } from '../locks/locks.js';
 import { Outbox } from '../outbox/outbox.js';
 import { MergeFinder } from '../planning/merge-finder.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -34,6 +35,7 @@ export class ForgePoller {
     private readonly proposals: Proposals,
     private readonly installation: Installation,
     private readonly merges: MergeFinder,
+    private readonly locks: Locks,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
@@ -63,6 +65,7 @@ export class ForgePoller {
     if (now - (this.mergesSeenAt.get(id) ?? -Infinity) < MERGES_INTERVAL_MS) return;
     const merged = await forge.listMergedPulls(name);
     await this.database.transaction(async (tx) => {
+      for (const pull of await this.proposals.listAwaited(tx, id)) await this.outbox.sync(tx, pull);
       for (const pull of merged.toSorted((a, b) => (a.merge?.at ?? 0) - (b.merge?.at ?? 0))) {
         const address = { repoId: `${forge.host}/${pull.repo}`, number: pull.number };
         if ((await this.proposals.find(tx, address))?.state === 'merged') continue;
@@ -101,6 +104,8 @@ export class ForgePoller {
     due.push(...known.filter(({ number }) => !sightings.has(number)));
     await this.database.transaction(async (tx) => {
       for (const pull of due) {
+        // Flagged merges can pile up, and nobody waits for them. The look for unseen ones reads them.
+        if (!(await this.locks.areKeptBy(tx, pull))) continue;
         await this.repositories.remember(tx, pull.repoId);
         await this.outbox.sync(tx, pull);
       }

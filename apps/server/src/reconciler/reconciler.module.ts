@@ -4,6 +4,7 @@ import { AuthModule } from '../auth/auth.module.js';
 import { DriftModule } from '../drift/drift.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { InboxModule } from '../inbox/inbox.module.js';
+import { LocksModule } from '../locks/locks.module.js';
 import { LogsModule } from '../logs/logs.module.js';
 import { MasterKeysModule } from '../master-keys/master-keys.module.js';
 import { MergeQueueModule } from '../merge-queue/merge-queue.module.js';
@@ -24,6 +25,7 @@ import { Redeliveries } from './redeliveries.js';
     DriftModule,
     IdentityModule,
     InboxModule,
+    LocksModule,
     LogsModule,
     MasterKeysModule,
     MergeQueueModule,

@@ -49,7 +49,7 @@ export type Blocker =
   /** `apply` is null while it runs. */
   | { kind: 'plan-spent'; apply: ApplySummary | null }
   | { kind: 'others-not-ready'; projects: string[] }
-  | { kind: 'lock-not-held'; holder: number | null; applying?: true }
+  | { kind: 'lock-not-held'; holder: number | null; applying?: true; merged?: true }
   | { kind: 'state-in-use'; runId: string }
   | ({ kind: 'unresolved' } & Unresolved)
   | { kind: 'unreadable'; message: string };

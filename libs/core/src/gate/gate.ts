@@ -62,7 +62,7 @@ export interface GateFacts {
   /** Empty if the project has no policies; null if the plan was not checked against them. */
   policies: PolicyStanding[] | null;
   /** `held` also if the project needs no lock yet. `applying`: the holder has only a running apply. */
-  lock: { held: boolean; holder: number | null; applying?: true };
+  lock: { held: boolean; holder: number | null; applying?: true; merged?: true };
   pendingDependencies: string[];
   /** What else has to come before it. */
   outOfTurn?: OrderBlocker[];

@@ -5,7 +5,7 @@ import { code, listed, paragraphs, projectTitle, shortSha, type Say } from './ma
 const titles = (projects: ProjectRef[]) => listed(projects.map(projectTitle), 30);
 
 export function mergedUnappliedText(
-  { by, projects }: Extract<Notice, { kind: 'merged-unapplied' }>,
+  { by, projects, keepsLocks }: Extract<Notice, { kind: 'merged-unapplied' }>,
   say: Say,
 ): string {
   const merged = by === null ? 'This pull was merged' : `${code(by)} merged this pull`;
@@ -14,8 +14,15 @@ export function mergedUnappliedText(
   return paragraphs(
     '## :warning: Merged but not applied',
     `${merged} before ${what}. **The base branch may now be ahead of the infrastructure.**`,
-    `The merged commit is planned here, and the pull keeps its locks. To finish, have that plan approved and comment ${say('apply')}. To give it up and let other pulls go on, comment ${say('unlock')}.`,
+    `The merged commit is planned here. To finish, have that plan approved and comment ${say('apply')}. To give it up, comment ${say('unlock')}.`,
+    keepsLocks
+      ? 'Until then, this pull keeps its locks.'
+      : 'This pull holds no locks meanwhile, so the next pull there plans these changes too.',
   );
+}
+
+export function calledOffText(projects: ProjectRef[], say: Say): string {
+  return `This merge is no longer applied by itself to ${titles(projects)}. Comment ${say('apply')} to go on, or ${say('unlock')} to give it up.`;
 }
 
 /** What is left to do for an approved plan. */
@@ -28,7 +35,7 @@ export function lastStep(trigger: ApplyTrigger, say: Say): string {
 
 export function givenUpText(projects: ProjectRef[]): string {
   const what = projects.length > 0 ? ` to ${titles(projects)}` : '';
-  return `**Given up.** What is left of this merged pull will not be applied${what} from here, and the locks for it were released. The base branch still has its changes, so **the next pull there will plan and apply them** unless they are reverted.`;
+  return `**Given up.** What is left of this merged pull will not be applied${what} from here, and holds no locks. The base branch still has its changes, so **the next pull there will plan and apply them** unless they are reverted.`;
 }
 
 export function overtakenText({ mergedSha, commitSha }: { mergedSha: string; commitSha: string }) {

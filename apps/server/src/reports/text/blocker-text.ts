@@ -167,6 +167,8 @@ export function blockerText(blocker: Blocker, project: ProjectRef, say: Say): st
     case 'lock-not-held':
       if (blocker.applying && blocker.holder !== null)
         return `**Not ready.** ${pullName(blocker.holder)} is applying this project. When that ends, it is planned again here.`;
+      if (blocker.merged && blocker.holder !== null)
+        return `**Not ready.** ${pullName(blocker.holder)} is merged, and has to be applied to this project first. Finish it, or give it up with ${say('unlock')} there.`;
       return blocker.holder === null
         ? `**Not ready.** This pull does not hold the project's lock. If it is waiting for another lock, it gets them all together; otherwise comment ${say('plan', project)}.`
         : `**Not ready.** ${pullName(blocker.holder)} holds the project's lock. ${isDriftFix({ number: blocker.holder }) ? 'Apply or withdraw it in the console' : 'Merge, close or unlock that pull'}.`;

@@ -3,7 +3,7 @@ import type { ApprovalAnswer, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
 import { pullName } from '../../common/pull-address.js';
 import { abandonText } from './abandon-text.js';
-import { givenUpText, lastStep, mergedUnappliedText } from './after-merge-text.js';
+import { calledOffText, givenUpText, lastStep, mergedUnappliedText } from './after-merge-text.js';
 import { blockerText, DISCOUNTS, problemText } from './blocker-text.js';
 import { clickedBy } from './clicked-by.js';
 import { hookFailureText } from './hook-text.js';
@@ -111,6 +111,7 @@ export function noticeText(notice: Notice, say: Say): string {
           `The apply of ${titles(notice.applies)} had not started; the plan can still be applied.`,
         notice.interrupted.length > 0 &&
           `The apply of ${titles(notice.interrupted)} is being interrupted. The engine saves its state first, and its result follows.`,
+        notice.calledOff !== undefined && calledOffText(notice.calledOff, say),
       );
     case 'abandonment':
       return abandonText(notice.user, notice.answers, say);
