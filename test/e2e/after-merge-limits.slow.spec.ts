@@ -107,7 +107,7 @@ describe('the apply that a merge asks for', SIDE_BY_SIDE, () => {
       input = timestamp()
       lifecycle {
         precondition {
-          condition     = timestamp() == "never"
+          condition     = timestamp() == terraform_data.value.output
           error_message = "It went wrong."
         }
       }

@@ -54,9 +54,14 @@ export type Notice =
   | { kind: 'forge-refused'; command: CommandName; message: string }
   | { kind: 'approval'; user: string; answers: ApprovalAnswer[]; trigger?: ApplyTrigger }
   | { kind: 'policy-approval'; user: string; answers: PolicyAnswer[] }
-  | { kind: 'cancelled'; plans: ProjectRef[]; applies: ProjectRef[]; interrupted: ProjectRef[];
-/** Of a merged pull: these are no longer applied unasked. */
-calledOff?: ProjectRef[] }
+  | {
+      kind: 'cancelled';
+      plans: ProjectRef[];
+      applies: ProjectRef[];
+      interrupted: ProjectRef[];
+      /** Of a merged pull: these are no longer applied unasked. */
+      calledOff?: ProjectRef[];
+    }
   | { kind: 'abandonment'; user: string; answers: AbandonAnswer[] }
   | { kind: 'resolved'; user: string; projects: ProjectRef[] }
   | {

@@ -18,7 +18,8 @@ export async function findAppliedByOthers(
   for (const { project } of await proposals.members(tx, pull)) {
     const others = { projectKey: project.projectKey, number: Not(pull.number) };
     const last = await tx.findOne(Plan, { where: { ...others, status: 'spent' }, order });
-    if (last) commits.push(last.baseSha, last.commitSha, (await proposals.find(tx, last))?.mergedSha);
+    if (last)
+      commits.push(last.baseSha, last.commitSha, (await proposals.find(tx, last))?.mergedSha);
     // The revert of an unapplied merge needs no apply, and that merge would undo it all the same.
     const where = { ...others, status: 'no-changes', preview: false } as const;
     for (const plan of await tx.find(Plan, { where, order, take: MOST_UNCHANGED })) {

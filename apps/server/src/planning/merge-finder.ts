@@ -71,7 +71,9 @@ export class MergeFinder {
     if (tipSha) await mirror.fetch(await forge.gitRemote(name), [tipSha]);
     const mergedSha = view.pull.merge?.commitSha;
     const line =
-      tipSha && mergedSha && (await mirror.has([mergedSha])) ? await mirror.lineFrom(mergedSha, tipSha) : [];
+      tipSha && mergedSha && (await mirror.has([mergedSha]))
+        ? await mirror.lineFrom(mergedSha, tipSha)
+        : [];
     const awaited = known?.awaited?.beforeSha ? known.awaited : await this.describe(view, line[0]);
     // A restore moves that time, and has forgotten what was applied since the backup.
     const isForgotten = awaited.at < this.installation.installedAt - SECOND_MS;
@@ -123,7 +125,15 @@ export class MergeFinder {
   ): Promise<AwaitedMerge> {
     const { mirror, forge, name } = repository;
     const { by = null, at = pull.updatedAt, earlierBaseSha = null } = pull.merge ?? {};
-    const note = { version: 1 as const, by, at, shown: [], tried: [], byCommand: [], noticed: false };
+    const note = {
+      version: 1 as const,
+      by,
+      at,
+      shown: [],
+      tried: [],
+      byCommand: [],
+      noticed: false,
+    };
     const lost = { ...note, beforeSha: null, position: Number.MAX_SAFE_INTEGER };
     if (mergedSha === undefined) return lost;
     try {

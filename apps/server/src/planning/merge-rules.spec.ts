@@ -12,7 +12,11 @@ const PLAN = {
 };
 
 function trigger(plan = {}, facts = {}) {
-  const merged = { afterMerge: true, awaited: { shown: ['shown'], byCommand: ['cancelled'] }, isApproved: false };
+  const merged = {
+    afterMerge: true,
+    awaited: { shown: ['shown'], byCommand: ['cancelled'] },
+    isApproved: false,
+  };
   return triggerOf({ ...merged, ...facts, plan: { ...PLAN, ...plan } as any });
 }
 

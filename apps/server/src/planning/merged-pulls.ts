@@ -73,13 +73,22 @@ export class MergedPulls {
     const keepsLocks = await this.locks.areKeptBy(tx, pull);
     // A later change of `apply_when` must not apply what its merger never asked for.
     await this.proposals.leaveToCommand(tx, pull, missed);
-    await this.outbox.notify(tx, pull, { kind: 'merged-unapplied', by: awaited.by, projects, keepsLocks });
+    await this.outbox.notify(tx, pull, {
+      kind: 'merged-unapplied',
+      by: awaited.by,
+      projects,
+      keepsLocks,
+    });
     await this.announcer.mergedUnapplied(tx, proposal, projects);
     await this.record(tx, proposal, mergerOf(awaited), 'pull.unapplied', 'flagged', missed);
   }
 
   /** Returns the projects that would otherwise still be applied unasked. */
-  async callOff(tx: Transaction, pull: PullAddress, selector: ProjectSelector): Promise<ProjectRef[]> {
+  async callOff(
+    tx: Transaction,
+    pull: PullAddress,
+    selector: ProjectSelector,
+  ): Promise<ProjectRef[]> {
     const { awaited } = await this.proposals.get(tx, pull);
     if (!awaited) return [];
     const chosen = (await this.proposals.members(tx, pull)).filter(

@@ -82,7 +82,8 @@ function Notices({ pull }: { pull: Pull }) {
       )}
       {pull.awaitsApply && (
         <Notice tone="warn" title="Merged, but not yet applied">
-          <code>{pull.baseBranch}</code> is ahead of the infrastructure. Open a plan to see what it still needs, or unlock it to give it up.
+          <code>{pull.baseBranch}</code> is ahead of the infrastructure. Open a plan to see what it
+          still needs, or unlock it to give it up.
         </Notice>
       )}
       {pull.waitsFor.length > 0 && (
