@@ -7,7 +7,7 @@
 {{- $prefixes := list
   ".well-known" "api" "assets" "auth" "events" "healthz"
   "apply" "jobs" "lock" "status"
-  "account" "audit" "hooks" "locks" "plans" "projects" "pulls" "runs" "workers" }}
+  "account" "audit" "drift" "hooks" "locks" "plans" "projects" "pulls" "runs" "workers" }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata: {{- include "planlock.metadata" $server | nindent 2 }}
