@@ -8,6 +8,7 @@ import { expectText, expectUsable } from '../../support/browser/expectations.js'
 import { Cluster } from '../../support/cluster/cluster.js';
 import { ApiClient } from '../../support/console/api-client.js';
 import { planned } from '../../support/e2e/conversation.js';
+import { eventually } from '../../support/e2e/eventually.js';
 import { Latch } from '../../support/e2e/latch.js';
 import { API_SECRET } from '../../support/e2e/planlock-process.js';
 import { valueProject } from '../../support/e2e/terraform.js';
@@ -95,6 +96,10 @@ export function scaledOut(rig: BrowserRig) {
     const firstOf = async (list) => (await api.get(list)).body.items[0].id;
     const ids = {};
     for (const list of ['pulls', 'plans', 'runs', 'projects']) ids[list] = await firstOf(list);
+    await eventually(
+      async () => (await api.get(`projects/${ids.projects}/state/versions`)).body.items?.[0],
+      () => 'The apply wrote no state.',
+    );
     const bad = [
       'a\0b',
       toUrlId('a\0b'),
@@ -110,20 +115,28 @@ export function scaledOut(rig: BrowserRig) {
 
     for (const { path, query } of reads) {
       const real = ids[path.split('/')[0]];
-      const get = (id, more = {}) => {
+      const exists = Boolean(real) || !path.includes(':id');
+      const get = (id, more = {}, version = '1') => {
         const search = new URLSearchParams({
           ...(path === 'inbox' && { section: 'attention' }),
           ...more,
         });
-        return api.get(`${path.replace(':id', encodeURIComponent(id))}?${search}`);
+        const filled = path
+          .replace(':id', encodeURIComponent(id))
+          .replace(':version', encodeURIComponent(version));
+        return api.get(`${filled}?${search}`);
       };
-      expect.soft((await get(real)).status, path).toBe(real || !path.includes(':id') ? 200 : 404);
+      expect.soft((await get(real)).status, path).toBe(exists ? 200 : 404);
+      for (const version of path.includes(':version') ? bad : [])
+        expect
+          .soft([400, 404], `${path} ${version}`)
+          .toContain((await get(real, {}, version)).status);
       for (const id of path.includes(':id') ? bad : [])
         expect.soft([400, 404], `${path} ${id}`).toContain((await get(id)).status);
       for (const value of bad) {
         for (const name of Object.keys(query?.shape ?? {})) {
           const { status } = await get(real, { [name]: value });
-          expect.soft([200, 400], `${path}?${name}=${value}`).toContain(status);
+          expect.soft([exists ? 200 : 404, 400], `${path}?${name}=${value}`).toContain(status);
         }
       }
     }
