@@ -1,4 +1,5 @@
 import type { Blocker } from '#core/gate/blocker';
+import { isRecovery } from '#core/operation';
 import { dependencyName } from '#projects/order';
 import { lastStep } from './after-merge-text.js';
 import { code, listed, paragraphs, type Say } from './markdown.js';
@@ -29,8 +30,14 @@ function nextStep({ entries }: PlanReport, say: Say): string {
       'wait. A preview cannot be applied; when the locks are free, this pull is planned again by itself. An approval given now carries over if that plan is the same.',
     );
   }
-  if (entries.some(({ plan }) => !plan.review))
+  const failed = entries.filter(({ plan }) => !plan.review);
+  if (failed.some(({ plan }) => !isRecovery(plan.operation)))
     return next(`mend what failed and push, or comment ${say('plan')}.`);
+  if (failed.length > 0) {
+    return next(
+      `nothing was changed. Deal with the cause and repeat the \`recover\` command, or comment ${say('plan')} to bring the plan back.`,
+    );
+  }
   if (entries.some(({ warnings }) => warnings.some(({ kind }) => kind === 'directory-deleted')))
     return next('choose above whether to destroy or to abandon what this pull deletes.');
   if (entries.some(({ warnings }) => warnings.some(({ kind }) => kind === 'mock-outputs')))

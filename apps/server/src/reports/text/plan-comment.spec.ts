@@ -136,6 +136,16 @@ describe('the plan comment', () => {
     ]);
   });
 
+  it('asks for no push when the preview of a recovery fails', () => {
+    const operation = { kind: 'state-unlock', lockId: 'abc' };
+
+    const comment = render([entry('app', { status: 'failed', review: null, operation })]);
+
+    expect(comment).toContain('**Preview failed.**');
+    expect(comment).toMatch(/Next:\*\* nothing was changed.*`recover`.*`atlantis plan`/);
+    expect(comment).not.toMatch(/Plan failed|push/);
+  });
+
   it('asks only for the approvals that are still missing', () => {
     expect(render([entry('app', {}, { requiredApprovals: 2 })])).toContain(
       '**Next:** get 2 approvals',

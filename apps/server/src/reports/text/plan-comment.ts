@@ -1,5 +1,6 @@
 import { shortened } from '#core/comment/markdown';
 import { rateFindings, type Hazard } from '#core/hazard';
+import { isRecovery } from '#core/operation';
 import type { PlanCause } from '#core/states';
 import type { Part } from '#review/markdown/part';
 import {
@@ -114,7 +115,7 @@ function section(entry: PlanEntry, hazards: Hazard[], report: PlanReport, say: S
     return {
       summary: paragraphs(
         title,
-        '**Plan failed.**',
+        isRecovery(plan.operation) ? '**Preview failed.**' : '**Plan failed.**',
         operationOutcome(plan),
         failureNote(entry, say),
       ),
