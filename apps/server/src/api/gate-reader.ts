@@ -8,6 +8,7 @@ import { ruleOf, type PolicyStanding } from '#core/policy';
 import { sameUser } from '#core/same-user';
 import { ForgeRefusedError } from '#forge/forge';
 import { GateKeeper } from '../applying/gate-keeper.js';
+import { WHAT_IF } from '../applying/what-if.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import type { Principal } from '../auth/principal.js';
@@ -102,10 +103,9 @@ export class GateReader {
     const verdict = await this.database.read(async (tx) => {
       const runs = await this.runs.unfinishedFor(tx, plan.id);
       return this.gate.check(tx, evidence, {
-        actorCanWrite: true,
+        ...WHAT_IF,
         commentId: plan.commentId ?? 0,
         alreadyQueued: runs.some(({ phase, status }) => phase === 'apply' && status === 'queued'),
-        othersNotReady: [],
       });
     });
     const whyNot =

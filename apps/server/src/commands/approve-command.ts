@@ -7,6 +7,7 @@ import { severityOf, type Severities } from '#core/hazard';
 import type { ApprovalAnswer } from '#core/notice';
 import { matchesSelector, refOf, selectsAll } from '#core/project';
 import { GateKeeper } from '../applying/gate-keeper.js';
+import { WHAT_IF } from '../applying/what-if.js';
 import { Approvals } from '../approvals/approvals.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
@@ -108,8 +109,7 @@ export class ApproveCommand {
         evidence.settings.hazards,
       );
       await this.approvals.give(tx, plan, origin, { reviewId: null, accepts: accepted });
-      const request = { actorCanWrite: true, commentId, alreadyQueued: false, othersNotReady: [] };
-      const { blockers } = await this.gate.check(tx, evidence, request);
+      const { blockers } = await this.gate.check(tx, evidence, { ...WHAT_IF, commentId });
       const unchanged = plan.status === 'no-changes';
       if (unchanged) await this.outbox.refreshStatuses(tx, plan);
       const holds = await this.approvals.findHolds(tx, plan, evidence.settings.hazards);

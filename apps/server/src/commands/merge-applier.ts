@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Command } from '#core/command';
 import { findPredecessors } from '../applying/apply-order.js';
 import { GateKeeper } from '../applying/gate-keeper.js';
+import { WHAT_IF } from '../applying/what-if.js';
 import { proposalIdOf } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
@@ -18,7 +19,6 @@ import { Run } from '../runs/run.entity.js';
 import { isUnready } from './apply-command.js';
 import { CommandTeams } from './command-teams.js';
 import { Commands, type Order } from './commands.js';
-import { WHAT_IF } from './merge-clearance.js';
 
 const APPLY: Command = { name: 'apply', selector: {} };
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { findPredecessors } from '../applying/apply-order.js';
 import { GateKeeper } from '../applying/gate-keeper.js';
+import { WHAT_IF } from '../applying/what-if.js';
 import { Database } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import { isAfterMerge, isWhole, lacksOnlyTheMerge } from '../planning/merge-rules.js';
@@ -9,14 +10,6 @@ import type { Surveyed } from '../planning/surveyor.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
-
-/** For asking the gate what it would say to someone who has seen everything. */
-export const WHAT_IF = {
-  actorCanWrite: true,
-  commentId: Number.MAX_SAFE_INTEGER,
-  alreadyQueued: false,
-  othersNotReady: [],
-};
 
 /** Notes, for the apply status, which plans of an open pull lack nothing but its merge. It allows no write. */
 @Injectable()

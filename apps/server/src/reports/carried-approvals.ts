@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { UnavailableError } from '#core/errors';
 import type { ApprovalTally } from '#core/gate/approvals';
 import { GateKeeper } from '../applying/gate-keeper.js';
+import { WHAT_IF } from '../applying/what-if.js';
 import { Approvals } from '../approvals/approvals.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
@@ -9,8 +10,6 @@ import { Surveyor, type Surveyed } from '../planning/surveyor.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { PullReader } from '../proposals/pull-reader.js';
 import type { Repository } from '../repositories/repositories.js';
-
-const NO_REQUEST = { actorCanWrite: true, commentId: 0, alreadyQueued: false, othersNotReady: [] };
 
 /** Asks the gate, so that a comment never promises an approval that would not count. */
 @Injectable()
@@ -37,7 +36,7 @@ export class CarriedApprovals {
         view ??= await this.surveyor.survey(await this.reader.read(repository, plan.number));
         const evidence = await this.gate.gather(view, plan, plan);
         const verdict = await this.database.transaction((tx) =>
-          this.gate.check(tx, evidence, NO_REQUEST),
+          this.gate.check(tx, evidence, WHAT_IF),
         );
         tallies.set(plan.id, verdict.approvals);
       }
