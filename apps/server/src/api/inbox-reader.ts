@@ -19,6 +19,7 @@ import { ProjectRecord } from '../projects/project-record.entity.js';
 import { isGivenUp, Proposals } from '../proposals/proposals.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
+import { UNFINISHED } from '../runs/runs.js';
 import { sideKindOf } from '../runs/side-run.js';
 import { actingUser } from './acting-user.js';
 import { whatItWants } from './inbox-rules.js';
@@ -94,7 +95,7 @@ export class InboxReader {
   }
 
   private async running(tx: Transaction, repoIds: string[]): Promise<InboxEntry[]> {
-    const where = { repoId: In(repoIds), status: In(['queued', 'running']) };
+    const where = { repoId: In(repoIds), status: UNFINISHED };
     const entries: InboxEntry[] = [];
     for (const run of await tx.find(Run, {
       where,
@@ -166,11 +167,7 @@ export class InboxReader {
         const { project, plan } = member;
         if (isSettled(plan) || isGivenUp(member)) continue;
         if (plan && listed.some((entry) => entry.plan?.id === plan.id)) continue;
-        if (
-          plan &&
-          (await tx.existsBy(Run, { planId: plan.id, status: In(['queued', 'running']) }))
-        )
-          continue;
+        if (plan && (await tx.existsBy(Run, { planId: plan.id, status: UNFINISHED }))) continue;
         entries.push({ kind: 'merged-not-applied', pull, project, plan, runId: null });
       }
     }

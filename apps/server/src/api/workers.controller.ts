@@ -1,5 +1,4 @@
 import { Controller } from '@nestjs/common';
-import { In } from 'typeorm';
 import type { Output } from '#api/endpoints';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Route } from '../auth/route.js';
@@ -9,6 +8,7 @@ import { isHookRun } from '../hooks/hook-rules.js';
 import { PlanPhase } from '../planning/plan-phase.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
+import { UNFINISHED } from '../runs/runs.js';
 import { NO_PULL } from '../runs/side-run.js';
 import { viewNodes, viewPhases } from './fleet-view.js';
 import { isoOrNull, viewPull } from './views.js';
@@ -29,7 +29,7 @@ export class WorkersController {
     return this.database.read(async (tx) => {
       const known = await this.fleet.list(tx);
       const unfinished = await tx.find(Run, {
-        where: { status: In(['queued', 'running']) },
+        where: { status: UNFINISHED },
         order: { createdAt: 'ASC', id: 'ASC' },
       });
       const shown = unfinished.filter(

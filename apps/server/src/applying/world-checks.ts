@@ -1,5 +1,4 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { In } from 'typeorm';
 import { judgeWorld, usableVerdict, type WorldVerdict } from '#core/gate/world';
 import type { HooksResult } from '#core/hooks';
 import { refOf } from '#core/project';
@@ -21,7 +20,7 @@ import { RunTokens } from '../run-tokens/run-tokens.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Leases } from '../runs/leases.js';
 import { Run } from '../runs/run.entity.js';
-import { Runs } from '../runs/runs.js';
+import { Runs, UNFINISHED } from '../runs/runs.js';
 import { WorldCheck } from './world-check.entity.js';
 
 const OUTPUT_KEPT = 2000;
@@ -62,7 +61,7 @@ export class WorldChecks implements PlanPhaseKind, OnModuleInit {
   /** The run that `apply` waits for. */
   async findUnfinished(tx: Transaction, apply: Run): Promise<Run | null> {
     const check = await tx.findOneBy(WorldCheck, { applyRunId: apply.id });
-    return check && tx.findOneBy(Run, { id: check.runId, status: In(['queued', 'running']) });
+    return check && tx.findOneBy(Run, { id: check.runId, status: UNFINISHED });
   }
 
   async verdictFor(tx: Transaction, apply: Run): Promise<WorldVerdict | null> {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, Not } from 'typeorm';
+import { IsNull, Not } from 'typeorm';
 import { CLICK_LIFETIME_MS } from '../commands/console-actions.js';
 import { ConsoleAction } from '../commands/console-action.entity.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
@@ -10,7 +10,7 @@ import { sayWith } from '../reports/text/markdown.js';
 import { noticeText } from '../reports/text/notice-text.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
-import { Runs } from '../runs/runs.js';
+import { Runs, UNFINISHED } from '../runs/runs.js';
 import {
   appliedResult,
   planResults,
@@ -40,7 +40,7 @@ export class ResultReader {
       return isOverdue ? failed('Not run. It waited too long for the forge or an apply.') : null;
     }
     if (reply) return failed(noticeText(reply, sayWith(this.runtime.settings.executableName)));
-    if (await tx.existsBy(Run, { batchId: id, status: In(['queued', 'running']) })) return null;
+    if (await tx.existsBy(Run, { batchId: id, status: UNFINISHED })) return null;
     const results = name === 'plan' ? await this.readPlans(tx, id) : await this.readApplies(tx, id);
     return results?.length === 0 ? failed('It was cancelled before it started.') : results;
   }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull } from 'typeorm';
+import { IsNull } from 'typeorm';
 import type { Notice } from '#core/notice';
 import { Approval } from '../approvals/approval.entities.js';
 import { SYSTEM } from '../audit/audit-event.js';
@@ -21,6 +21,7 @@ import { SentStatus } from '../reports/sent-status.entity.js';
 import { IdentityGrant } from '../run-tokens/identity-grant.entity.js';
 import { RunToken } from '../run-tokens/run-token.entity.js';
 import { Run } from '../runs/run.entity.js';
+import { UNFINISHED } from '../runs/runs.js';
 import { StateLock } from '../state/state.entities.js';
 import { InstallationRecord } from '../vault/installation.entity.js';
 import { Vault } from '../vault/vault.js';
@@ -87,7 +88,7 @@ export class Aftermath {
     const now = this.runtime.now();
     await tx.update(
       Run,
-      { phase: 'plan', status: In(['queued', 'running']) },
+      { phase: 'plan', status: UNFINISHED },
       { status: 'withdrawn', endedAt: now },
     );
     const running = { phase: 'apply', status: 'running' } as const;

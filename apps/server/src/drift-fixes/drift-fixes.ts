@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, Not } from 'typeorm';
+import { IsNull, Not } from 'typeorm';
 import type { FixEnding } from '#api/drift-fixes';
 import { SYSTEM, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
@@ -11,6 +11,7 @@ import { Outbox } from '../outbox/outbox.js';
 import { Plan } from '../plans/plan.entity.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
 import { Run } from '../runs/run.entity.js';
+import { UNFINISHED } from '../runs/runs.js';
 import { DriftFix } from './drift-fix.entity.js';
 import { endingOf } from './fix-rules.js';
 
@@ -78,7 +79,7 @@ export class DriftFixes {
   }
 
   isApplying(tx: Transaction, { id: proposalId }: DriftFix): Promise<boolean> {
-    return tx.existsBy(Run, { proposalId, phase: 'apply', status: In(['queued', 'running']) });
+    return tx.existsBy(Run, { proposalId, phase: 'apply', status: UNFINISHED });
   }
 
   /** Ends it if its plans or the clock say so, and returns it as it then is. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In, Not } from 'typeorm';
+import { Not } from 'typeorm';
 import { resolveHooks } from '#config/resolve-hooks';
 import type { Hook } from '#core/hooks';
 import type { Origin } from '../audit/audit-event.js';
@@ -11,7 +11,7 @@ import type { Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import { RunTokens } from '../run-tokens/run-tokens.js';
 import { Run } from '../runs/run.entity.js';
-import { Runs } from '../runs/runs.js';
+import { Runs, UNFINISHED } from '../runs/runs.js';
 import { HookFiles } from './hook-files.js';
 import { HookRun, type HookVerdict } from './hook-run.entity.js';
 
@@ -144,6 +144,6 @@ export class HookRecords {
 
   private async findUnfinished(tx: Transaction, { id, status }: HookRun): Promise<Run | null> {
     if (status !== 'waiting') return null;
-    return tx.findOneBy(Run, { id, status: In(['queued', 'running']) });
+    return tx.findOneBy(Run, { id, status: UNFINISHED });
   }
 }

@@ -15,7 +15,7 @@ import { NO_PULL, type SideRunKind } from './side-run.js';
 import { LAST_TURN, turnsOf } from './turns.js';
 
 const QUIET_MS = 30_000;
-const UNFINISHED = In(['queued', 'running']);
+export const UNFINISHED = In(['queued', 'running']);
 const UNREPORTED = ['withdrawn', 'refused', 'lost'] as const;
 
 export type NewBatch = Pick<Batch, 'phase' | 'origin' | 'commentId'> &
