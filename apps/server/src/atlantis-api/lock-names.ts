@@ -1,6 +1,5 @@
 import type { ProjectRef } from '#core/project';
-
-export const repoNameOf = (repoId: string) => repoId.slice(repoId.indexOf('/') + 1);
+import { repoNameOf } from '#core/repo-name';
 
 /** Atlantis's key for a lock. That of a project without a name ends in a slash. */
 export function lockNameOf(repoId: string, { dir, workspace, name }: ProjectRef): string {

@@ -15,6 +15,7 @@ import {
 } from '@nestjs/common';
 import type { Response } from 'express';
 import { refOf } from '#core/project';
+import { repoNameOf } from '#core/repo-name';
 import { originOf } from '../api/acting-user.js';
 import { ActionDesk } from '../api/action-desk.js';
 import { iso } from '../api/views.js';
@@ -26,7 +27,7 @@ import { requireFreezing } from '../freeze/freeze-switch.js';
 import { Freeze } from '../freeze/freeze.js';
 import { AtlantisErrorFilter } from './atlantis-error.filter.js';
 import { HeldLocks } from './held-locks.js';
-import { lockNameOf, locksNamed, repoNameOf } from './lock-names.js';
+import { lockNameOf, locksNamed } from './lock-names.js';
 
 @Controller()
 @UseFilters(AtlantisErrorFilter)

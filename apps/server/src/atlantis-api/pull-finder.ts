@@ -1,5 +1,6 @@
 import { BadRequestException, ForbiddenException, Injectable } from '@nestjs/common';
 import { ATLANTIS_VCS_TYPES } from '#config/atlantis-vcs-types';
+import { hostOf } from '#config/forge-host';
 import { resolveRepo } from '#config/resolve';
 import { ForgeRefusedError } from '#forge/forge';
 import { findHeadMismatch } from '../commands/named-head.js';
@@ -48,7 +49,7 @@ export class PullFinder {
     const types = forges.map(({ kind }) => ATLANTIS_VCS_TYPES[kind].name);
     const forge = forges[types.findIndex((name) => name.toLowerCase() === type.toLowerCase())];
     if (!forge) throw new BadRequestException(`Type must be ${types.join(' or ')} on this server.`);
-    const id = `${new URL(forge.baseUrl).hostname}/${repo}`;
+    const id = `${hostOf(forge)}/${repo}`;
     const repository = this.repositories.find(id);
     if (!repository) throw new ForbiddenException(`${id} is not on --repo-allowlist.`);
     return repository;

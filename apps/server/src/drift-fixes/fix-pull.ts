@@ -1,4 +1,6 @@
+import { forgeOf } from '#config/forge-host';
 import type { ServerSettings } from '#config/settings';
+import { repoNameOf } from '#core/repo-name';
 import type { Pull } from '#forge/forge';
 import { consoleLinks } from '../common/console-links.js';
 import { pullName } from '../common/pull-address.js';
@@ -7,18 +9,16 @@ import { titleOf } from './fix-rules.js';
 
 type Addresses = Pick<ServerSettings, 'publicUrl' | 'forges'>;
 
-const nameOf = (repoId: string) => repoId.slice(repoId.indexOf('/') + 1);
-
 /** The repository's page on its forge. */
 export function repositoryUrl({ forges }: Addresses, repoId: string): string {
-  const forge = forges.find(({ baseUrl }) => repoId.startsWith(`${new URL(baseUrl).hostname}/`));
-  return forge ? `${forge.baseUrl}/${nameOf(repoId)}` : '';
+  const forge = forgeOf(forges, repoId);
+  return forge ? `${forge.baseUrl}/${repoNameOf(repoId)}` : '';
 }
 
 /** A fix as a pull request from the default branch into itself. */
 export function pullOf(fix: DriftFix, headSha: string, settings: Addresses): Pull {
   const { number, author, branch } = fix;
-  const repo = nameOf(fix.repoId);
+  const repo = repoNameOf(fix.repoId);
   return {
     repo,
     number,

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { HooksResult } from '#core/hooks';
+import { repoNameOf } from '#core/repo-name';
 import type { PlanResult, PlanRunSpec } from '#core/run-gateway';
 import { newSealKey } from '#seal/cipher';
 import { SYSTEM } from '../audit/audit-event.js';
@@ -101,7 +102,7 @@ export class CheckRuns implements PlanPhaseKind, OnModuleInit {
 
   /** For custom steps: the branch is both head and base, and the address is the repository's. */
   private asPull({ repoId, number, basis: { headSha, baseBranch } }: Plan) {
-    const headRepo = repoId.slice(repoId.indexOf('/') + 1);
+    const headRepo = repoNameOf(repoId);
     const url = repositoryUrl(this.runtime.settings, repoId);
     const author = SYSTEM.actor;
     return { number, url, author, baseBranch, headRepo, headBranch: baseBranch, headSha };

@@ -1,7 +1,8 @@
 import { CAUSE_WORDS, DRIFT_CAUSES, type DriftCounts } from '#core/drift';
 import { projectLabel } from '#core/project';
+import { repoNameOf } from '#core/repo-name';
 import type { DriftNews } from '../outbox/news.js';
-import { escapeForSlack, repoNameOf } from './payloads.js';
+import { escapeForSlack } from './payloads.js';
 
 const SLACK_ADDRESSES = 10;
 
@@ -23,7 +24,7 @@ function summaryOf({ status, counts }: DriftNews): string {
 export function driftPayload(news: DriftNews) {
   const { project, planned, status, failure } = news;
   return {
-    repository: repoNameOf(news),
+    repository: repoNameOf(news.repoId),
     ref: news.branch ?? '',
     commit: news.commitSha,
     detection_id: news.checkId,
@@ -53,7 +54,7 @@ export function driftPayload(news: DriftNews) {
 export function driftSlackMessage(news: DriftNews, channel: string) {
   const { project, status, url, failure, findings } = news;
   const name = escapeForSlack(
-    [repoNameOf(news), project && projectLabel(project)].join(' ').trim(),
+    [repoNameOf(news.repoId), project && projectLabel(project)].join(' ').trim(),
   );
   const where = url === null ? name : `<${escapeForSlack(url)}|${name.replaceAll('|', '/')}>`;
   const { text, color } = {

@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { forgeOf } from '#config/forge-host';
 import type { Destination } from '#config/http-settings';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
@@ -68,9 +69,7 @@ export class NewsSender implements OnModuleInit {
     }
     const description = await this.descriptionOf(news);
     if (to.kind === 'slack') return postToSlack(to, slackMessage(news, to.channel, description));
-    const forge = this.runtime.settings.forges.find(({ baseUrl }) =>
-      news.repoId.startsWith(`${new URL(baseUrl).hostname}/`),
-    );
+    const forge = forgeOf(this.runtime.settings.forges, news.repoId);
     if (!forge) return { reason: `the forge of ${news.repoId} is not configured` };
     return this.post(to, id, httpPayload(news, forge, description));
   }

@@ -1,12 +1,11 @@
 import { ATLANTIS_VCS_TYPES } from '#config/atlantis-vcs-types';
-import { ownerAndName } from '#core/repo-name';
+import { hostOf } from '#config/forge-host';
+import { ownerAndName, repoNameOf } from '#core/repo-name';
 import type { ForgeSettings } from '#config/settings';
 import { isDriftFix, pullName } from '../common/pull-address.js';
 import type { ApplyNews } from '../outbox/news.js';
 
 const SLACK_DESCRIPTION_LENGTH = 1000;
-
-export const repoNameOf = ({ repoId }: { repoId: string }) => repoId.slice(repoId.indexOf('/') + 1);
 
 /** Atlantis's, with `Outcome` added and no token in `CloneURL`. */
 export function httpPayload(
@@ -15,7 +14,7 @@ export function httpPayload(
   description: string,
 ) {
   const { project, pull, outcome } = news;
-  const fullName = repoNameOf(news);
+  const fullName = repoNameOf(news.repoId);
   const { owner, name } = ownerAndName(fullName);
   const cloneUrl = `${forge.baseUrl}/${fullName}.git`;
   const repo = {
@@ -25,7 +24,7 @@ export function httpPayload(
     CloneURL: cloneUrl,
     SanitizedCloneURL: cloneUrl,
     VCSHost: {
-      Hostname: new URL(forge.baseUrl).hostname,
+      Hostname: hostOf(forge),
       Type: ATLANTIS_VCS_TYPES[forge.kind].code,
     },
   };
@@ -63,7 +62,7 @@ export function slackMessage(news: ApplyNews, channel: string, description: stri
   const { project, pull, outcome } = news;
   const failure = outcome === 'unknown' ? 'has an unknown outcome' : 'failed';
   const verdict = outcome === 'applied' ? 'succeeded' : failure;
-  const label = `${isDriftFix(pull) ? `${pullName(pull.number)} in ` : ''}${repoNameOf(news)}`;
+  const label = `${isDriftFix(pull) ? `${pullName(pull.number)} in ` : ''}${repoNameOf(news.repoId)}`;
   const text = `Apply ${verdict} for <${escapeForSlack(pull.url)}|${label}>`;
   const field = (title: string, value: string, short = true) => ({
     title,

@@ -1,12 +1,13 @@
 import { projectLabel } from '#core/project';
+import { repoNameOf } from '#core/repo-name';
 import type { UnappliedNews } from '../outbox/news.js';
-import { escapeForSlack, repoNameOf } from './payloads.js';
+import { escapeForSlack } from './payloads.js';
 
 export function unappliedPayload(news: UnappliedNews) {
   const { project, pull } = news;
   return {
     event: news.event,
-    repository: repoNameOf(news),
+    repository: repoNameOf(news.repoId),
     pull: pull.number,
     url: pull.url,
     base_branch: pull.baseBranch,
@@ -20,7 +21,7 @@ export function unappliedPayload(news: UnappliedNews) {
 
 export function unappliedSlackMessage(news: UnappliedNews, channel: string) {
   const { project, pull, mergedBy } = news;
-  const text = `Merged but not applied: <${escapeForSlack(pull.url)}|${repoNameOf(news)}#${pull.number}>`;
+  const text = `Merged but not applied: <${escapeForSlack(pull.url)}|${repoNameOf(news.repoId)}#${pull.number}>`;
   const fields = Object.entries({
     Project: project && projectLabel(project),
     Branch: pull.baseBranch,

@@ -1,3 +1,4 @@
+import { hostOf } from '#config/forge-host';
 import type { ServerSettings } from '#config/settings';
 import type { PlanRunSpec } from '#core/run-gateway';
 import type { Repository } from '../repositories/repositories.js';
@@ -8,7 +9,7 @@ export async function initAccessFor(
   repository: Repository | null,
 ): Promise<Pick<PlanRunSpec, 'initAccess'>> {
   const token = await repository?.forge.app?.issueModuleToken(repository.name);
-  const own = forges.find(({ baseUrl }) => new URL(baseUrl).hostname === repository?.forge.host);
+  const own = forges.find((forge) => hostOf(forge) === repository?.forge.host);
   const issued = own && token ? [{ baseUrl: own.baseUrl, username: own.user, token }] : [];
   const git = [...initAccess.git, ...issued];
   const { registries } = initAccess;

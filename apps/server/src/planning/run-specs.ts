@@ -4,6 +4,7 @@ import type { ProjectSettings } from '#config/settings';
 import { digestOf } from '#core/digest';
 import { stateOperationOf } from '#core/operation';
 import { refOf } from '#core/project';
+import { repoNameOf } from '#core/repo-name';
 import type { Lease, PullContext } from '#core/run-gateway';
 import type { Origin } from '../audit/audit-event.js';
 import { isDriftFix } from '../common/pull-address.js';
@@ -53,7 +54,7 @@ export class RunSpecs {
     } = claim.pull ?? (await this.proposals.get(tx, plan));
     // A worker reads the forge's host from it, which is part of where some states lie.
     const url = isDriftFix(plan) ? repositoryUrl(this.runtime.settings, plan.repoId) : ownUrl;
-    const baseRepo = plan.repoId.slice(plan.repoId.indexOf('/') + 1);
+    const baseRepo = repoNameOf(plan.repoId);
     const { origin } = await tx.findOneByOrFail(Batch, { id: run.batchId });
     const actor = actorOf(origin, author);
     const who = { runId: run.id, phase: run.phase, plan, actor, approvers };

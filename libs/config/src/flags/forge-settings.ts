@@ -1,3 +1,4 @@
+import { hostOf } from '../forge-host.js';
 import type { ForgeSettings } from '../settings.js';
 import type { FlagName } from './flag-table.js';
 import type { FlagValues } from './flag-values.js';
@@ -82,7 +83,6 @@ function readGitlab(values: FlagValues): ForgeSettings {
 }
 
 function refuseSharedHosts(values: FlagValues, forges: ForgeSettings[]): void {
-  const hostOf = (forge: ForgeSettings) => new URL(forge.baseUrl).hostname;
   for (const [index, forge] of forges.entries()) {
     const other = forges.slice(0, index).find((earlier) => hostOf(earlier) === hostOf(forge));
     if (!other) continue;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { inlineCode } from '#core/comment/inline-code';
+import { hostOf } from '../forge-host.js';
 import type { ForgeSettings } from '../settings.js';
 import type { OAuthClient, OidcSettings, SignInSettings } from '../sign-in-settings.js';
 import type { FlagValues } from './flag-values.js';
@@ -13,8 +14,6 @@ const FORGE_PREFIXES = [
   ['gitlab', 'gitlab'],
 ] as const;
 const addressOrRange = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
-
-const hostOf = (forge: ForgeSettings) => new URL(forge.baseUrl).hostname;
 
 function readClient(
   values: FlagValues,

@@ -1,6 +1,7 @@
 import { COMMAND_NAMES } from '#core/command';
 import { inlineCode, inlineCodeList } from '#core/comment/inline-code';
 import { didYouMean } from '#core/suggest';
+import { hostOf } from '../forge-host.js';
 import type { HttpSettings, TeamGrant } from '../http-settings.js';
 import type { ForgeSettings, ServerRepoConfig } from '../settings.js';
 import type { FlagName } from './flag-table.js';
@@ -45,7 +46,7 @@ export function readTeamAllowlists(
     if (entries.length === 0) values.refuse(flag, 'names no team. Write `team:command`.');
     else if (!forge) values.refuse(flag, `needs \`--${userFlag}\`: it holds for that forge alone.`);
     else if (teamAuthz) values.warn(flag, 'has no effect: `team_authz` takes its place.');
-    else lists.set(new URL(forge.baseUrl).hostname, grants);
+    else lists.set(hostOf(forge), grants);
   }
   return lists;
 }

@@ -1,3 +1,4 @@
+import { hostOf } from '#config/forge-host';
 import { resolvePossiblePolicies } from '#config/resolve';
 import type { ForgeSettings, ServerSettings } from '#config/settings';
 import { createForge } from '#forge/create-forge';
@@ -8,7 +9,6 @@ import { failure, ok, splitRemedy } from '../finding.js';
 import type { CheckName, Finding, Verdict } from '../finding.js';
 import type { Records } from '../records.js';
 import { CannotCheck, runCheck, verdictOfError } from '../run-check.js';
-import { hostOf } from './choose-repositories.js';
 import { judgeAccess, judgeAccount } from './judge-access.js';
 import { judgeBranch } from './judge-branch.js';
 import { isOurHook, judgeDeliveries, judgeHooks } from './judge-webhook.js';

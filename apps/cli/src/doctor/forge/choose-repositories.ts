@@ -1,11 +1,10 @@
+import { forgeOf, hostOf } from '#config/forge-host';
 import { isRepoAllowed, repoIdProblem } from '#config/repo-allowlist';
-import type { ForgeSettings, ServerSettings } from '#config/settings';
+import type { ServerSettings } from '#config/settings';
 import { failure, listed, unchecked, type Verdict } from '../finding.js';
 
 /** Each takes about ten requests, out of the quota that the running server needs. */
 const MOST_UNNAMED = 25;
-
-export const hostOf = ({ baseUrl }: ForgeSettings): string => new URL(baseUrl).hostname;
 
 type Settings = Pick<ServerSettings, 'forges' | 'repoAllowlist' | 'repoConfig'>;
 
@@ -19,7 +18,7 @@ function faultOf({ forges, repoAllowlist }: Settings, id: string): Verdict | nul
   // A pasted clone URL may hold a token.
   const shown = id.replace(/[^/]*@/, '');
   if (problem !== null) return failure(`${shown} ${problem}.`, 'Correct --repo.');
-  if (!forges.some((forge) => id.startsWith(`${hostOf(forge)}/`))) {
+  if (!forgeOf(forges, id)) {
     const remedy = `Start the id with one of: ${listed(forges.map(hostOf))}.`;
     return failure(`${shown} is on no forge that the server is configured for.`, remedy);
   }
