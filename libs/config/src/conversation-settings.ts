@@ -1,7 +1,9 @@
+import type { MergeMethod } from '#core/command';
+
 /** What the bot says and does on a pull, beside plans and applies. */
 export interface ConversationSettings {
   automerge: boolean;
-  automergeMethod: 'merge' | 'rebase' | 'squash' | null;
+  automergeMethod: MergeMethod | null;
   /** The label that turns each off on a pull. */
   stopLabels: Record<'automerge' | 'autoplan' | 'unlock', string | null>;
   reaction: string | null;

@@ -22,11 +22,13 @@ export type CommandName = (typeof COMMAND_NAMES)[number];
 export const ACCEPTANCES = ['state-moved', ...HAZARD_RULES] as const;
 export type Acceptance = (typeof ACCEPTANCES)[number];
 
+/** In order of preference. */
 export const MERGE_METHODS = ['merge', 'rebase', 'squash'] as const;
+export type MergeMethod = (typeof MERGE_METHODS)[number];
 
 export interface AutomergeFlags {
   disabled: boolean;
-  method: (typeof MERGE_METHODS)[number] | null;
+  method: MergeMethod | null;
 }
 
 /** What is a command's own. */

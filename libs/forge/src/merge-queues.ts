@@ -1,5 +1,6 @@
+import type { MergeMethod } from '#core/command';
 import type { CommitStatus } from './commit-status.js';
-import type { MergeMethod, PullHead } from './pull-actions.js';
+import type { PullHead } from './pull-actions.js';
 
 /** The base with a pull merged into it, after those ahead of it. */
 export interface QueueCommit {

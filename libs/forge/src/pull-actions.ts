@@ -1,6 +1,4 @@
-/** In order of preference. */
-export const MERGE_METHODS = ['merge', 'rebase', 'squash'] as const;
-export type MergeMethod = (typeof MERGE_METHODS)[number];
+import type { MergeMethod } from '#core/command';
 
 export interface PullHead {
   repo: string;

@@ -1,9 +1,9 @@
 import { Entity, Index } from 'typeorm';
+import type { MergeMethod } from '#core/command';
 import type { Blocker } from '#core/gate/blocker';
 import type { ProjectRef } from '#core/project';
 import type { PlanCause } from '#core/states';
 import type { Phase } from '#core/workflow';
-import type { MergeMethod } from '#forge/pull-actions';
 import type { Origin } from '../audit/audit-event.js';
 import { BigIntegerColumn, BooleanColumn, JsonColumn, TextColumn } from '../database/columns.js';
 import { PullRecord } from '../database/pull-record.js';

@@ -1,3 +1,4 @@
+import { MERGE_METHODS } from '#core/command';
 import type { ConversationSettings } from '../conversation-settings.js';
 import type { FlagValues } from './flag-values.js';
 
@@ -9,7 +10,7 @@ export function readConversation(values: FlagValues): ConversationSettings {
   return {
     automerge: values.boolean('automerge'),
     automergeMethod: values.isGiven('automerge-method')
-      ? values.oneOf('automerge-method', ['merge', 'rebase', 'squash'])
+      ? values.oneOf('automerge-method', MERGE_METHODS)
       : null,
     stopLabels: {
       automerge: values.text('disable-automerge-label') || null,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import type { MergeMethod } from '#core/command';
 import { folded } from '#core/comment/markdown';
 import { checkSha } from '../common/names.js';
-import type { MergeMethod, PullActions, PullHead } from '../pull-actions.js';
+import type { PullActions, PullHead } from '../pull-actions.js';
 import { repoPath, type GiteaClient } from './client.js';
 
 const FOLD_MARK = '<!-- planlock:folded -->';

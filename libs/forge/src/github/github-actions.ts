@@ -1,11 +1,7 @@
 import { z } from 'zod';
+import { MERGE_METHODS, type MergeMethod } from '#core/command';
 import { checkName, checkSha, splitRepo } from '../common/names.js';
-import {
-  MERGE_METHODS,
-  type MergeMethod,
-  type PullActions,
-  type PullHead,
-} from '../pull-actions.js';
+import type { PullActions, PullHead } from '../pull-actions.js';
 import type { GithubClient } from './client.js';
 
 const REPO = '/repos/{owner}/{repo}';

@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import type { MergeMethod } from '#core/command';
 import { folded } from '#core/comment/markdown';
 import { sameUser } from '#core/same-user';
 import { checkName, checkSha } from '../common/names.js';
 import { withId } from '../common/replies.js';
 import { ForgeRefusedError } from '../forge.js';
-import type { MergeMethod, PullActions, PullHead } from '../pull-actions.js';
+import type { PullActions, PullHead } from '../pull-actions.js';
 import type { GitlabClient } from './client.js';
 import { withoutQuickActions } from './convert.js';
 import { PIPELINE_STATES } from './merge-obstacles.js';

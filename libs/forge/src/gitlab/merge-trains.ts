@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import type { MergeMethod } from '#core/command';
 import { whenRefused } from '../common/failures.js';
 import { checkSha, fullSha } from '../common/names.js';
 import { oldestFirst, positiveId } from '../common/replies.js';
 import type { CommitStatus, PullRef } from '../forge.js';
 import type { MergeQueues, QueueCommit, QueueEntry, QueuePlace } from '../merge-queues.js';
-import type { MergeMethod, PullHead } from '../pull-actions.js';
+import type { PullHead } from '../pull-actions.js';
 import { ALL_PAGES, type GitlabClient } from './client.js';
 import { prepareMerge } from './gitlab-actions.js';
 import { hasTrains } from './merge-obstacles.js';
