@@ -1,16 +1,8 @@
+import { off } from './switches.js';
+
 export const COMMENT_FLAGS = [
-  {
-    name: 'enable-regexp-cmd',
-    description: 'read -p in comments as a regular expression',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'disable-apply-all',
-    description: 'refuse an apply comment without -d, -w or -p',
-    boolean: true,
-    defaultText: 'false',
-  },
+  off('enable-regexp-cmd', 'read -p in comments as a regular expression'),
+  off('disable-apply-all', 'refuse an apply comment without -d, -w or -p'),
   {
     name: 'blocked-extra-args',
     description: "engine's arguments to refuse in comments, beside those that always are",

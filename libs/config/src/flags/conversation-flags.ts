@@ -1,5 +1,4 @@
-const off = <const Name extends string>(name: Name, description: string) =>
-  ({ name, description, boolean: true, defaultText: 'false' }) as const;
+import { off } from './switches.js';
 
 export const CONVERSATION_FLAGS = [
   off('automerge', 'merge a pull request once all its projects are applied'),

@@ -1,13 +1,9 @@
 import { DEFAULT_REGISTRY, OFFICIAL_RELEASES } from '#core/engine-releases';
+import { off, on } from './switches.js';
 
 /** Read by servers and by workers. */
 export const DOWNLOAD_FLAGS = [
-  {
-    name: 'tf-download',
-    description: 'download engine versions that are not installed',
-    boolean: true,
-    defaultText: 'true',
-  },
+  on('tf-download', 'download engine versions that are not installed'),
   {
     name: 'tf-download-url',
     description: "site of Terraform's releases",
@@ -30,12 +26,7 @@ export const DOWNLOAD_FLAGS = [
     defaultText: 'in the data dir',
     defaultIsProse: true,
   },
-  {
-    name: 'use-tf-plugin-cache',
-    description: 'keep providers in a verified cache that runs only read',
-    boolean: true,
-    defaultText: 'true',
-  },
+  on('use-tf-plugin-cache', 'keep providers in a verified cache that runs only read'),
   {
     name: 'provider-registries',
     description: 'registries that fill the provider cache, each HOST or HOST=URL',
@@ -54,12 +45,7 @@ export const ENGINE_FLAGS = [
   },
   { name: 'gh-module-token', description: 'read-only GitHub token with which init gets modules' },
   { name: 'gitea-module-token', description: 'read-only Gitea token with which init gets modules' },
-  {
-    name: 'write-git-creds',
-    description: "insist on a module token, since the bot's own is never given to runs",
-    boolean: true,
-    defaultText: 'false',
-  },
+  off('write-git-creds', "insist on a module token, since the bot's own is never given to runs"),
   { name: 'tfe-token', description: 'token with which init reads the private registry' },
   {
     name: 'tfe-hostname',

@@ -8,6 +8,7 @@ import { REPO_FLAGS } from './repo-flags.js';
 import { LIMIT_FLAGS } from './limit-flags.js';
 import { SCALE_FLAGS, STORE_FLAGS, WORKER_ONLY_FLAGS } from './scale-flags.js';
 import { SIGN_IN_FLAGS } from './sign-in-flags.js';
+import { off, on } from './switches.js';
 
 export interface Flag {
   name: string;
@@ -99,42 +100,12 @@ const TABLE = [
     defaultText: 'version,plan,apply,unlock,approve_policies,cancel',
   },
   ...COMMENT_FLAGS,
-  {
-    name: 'enable-policy-checks',
-    description: 'check every plan against the policies in the repo config',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'quiet-policy-checks',
-    description: 'leave policies that passed out of plan comments',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'allow-fork-prs',
-    description: 'let a writer plan pull requests from forks',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'allow-draft-prs',
-    description: 'plan draft pull requests automatically',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'disable-autoplan',
-    description: 'plan only when a comment asks',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'autoplan-modules',
-    description: 'plan every user of a changed local module',
-    boolean: true,
-    defaultText: 'true',
-  },
+  off('enable-policy-checks', 'check every plan against the policies in the repo config'),
+  off('quiet-policy-checks', 'leave policies that passed out of plan comments'),
+  off('allow-fork-prs', 'let a writer plan pull requests from forks'),
+  off('allow-draft-prs', 'plan draft pull requests automatically'),
+  off('disable-autoplan', 'plan only when a comment asks'),
+  on('autoplan-modules', 'plan every user of a changed local module'),
   {
     name: 'checkout-strategy',
     description: 'merge plans the head merged into the base; branch plans the head alone',
@@ -146,12 +117,7 @@ const TABLE = [
     defaultText: 'whichever is installed, Terraform if both',
     defaultIsProse: true,
   },
-  {
-    name: 'fail-on-pre-workflow-hook-error',
-    description: 'do not plan or apply after a pre hook has failed',
-    boolean: true,
-    defaultText: 'false',
-  },
+  off('fail-on-pre-workflow-hook-error', 'do not plan or apply after a pre hook has failed'),
   ...CONVERSATION_FLAGS,
   ...ENGINE_FLAGS,
   { name: 'parallel-pool-size', description: 'number of runs at once', defaultText: '15' },

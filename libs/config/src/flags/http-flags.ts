@@ -1,12 +1,9 @@
+import { off } from './switches.js';
+
 export const HTTP_FLAGS = [
   { name: 'ssl-cert-file', description: 'PEM certificate chain with which to serve HTTPS' },
   { name: 'ssl-key-file', description: 'its private key' },
-  {
-    name: 'disable-global-apply-lock',
-    description: 'let nobody freeze applies',
-    boolean: true,
-    defaultText: 'false',
-  },
+  off('disable-global-apply-lock', 'let nobody freeze applies'),
   { name: 'stats-namespace', description: 'first part of metric names', defaultText: 'planlock' },
   { name: 'metrics-secret', description: 'bearer token that may read the metrics and no more' },
   {

@@ -1,3 +1,5 @@
+import { off, on } from './switches.js';
+
 export const REPO_FLAGS = [
   { name: 'autodiscover-mode', description: 'auto, enabled or disabled', defaultText: 'auto' },
   {
@@ -14,28 +16,8 @@ export const REPO_FLAGS = [
     defaultText: 'every project',
     defaultIsProse: true,
   },
-  {
-    name: 'disable-repo-locking',
-    description: 'let several pull requests plan and apply one project',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'include-git-untracked-files',
-    description: 'count the files that pre hooks add as changed',
-    boolean: true,
-    defaultText: 'false',
-  },
-  {
-    name: 'parallel-plan',
-    description: "run one command's plans side by side",
-    boolean: true,
-    defaultText: 'true',
-  },
-  {
-    name: 'restrict-file-list',
-    description: 'refuse to plan a project that the pull request does not change',
-    boolean: true,
-    defaultText: 'false',
-  },
+  off('disable-repo-locking', 'let several pull requests plan and apply one project'),
+  off('include-git-untracked-files', 'count the files that pre hooks add as changed'),
+  on('parallel-plan', "run one command's plans side by side"),
+  off('restrict-file-list', 'refuse to plan a project that the pull request does not change'),
 ] as const;

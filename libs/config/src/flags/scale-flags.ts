@@ -1,3 +1,5 @@
+import { on } from './switches.js';
+
 export const STORE_FLAGS = [
   {
     name: 'database-url',
@@ -21,12 +23,7 @@ export const SCALE_FLAGS = [
     defaultText: 'a queue in the process',
     defaultIsProse: true,
   },
-  {
-    name: 'embedded-workers',
-    description: 'plan and apply in the server itself',
-    boolean: true,
-    defaultText: 'true',
-  },
+  on('embedded-workers', 'plan and apply in the server itself'),
   { name: 'plan-worker-token', description: 'tokens that plan workers may show', list: true },
   { name: 'apply-worker-token', description: 'tokens that apply workers may show', list: true },
   {

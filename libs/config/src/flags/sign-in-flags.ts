@@ -1,3 +1,5 @@
+import { off } from './switches.js';
+
 export const SIGN_IN_FLAGS = [
   { name: 'gh-oauth-client-id', description: 'client id for signing in through GitHub' },
   { name: 'gh-oauth-client-secret', description: 'its secret' },
@@ -41,12 +43,7 @@ export const SIGN_IN_FLAGS = [
     description: 'forge users and group:NAME that may read the whole audit log',
     list: true,
   },
-  {
-    name: 'web-basic-auth',
-    description: 'offer a shared login, which can only read',
-    boolean: true,
-    defaultText: 'false',
-  },
+  off('web-basic-auth', 'offer a shared login, which can only read'),
   { name: 'web-username', description: 'name of the shared login', defaultText: 'atlantis' },
   { name: 'web-password', description: 'password of the shared login' },
   { name: 'web-session-ttl', description: 'how long a sign-in lasts', defaultText: '12h' },
