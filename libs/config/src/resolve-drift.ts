@@ -1,5 +1,5 @@
 import type { DriftRule } from './repos/drift.js';
-import { entriesFor } from './resolve.js';
+import { entriesFor, rulesFor } from './resolve.js';
 import type { ServerRepoConfig } from './settings.js';
 
 /** Those that may give some project of the repository a schedule. */
@@ -15,13 +15,6 @@ export function resolveDrift(
   repoId: string,
   project: { dir: string; workspace: string },
 ): DriftRule | null {
-  const last = entriesFor(config, repoId)
-    .flatMap(({ rules }) => rules)
-    .findLast(
-      ({ drift, dir, workspace }) =>
-        drift !== undefined &&
-        dir.matches(project.dir) &&
-        (workspace?.matches(project.workspace) ?? true),
-    );
-  return last?.drift ?? null;
+  const rules = rulesFor(entriesFor(config, repoId), project);
+  return rules.findLast(({ drift }) => drift !== undefined)?.drift ?? null;
 }

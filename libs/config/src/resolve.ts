@@ -40,6 +40,15 @@ export function entriesFor(config: ServerRepoConfig, repoId: string): RepoEntry[
   );
 }
 
+export function rulesFor(
+  entries: RepoEntry[],
+  { dir, workspace }: { dir: string; workspace: string },
+): Rule[] {
+  return entries
+    .flatMap((entry) => entry.rules)
+    .filter((rule) => rule.dir.matches(dir) && (rule.workspace?.matches(workspace) ?? true));
+}
+
 /** Only the server's config can do without approvals. A repository's file can ask for one. */
 function mergeApprovals(rules: Rule[], { server, own }: WriteRequirements): ApprovalRule {
   const approvals = rules.map((rule) => rule.approvals);
@@ -158,11 +167,9 @@ export function resolveProject(
     operation?: Operation | null;
   },
 ): ProjectSettings {
-  const { dir, workspace, overrides = null } = project;
+  const { workspace, overrides = null } = project;
   const entries = entriesFor(config, repoId);
-  const rules = entries
-    .flatMap((entry) => entry.rules)
-    .filter((rule) => rule.dir.matches(dir) && (rule.workspace?.matches(workspace) ?? true));
+  const rules = rulesFor(entries, project);
   const sides = sidesOf(overrides);
   const { policyCheck: _, ...workflow } = resolveStages(config, entries, overrides?.head ?? {});
   const serverLists = {
