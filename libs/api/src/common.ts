@@ -13,6 +13,11 @@ export const storable = z
 
 export const byId = z.object({ id: storable.max(200) });
 
+/** For an id that spells out a key, such as a project's. */
+export const byLongId = z.object({ id: z.string().max(4000) });
+
+export const search = z.string().max(200).optional();
+
 export const reason = storable.trim().min(1, 'Give a reason.').max(500);
 
 export const paging = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { byId, pageOf, paging, projectRef, prose, time } from './common.js';
+import { byId, byLongId, pageOf, paging, projectRef, prose, time } from './common.js';
 import type { Endpoint } from './endpoint.js';
 
 const kind = z
@@ -9,8 +9,6 @@ const ending = z.enum(['applied', 'unchanged', 'expired', 'withdrawn']);
 
 export type FixKind = z.output<typeof kind>;
 export type FixEnding = z.output<typeof ending>;
-
-const byLongId = z.object({ id: z.string().max(4000) });
 
 export const driftFix = z
   .object({

@@ -1,10 +1,19 @@
 import { z } from 'zod';
 import { CHECK_STATUSES, DRIFT_CAUSES } from '#core/drift';
-import { byId, changeAction, pageOf, paging, projectRef, pullRef, time } from './common.js';
+import {
+  byId,
+  byLongId,
+  changeAction,
+  pageOf,
+  paging,
+  projectRef,
+  pullRef,
+  search,
+  time,
+} from './common.js';
 import type { Endpoint } from './endpoint.js';
 import { value } from './plans.js';
 
-const byProjectId = z.object({ id: z.string().max(4000) });
 const project = projectRef
   .nullable()
   .describe('null for a repository whose projects could not be read');
@@ -75,7 +84,7 @@ export const driftEndpoints = {
     path: 'drift/projects',
     summary: 'List the projects that are checked for drift, those that need attention first',
     permission: 'read',
-    query: z.object({ search: z.string().max(200).optional(), ...paging }),
+    query: z.object({ search, ...paging }),
     response: pageOf(driftProject).extend({ total: z.int() }),
   },
   getDriftProject: {
@@ -83,7 +92,7 @@ export const driftEndpoints = {
     path: 'drift/projects/:id',
     summary: "Read a project's schedule and latest drift check",
     permission: 'read',
-    params: byProjectId,
+    params: byLongId,
     response: driftProject.extend({ canCheck: z.boolean().describe('the caller may check now') }),
   },
   listDriftChecks: {
@@ -91,7 +100,7 @@ export const driftEndpoints = {
     path: 'drift/projects/:id/checks',
     summary: "List a project's drift checks, newest first",
     permission: 'read',
-    params: byProjectId,
+    params: byLongId,
     query: z.object(paging),
     response: pageOf(driftCheck),
   },
@@ -100,7 +109,7 @@ export const driftEndpoints = {
     path: 'drift/projects/:id/checks',
     summary: 'Check a project for drift now, or return the check that is under way',
     permission: 'act',
-    params: byProjectId,
+    params: byLongId,
     response: driftCheck,
   },
   getDriftCheck: {

@@ -10,6 +10,7 @@ import {
   projectRef,
   prose,
   pullRef,
+  search,
   time,
 } from './common.js';
 import type { Endpoint } from './endpoint.js';
@@ -156,7 +157,7 @@ export const planEndpoints = {
     params: byId,
     query: z.object({
       action: changeAction.optional(),
-      search: z.string().max(200).optional(),
+      search,
       defaultTags: z
         .enum(['fold', 'only'])
         .optional()

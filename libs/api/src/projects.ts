@@ -1,9 +1,17 @@
 import { z } from 'zod';
 import { action } from './actions.js';
-import { applyOutcome, pageOf, paging, projectRef, pullRef, reason, time } from './common.js';
+import {
+  applyOutcome,
+  byLongId,
+  pageOf,
+  paging,
+  projectRef,
+  pullRef,
+  reason,
+  search,
+  time,
+} from './common.js';
 import type { Endpoint } from './endpoint.js';
-
-const byProjectId = z.object({ id: z.string().max(4000) });
 
 const project = projectRef
   .extend({
@@ -44,7 +52,7 @@ export const projectEndpoints = {
     path: 'projects',
     summary: 'List the projects that have been planned',
     permission: 'read',
-    query: z.object({ search: z.string().max(200).optional(), ...paging }),
+    query: z.object({ search, ...paging }),
     response: pageOf(project),
   },
   getProject: {
@@ -52,7 +60,7 @@ export const projectEndpoints = {
     path: 'projects/:id',
     summary: 'Read a project; its history is in /plans and /runs',
     permission: 'read',
-    params: byProjectId,
+    params: byLongId,
     response: project,
   },
   listLocks: {
@@ -68,7 +76,7 @@ export const projectEndpoints = {
     path: 'locks/:id/release',
     summary: 'Take a lock from the pull that holds it, and discard its plan',
     permission: 'admin',
-    params: byProjectId,
+    params: byLongId,
     body: z.object({ holder: z.int().describe('refused if another pull holds it by now'), reason }),
     response: action,
   },
@@ -77,7 +85,7 @@ export const projectEndpoints = {
     path: 'locks/:id/promote',
     summary: "Move a waiting pull to the front of its repository's queue",
     permission: 'admin',
-    params: byProjectId,
+    params: byLongId,
     body: z.object({ pull: z.int(), reason }),
     response: lock,
   },

@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { pageOf, paging, pullRef, reason, time } from './common.js';
+import { byLongId, pageOf, paging, pullRef, reason, search, time } from './common.js';
 import type { Endpoint } from './endpoint.js';
 
 const LARGEST_VERSION = 2 ** 31 - 1;
 
-const ofProject = z.object({ id: z.string().max(4000) });
-const ofVersion = ofProject.extend({
+const ofVersion = byLongId.extend({
   version: z.coerce.number().int().min(1).max(LARGEST_VERSION),
 });
 const EXPECTED = 'the current version, or 0 if there is none; refused if it is another by now';
@@ -49,7 +48,7 @@ export const stateEndpoints = {
     path: 'projects/:id/state',
     summary: "Read how a project's managed state stands",
     permission: 'read',
-    params: ofProject,
+    params: byLongId,
     response: z
       .object({
         managed: z.boolean().describe('false if the project uses a backend of its own'),
@@ -65,7 +64,7 @@ export const stateEndpoints = {
     path: 'projects/:id/state/versions',
     summary: 'List the versions of a managed state, newest first',
     permission: 'read',
-    params: ofProject,
+    params: byLongId,
     query: z.object(paging),
     response: pageOf(stateVersion),
   },
@@ -76,7 +75,7 @@ export const stateEndpoints = {
     permission: 'read',
     params: ofVersion,
     query: z.object({
-      search: z.string().max(200).optional().describe('a part of the address'),
+      search: search.describe('a part of the address'),
       ...paging,
     }),
     response: pageOf(resource).extend({ total: z.int(), encrypted: z.boolean() }),
@@ -104,7 +103,7 @@ export const stateEndpoints = {
     path: 'projects/:id/state/versions',
     summary: 'Write a state file as a new version',
     permission: 'admin',
-    params: ofProject,
+    params: byLongId,
     query: z.object({ expectedVersion: z.coerce.number().int().min(0).describe(EXPECTED), reason }),
     upload: 'application/octet-stream',
     response: stateVersion,
