@@ -70,8 +70,7 @@ export class ActionsController {
 
   @Route('getAction')
   async get(@Caller() caller: Principal, @Given() { id }: Input<'getAction'>) {
-    const found = await this.database.read((tx) => tx.findOneBy(ConsoleAction, { id }));
-    const action = await this.visibility.require(caller, found);
+    const action = await this.visibility.requireBy(caller, ConsoleAction, { id });
     return this.database.read((tx) => this.desk.view(tx, action));
   }
 }

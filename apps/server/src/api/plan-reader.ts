@@ -23,10 +23,7 @@ export class PlanReader {
   ) {}
 
   async require(caller: Principal, id: string): Promise<Plan> {
-    return this.visibility.require(
-      caller,
-      await this.database.read((tx) => tx.findOneBy(Plan, { id })),
-    );
+    return this.visibility.requireBy(caller, Plan, { id });
   }
 
   /** With its resources in reading order. A failed plan's text is its error. */

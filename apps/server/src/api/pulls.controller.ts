@@ -67,10 +67,7 @@ export class PullsController {
     @Caller() caller: Principal,
     @Given() { id }: Input<'getPull'>,
   ): Promise<Output<'getPull'>> {
-    const proposal = await this.visibility.require(
-      caller,
-      await this.database.read((tx) => tx.findOneBy(Proposal, { id: keyOf(id) })),
-    );
+    const proposal = await this.visibility.requireBy(caller, Proposal, { id: keyOf(id) });
     return this.database.read((tx) => this.view(tx, proposal));
   }
 

@@ -39,8 +39,7 @@ export class RecoveryController {
     @Caller() caller: Principal,
     @Given() { id }: Input<'getRunRecovery'>,
   ): Promise<Recovery> {
-    const found = await this.database.read((tx) => tx.findOneBy(Run, { id }));
-    const run = await this.visibility.require(caller, found);
+    const run = await this.visibility.requireBy(caller, Run, { id });
     const plan = await this.plans.require(caller, run.planId);
     // A refused run shares its plan with the run that applied it.
     const apply = run.phase !== 'apply' || run.startedAt === null ? null : plan.apply;

@@ -2,7 +2,6 @@ import { Controller } from '@nestjs/common';
 import type { Input, Output } from '#api/endpoints';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
-import { Database } from '../database/database.js';
 import { RunLogs } from '../logs/run-logs.js';
 import { RunProgress } from '../logs/run-progress.js';
 import { Visibility } from '../repositories/visibility.js';
@@ -12,7 +11,6 @@ import { pageOf } from './paging.js';
 @Controller()
 export class RunLogsController {
   constructor(
-    private readonly database: Database,
     private readonly visibility: Visibility,
     private readonly logs: RunLogs,
     private readonly progress: RunProgress,
@@ -23,7 +21,9 @@ export class RunLogsController {
     @Caller() caller: Principal,
     @Given() { id, from, limit }: Input<'getRunLog'>,
   ): Promise<Output<'getRunLog'>> {
-    const { edition, lines, complete } = await this.logs.open(await this.find(caller, id));
+    const { edition, lines, complete } = await this.logs.open(
+      await this.visibility.requireBy(caller, Run, { id }),
+    );
     return { edition, lines: lines.slice(from, from + limit), total: lines.length, complete };
   }
 
@@ -32,12 +32,9 @@ export class RunLogsController {
     @Caller() caller: Principal,
     @Given() input: Input<'getRunProgress'>,
   ): Promise<Output<'getRunProgress'>> {
-    const all = await this.progress.of(await this.find(caller, input.id));
+    const all = await this.progress.of(
+      await this.visibility.requireBy(caller, Run, { id: input.id }),
+    );
     return { ...pageOf(all, input), done: all.filter(({ status }) => status === 'done').length };
-  }
-
-  private async find(caller: Principal, id: string): Promise<Run> {
-    const run = await this.database.read((tx) => tx.findOneBy(Run, { id }));
-    return this.visibility.require(caller, run);
   }
 }

@@ -54,10 +54,7 @@ export class RunsController {
     @Caller() caller: Principal,
     @Given() { id }: Input<'getRun'>,
   ): Promise<Output<'getRun'>> {
-    const run = await this.visibility.require(
-      caller,
-      await this.database.read((tx) => tx.findOneBy(Run, { id, planId: HAS_PLAN })),
-    );
+    const run = await this.visibility.requireBy(caller, Run, { id, planId: HAS_PLAN });
     return this.database.read((tx) => this.view(tx, run));
   }
 

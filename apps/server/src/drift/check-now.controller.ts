@@ -26,8 +26,7 @@ export class CheckNowController {
     @Given() { id }: Input<'checkDriftNow'>,
   ): Promise<Output<'checkDriftNow'>> {
     const projectKey = keyOf(id);
-    const stored = await this.database.read((tx) => tx.findOneBy(DriftWatch, { projectKey }));
-    const watch = await this.visibility.require(caller, stored);
+    const watch = await this.visibility.requireBy(caller, DriftWatch, { projectKey });
     const acting = await actingUser(caller, watch.repoId, { fresh: true });
     const event = { action: 'drift.request', subject: driftSubject(watch) } as const;
     if ('whyNot' in acting) {

@@ -72,8 +72,7 @@ export class DriftController {
     @Caller() caller: Principal,
     @Given() input: Input<'getDriftCheck'>,
   ): Promise<Output<'getDriftCheck'>> {
-    const stored = await this.database.read((tx) => tx.findOneBy(DriftCheck, { id: input.id }));
-    const check = await this.visibility.require(caller, stored);
+    const check = await this.visibility.requireBy(caller, DriftCheck, { id: input.id });
     return this.database.read(async (tx) => {
       const page = pageOf(check.counts ? await findingsOf(tx, check.id) : [], input);
       const findings = await mapPage(page, async ({ pull: number, ...finding }) => ({
@@ -86,7 +85,6 @@ export class DriftController {
 
   private async findWatch(caller: Principal, id: string): Promise<DriftWatch> {
     const projectKey = keyOf(id);
-    const watch = await this.database.read((tx) => tx.findOneBy(DriftWatch, { projectKey }));
-    return this.visibility.require(caller, watch);
+    return this.visibility.requireBy(caller, DriftWatch, { projectKey });
   }
 }

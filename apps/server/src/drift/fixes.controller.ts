@@ -28,7 +28,7 @@ export class FixesController {
     @Caller() caller: Principal,
     @Given() { id }: Input<'getDriftWaysOut'>,
   ): Promise<Output<'getDriftWaysOut'>> {
-    const check = await this.requireCheck(caller, id);
+    const check = await this.visibility.requireBy(caller, DriftCheck, { id });
     const acting = await this.desk.acting(caller, check.repoId, 'plan');
     return this.database.read(async (tx) => ({
       offers: await this.desk.offersOf(tx, check),
@@ -38,17 +38,18 @@ export class FixesController {
 
   @Route('startDriftFix')
   async start(@Caller() caller: Principal, @Given() { id, kind }: Input<'startDriftFix'>) {
-    const fix = await this.desk.start(caller, await this.requireCheck(caller, id), kind);
+    const fix = await this.desk.start(
+      caller,
+      await this.visibility.requireBy(caller, DriftCheck, { id }),
+      kind,
+    );
     return this.database.read((tx) => viewFix(tx, fix));
   }
 
   @Route('listDriftFixes')
   async list(@Caller() caller: Principal, @Given() input: Input<'listDriftFixes'>) {
     const where = { projectKey: keyOf(input.id) };
-    await this.visibility.require(
-      caller,
-      await this.database.read((tx) => tx.findOneBy(DriftWatch, where)),
-    );
+    await this.visibility.requireBy(caller, DriftWatch, where);
     return this.database.read(async (tx) => {
       const page = await queryPage(input, (range) =>
         tx.find(DriftFix, { ...range, where, order: { number: 'ASC' } }),
@@ -74,14 +75,8 @@ export class FixesController {
     return this.database.read((tx) => viewFix(tx, fix));
   }
 
-  private async requireCheck(caller: Principal, id: string): Promise<DriftCheck> {
-    const check = await this.database.read((tx) => tx.findOneBy(DriftCheck, { id }));
-    return this.visibility.require(caller, check);
-  }
-
-  private async requireFix(caller: Principal, id: string): Promise<DriftFix> {
-    const fix = await this.database.read((tx) => tx.findOneBy(DriftFix, { id: keyOf(id) }));
-    return this.visibility.require(caller, fix);
+  private requireFix(caller: Principal, id: string): Promise<DriftFix> {
+    return this.visibility.requireBy(caller, DriftFix, { id: keyOf(id) });
   }
 }
 

@@ -1,4 +1,5 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
+import type { EntityTarget, FindOptionsWhere } from 'typeorm';
 import type { Principal } from '../auth/principal.js';
 import { Database } from '../database/database.js';
 import { Repositories } from './repositories.js';
@@ -17,6 +18,14 @@ export class Visibility {
     const ids = watched.map(({ id }) => id).filter((id) => id === (only ?? id));
     const access = await Promise.all(ids.map((id) => caller.accessTo(id)));
     return ids.filter((_, index) => access[index] !== 'none');
+  }
+
+  async requireBy<T extends { repoId: string }>(
+    caller: Principal,
+    entity: EntityTarget<T>,
+    where: FindOptionsWhere<T>,
+  ): Promise<T> {
+    return this.require(caller, await this.database.read((tx) => tx.findOneBy(entity, where)));
   }
 
   async require<T extends { repoId: string }>(caller: Principal, record: T | null): Promise<T> {
