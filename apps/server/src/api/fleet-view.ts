@@ -1,9 +1,9 @@
 import type { Output } from '#api/endpoints';
 import type { Phase } from '#core/workflow';
+import { iso, isoOrNull } from '../common/iso-time.js';
 import { isLive, leaderOf, type Moment } from '../fleet/fleet-rules.js';
 import type { FleetNode } from '../fleet/node.entity.js';
 import type { Run } from '../runs/run.entity.js';
-import { iso, isoOrNull } from './views.js';
 
 type Node = Output<'listWorkers'>['nodes'][number];
 type UnfinishedRun = Pick<Run, 'phase' | 'status' | 'nodeId' | 'createdAt'>;

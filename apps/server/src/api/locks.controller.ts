@@ -1,9 +1,10 @@
 import { ConflictException, Controller } from '@nestjs/common';
 import { In } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
-import { refOf, type ProjectRef } from '#core/project';
+import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { iso } from '../common/iso-time.js';
 import { pullName } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { toUrlId } from '../common/url-ids.js';
@@ -12,13 +13,13 @@ import { requireFreezing } from '../freeze/freeze-switch.js';
 import { Freeze } from '../freeze/freeze.js';
 import { ProjectLock } from '../locks/lock.entities.js';
 import { Locks } from '../locks/locks.js';
-import { Plan } from '../plans/plan.entity.js';
 import { Visibility } from '../repositories/visibility.js';
 import { originOf } from './acting-user.js';
 import { ActionDesk } from './action-desk.js';
 import { keyOf } from './key-of.js';
+import { planOfLock } from './lock-plan.js';
 import { mapPage, queryPage } from './paging.js';
-import { iso, viewPull } from './views.js';
+import { viewPull } from './views.js';
 
 @Controller()
 export class LocksController {
@@ -55,7 +56,7 @@ export class LocksController {
       throw new ConflictException(
         `${pullName(lock.number)} holds this lock now, not ${pullName(holder)}. Look again.`,
       );
-    const selector = { exactly: await this.database.read((tx) => projectOf(tx, lock)) };
+    const selector = { exactly: refOf(await this.database.read((tx) => planOfLock(tx, lock))) };
     return this.desk.submit(lock, {
       origin: originOf(caller),
       command: { name: 'unlock', selector },
@@ -106,21 +107,11 @@ export class LocksController {
       queue.push(await viewPull(tx, waiter));
     return {
       id: toUrlId(lock.key),
-      project: await projectOf(tx, lock),
+      project: refOf(await planOfLock(tx, lock)),
       holder: await viewPull(tx, lock),
       appliedUnder: lock.appliedUnder,
       takenAt: iso(lock.takenAt),
       queue,
     };
   }
-}
-
-/** As its holder names it. A lock is only ever taken for a plan. */
-async function projectOf(tx: Transaction, { key, proposalId }: ProjectLock): Promise<ProjectRef> {
-  return refOf(
-    await tx.findOneOrFail(Plan, {
-      where: { projectKey: key, proposalId },
-      order: { createdAt: 'DESC', id: 'ASC' },
-    }),
-  );
 }

@@ -1,9 +1,10 @@
 import { Controller } from '@nestjs/common';
-import { In, IsNull, Not, type FindOptionsWhere } from 'typeorm';
+import { In, type FindOptionsWhere } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
 import { refOf } from '#core/project';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { iso } from '../common/iso-time.js';
 import { toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Locks } from '../locks/locks.js';
@@ -13,13 +14,12 @@ import { ProjectRecord } from '../projects/project-record.entity.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Batch } from '../runs/batch.entity.js';
-import { Run } from '../runs/run.entity.js';
 import { findStateHome } from '../state/state-homes.js';
 import { latestVersion } from '../state/state-versions.js';
 import { keyOf } from './key-of.js';
 import { mapPage, pageOf } from './paging.js';
-import { ofProject } from './run-queries.js';
-import { iso, viewPull } from './views.js';
+import { findLatestApply } from './run-queries.js';
+import { viewPull } from './views.js';
 
 type Known = Pick<Plan, 'projectKey' | 'repoId' | 'dir' | 'workspace' | 'name'>;
 
@@ -72,10 +72,7 @@ export class ProjectsController {
 
   private async view(tx: Transaction, project: Known): Promise<Output<'getProject'>> {
     const lock = await this.locks.find(tx, project.projectKey);
-    const run = await tx.findOne(Run, {
-      where: { ...ofProject(project.projectKey), phase: 'apply', startedAt: Not(IsNull()) },
-      order: { startedAt: 'DESC', id: 'ASC' },
-    });
+    const run = await findLatestApply(tx, project.projectKey);
     return {
       ...refOf(project),
       id: toUrlId(project.projectKey),

@@ -1,5 +1,4 @@
 import { BadRequestException, Controller } from '@nestjs/common';
-import { IsNull, Not } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
 import { isRecovery } from '#core/operation';
 import type { RecoveryRequest } from '#core/recovery';
@@ -15,7 +14,7 @@ import { Visibility } from '../repositories/visibility.js';
 import { Run } from '../runs/run.entity.js';
 import { ActionDesk } from './action-desk.js';
 import { PlanReader } from './plan-reader.js';
-import { ofProject } from './run-queries.js';
+import { findLatestApply } from './run-queries.js';
 import { viewPull } from './views.js';
 
 type Recovery = Output<'getRunRecovery'>;
@@ -62,12 +61,7 @@ export class RecoveryController {
   private async waysOut(tx: Transaction, run: Run, plan: Plan) {
     const { cause, runId } = (await this.projects.findUnresolved(tx, plan.repoId, plan)) ?? {};
     const marked = runId === undefined ? null : await tx.findOneBy(Run, { id: runId });
-    const first =
-      marked ??
-      (await tx.findOne(Run, {
-        where: { ...ofProject(plan.projectKey), phase: 'apply', startedAt: Not(IsNull()) },
-        order: { startedAt: 'DESC', id: 'ASC' },
-      }));
+    const first = marked ?? (await findLatestApply(tx, plan.projectKey));
     if ((run.startedAt ?? 0) < (first?.startedAt ?? 0)) return NO_WAYS_OUT;
     const lock = plan.managedState
       ? ((await findManagedLock(tx, plan))?.holder ?? null)

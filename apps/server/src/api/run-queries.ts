@@ -1,4 +1,6 @@
-import { Raw } from 'typeorm';
+import { IsNull, Not, Raw } from 'typeorm';
+import type { Transaction } from '../database/database.js';
+import { Run } from '../runs/run.entity.js';
 
 /** A condition on runs. */
 export function ofProject(projectKey: string) {
@@ -8,4 +10,11 @@ export function ofProject(projectKey: string) {
       { projectKey },
     ),
   };
+}
+
+export function findLatestApply(tx: Transaction, projectKey: string): Promise<Run | null> {
+  return tx.findOne(Run, {
+    where: { ...ofProject(projectKey), phase: 'apply', startedAt: Not(IsNull()) },
+    order: { startedAt: 'DESC', id: 'ASC' },
+  });
 }

@@ -4,6 +4,7 @@ import { projectLabel } from '#core/project';
 import { In, Not } from 'typeorm';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { iso, isoOrNull } from '../common/iso-time.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Plans } from '../plans/plans.js';
@@ -17,7 +18,7 @@ import { inConsoleWords } from './console-words.js';
 import { keyOf } from './key-of.js';
 import { mapPage, queryPage } from './paging.js';
 import { ofProject } from './run-queries.js';
-import { iso, isoOrNull, viewPlan } from './views.js';
+import { viewPlan } from './views.js';
 
 const HAS_PLAN = Not(In(SIDE_RUN_KINDS));
 

@@ -6,6 +6,7 @@ import { refOf } from '#core/project';
 import { parseJson } from '#review/plan-json';
 import type { StateProject } from '../applying/state-writes.js';
 import type { Principal } from '../auth/principal.js';
+import { iso } from '../common/iso-time.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Plan } from '../plans/plan.entity.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
@@ -18,7 +19,7 @@ import { StateVersions, writerOfRun } from '../state/state-versions.js';
 import { StateVersion } from '../state/state.entities.js';
 import { keyOf } from './key-of.js';
 import { pageOf } from './paging.js';
-import { iso, viewPull } from './views.js';
+import { viewPull } from './views.js';
 
 /** Finds managed states for those who may read their repository. */
 @Injectable()

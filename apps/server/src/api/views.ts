@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { pullRef } from '#api/common';
 import type { planSummary } from '#api/plans';
 import { refOf } from '#core/project';
+import { iso, isoOrNull } from '../common/iso-time.js';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { toUrlId } from '../common/url-ids.js';
 import type { Transaction } from '../database/database.js';
@@ -9,10 +10,6 @@ import type { Plan } from '../plans/plan.entity.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 
 // Records as the API shows them wherever they appear.
-
-export const iso = (time: number) => new Date(time).toISOString();
-
-export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));
 
 export async function viewPull(
   tx: Transaction,

@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import type { Output } from '#api/endpoints';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Route } from '../auth/route.js';
+import { isoOrNull } from '../common/iso-time.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Fleet } from '../fleet/fleet.js';
 import { isHookRun } from '../hooks/hook-rules.js';
@@ -11,7 +12,7 @@ import { Run } from '../runs/run.entity.js';
 import { UNFINISHED } from '../runs/runs.js';
 import { NO_PULL } from '../runs/side-run.js';
 import { viewNodes, viewPhases } from './fleet-view.js';
-import { isoOrNull, viewPull } from './views.js';
+import { viewPull } from './views.js';
 
 @Controller()
 export class WorkersController {

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
+import { planOfLock } from '../api/lock-plan.js';
 import type { Principal } from '../auth/principal.js';
 import { Database } from '../database/database.js';
 import { ProjectLock } from '../locks/lock.entities.js';
-import { Plan } from '../plans/plan.entity.js';
+import type { Plan } from '../plans/plan.entity.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { Visibility } from '../repositories/visibility.js';
 import { Batch } from '../runs/batch.entity.js';
@@ -11,7 +12,6 @@ import { Batch } from '../runs/batch.entity.js';
 export interface HeldLock {
   repoId: string;
   lock: ProjectLock;
-  /** The holder's latest, which names the project. */
   plan: Plan;
   url: string;
   user: string;
@@ -30,10 +30,7 @@ export class HeldLocks {
     return this.database.read(async (tx) => {
       const held: HeldLock[] = [];
       for (const lock of await tx.find(ProjectLock, { where, order: { key: 'ASC' } })) {
-        const plan = await tx.findOneOrFail(Plan, {
-          where: { projectKey: lock.key, proposalId: lock.proposalId },
-          order: { createdAt: 'DESC', id: 'ASC' },
-        });
+        const plan = await planOfLock(tx, lock);
         const { url, author } = await tx.findOneByOrFail(Proposal, { id: lock.proposalId });
         const origin = (await tx.findOneBy(Batch, { id: plan.batchId }))?.origin;
         const user = origin && origin.source !== 'system' ? origin.actor : author;

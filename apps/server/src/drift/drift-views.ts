@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { driftCheck, driftProject } from '#api/drift';
 import type { DriftFinding } from '#core/drift';
-import { iso, isoOrNull } from '../api/views.js';
+import { iso, isoOrNull } from '../common/iso-time.js';
 import { toUrlId } from '../common/url-ids.js';
 import type { Transaction } from '../database/database.js';
 import { DriftCheck, type DriftWatch } from './drift.entities.js';

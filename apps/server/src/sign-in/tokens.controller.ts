@@ -13,15 +13,14 @@ import { ApiTokens } from '../auth/api-tokens.js';
 import type { ApiToken } from '../auth/auth.entities.js';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
+import { iso, isoOrNull } from '../common/iso-time.js';
 import { Database, type Transaction } from '../database/database.js';
 
 const MAX_TOKENS = 100;
 
-const iso = (time: number) => new Date(time).toISOString();
-
 function describe({ id, name, scopes, createdAt, expiresAt, lastUsedAt }: ApiToken) {
   const times = { createdAt: iso(createdAt), expiresAt: iso(expiresAt) };
-  return { id, name, scopes, ...times, lastUsedAt: lastUsedAt === null ? null : iso(lastUsedAt) };
+  return { id, name, scopes, ...times, lastUsedAt: isoOrNull(lastUsedAt) };
 }
 
 function ownerOf({ session: { signedIn } }: Request): string {
