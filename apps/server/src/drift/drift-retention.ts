@@ -1,14 +1,13 @@
-import { setImmediate as letOthersIn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { IsNull, LessThanOrEqual } from 'typeorm';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { RunLogs } from '../logs/run-logs.js';
+import { inSteps, STEP } from '../retention/in-steps.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { DriftCheck } from './drift.entities.js';
 
-const STEP = 20;
 /** Checks come by the clock, so unlike a pull's records they are never kept for ever. */
 const DEFAULT_MS = 90 * 24 * 3_600_000;
 
@@ -25,20 +24,13 @@ export class DriftRetention {
     const { logs, runs } = this.runtime.settings.retentionMs;
     const now = this.runtime.now();
     const cutoff = now - (runs ?? DEFAULT_MS);
-    const steps = [
-      (tx: Transaction) => this.removeChecks(tx, cutoff),
-      (tx: Transaction) => this.removeRuns(tx, cutoff),
-      async (tx: Transaction) => (logs === null ? 0 : this.removeLogs(tx, now - logs)),
-    ];
-    for (const step of steps) {
-      do {
-        await letOthersIn();
-        if (signal?.aborted) return;
-      } while ((await this.database.transaction(step)) === STEP);
-    }
+    await inSteps(this.database, (tx) => this.removeChecks(tx, cutoff), signal);
+    await inSteps(this.database, (tx) => this.removeRuns(tx, cutoff), signal);
+    if (logs !== null)
+      await inSteps(this.database, (tx) => this.removeLogs(tx, now - logs), signal);
   }
 
-  private async removeChecks(tx: Transaction, cutoff: number): Promise<number> {
+  private async removeChecks(tx: Transaction, cutoff: number) {
     const old = await tx
       .createQueryBuilder(DriftCheck, 'c')
       .select('c.id')
@@ -47,11 +39,11 @@ export class DriftRetention {
       .limit(STEP)
       .getMany();
     for (const { id } of old) await tx.delete(DriftCheck, { id });
-    return old.length;
+    return old.length === STEP ? 'more' : 'done';
   }
 
   /** Also those that made way for a pull, which no check names. */
-  private async removeRuns(tx: Transaction, cutoff: number): Promise<number> {
+  private async removeRuns(tx: Transaction, cutoff: number) {
     const old = await tx
       .createQueryBuilder(Run, 'run')
       .where({ planId: 'drift', endedAt: LessThanOrEqual(cutoff) })
@@ -63,13 +55,13 @@ export class DriftRetention {
       await tx.delete(Run, { id });
       await tx.delete(Batch, { id: batchId });
     }
-    return old.length;
+    return old.length === STEP ? 'more' : 'done';
   }
 
-  private async removeLogs(tx: Transaction, cutoff: number): Promise<number> {
+  private async removeLogs(tx: Transaction, cutoff: number) {
     const where = { planId: 'drift', endedAt: LessThanOrEqual(cutoff), logRemovedAt: IsNull() };
     const old = await tx.find(Run, { where, take: STEP });
     for (const { id } of old) await this.logs.remove(tx, id);
-    return old.length;
+    return old.length === STEP ? 'more' : 'done';
   }
 }

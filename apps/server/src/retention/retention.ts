@@ -1,4 +1,3 @@
-import { setImmediate as letOthersIn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { WorldCheck } from '../applying/world-check.entity.js';
@@ -15,9 +14,7 @@ import { RunToken } from '../run-tokens/run-token.entity.js';
 import { Batch } from '../runs/batch.entity.js';
 import { Run } from '../runs/run.entity.js';
 import { hasExpired, listQuietPulls, listRunsWithOldLogs } from './expired.js';
-
-/** Each transaction holds up all other writes, so it removes only this many runs or plans. */
-const STEP = 20;
+import { inSteps, STEP } from './in-steps.js';
 
 /**
  * Removes old logs, and the records of pulls closed long ago. The pull itself stays, with its
@@ -35,16 +32,8 @@ export class Retention {
     const { logs, runs } = this.runtime.settings.retentionMs;
     const now = this.runtime.now();
     if (runs !== null) await this.removePulls(now - runs, signal);
-    if (logs !== null) await this.inSteps((tx) => this.removeSomeLogs(tx, now - logs), signal);
-  }
-
-  /** Repeats `step` until it says that it was the last. */
-  private async inSteps(step: (tx: Transaction) => Promise<'more' | 'done'>, signal?: AbortSignal) {
-    do {
-      // SQLite answers at once, so without a pause no request would get a turn.
-      await letOthersIn();
-      if (signal?.aborted) return;
-    } while ((await this.database.transaction(step)) === 'more');
+    if (logs !== null)
+      await inSteps(this.database, (tx) => this.removeSomeLogs(tx, now - logs), signal);
   }
 
   private async removeSomeLogs(tx: Transaction, cutoff: number) {
@@ -62,7 +51,7 @@ export class Retention {
       const page = { after, limit: STEP };
       const pulls: Proposal[] = await this.database.read((tx) => listQuietPulls(tx, cutoff, page));
       for (const pull of pulls)
-        await this.inSteps((tx) => this.removeSome(tx, pull, cutoff), signal);
+        await inSteps(this.database, (tx) => this.removeSome(tx, pull, cutoff), signal);
       after = pulls.at(-1)?.id;
     }
   }
