@@ -2,7 +2,7 @@ import { CAUSE_WORDS, DRIFT_CAUSES, type DriftCounts } from '#core/drift';
 import { projectLabel } from '#core/project';
 import { repoNameOf } from '#core/repo-name';
 import type { DriftNews } from '../outbox/news.js';
-import { escapeForSlack } from './payloads.js';
+import { escapeForSlack, slackAttachment, slackField } from './slack-format.js';
 
 const SLACK_ADDRESSES = 10;
 
@@ -65,11 +65,6 @@ export function driftSlackMessage(news: DriftNews, channel: string) {
       color: 'good',
     },
   }[status];
-  const field = (title: string, value: string) => ({
-    title,
-    value: escapeForSlack(value),
-    short: false,
-  });
   const fields = DRIFT_CAUSES.flatMap((cause) => {
     const total = news.counts ? countsByCause(news.counts)[cause] : 0;
     const lines = findings
@@ -80,8 +75,8 @@ export function driftSlackMessage(news: DriftNews, channel: string) {
         return what ? `${address} (${what})` : address;
       });
     if (total > lines.length) lines.push(`and ${total - lines.length} more`);
-    return total > 0 ? field(CAUSE_WORDS[cause], lines.join('\n')) : [];
+    return total > 0 ? slackField(CAUSE_WORDS[cause], lines.join('\n'), 'long') : [];
   });
-  if (failure !== null) fields.push(field('Error', failure));
-  return { channel, attachments: [{ color, fallback: text, text, fields }] };
+  if (failure !== null) fields.push(slackField('Error', failure, 'long'));
+  return slackAttachment(channel, { color, text, fields });
 }

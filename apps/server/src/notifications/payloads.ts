@@ -4,6 +4,7 @@ import { ownerAndName, repoNameOf } from '#core/repo-name';
 import type { ForgeSettings } from '#config/settings';
 import { isDriftFix, pullName } from '../common/pull-address.js';
 import type { ApplyNews } from '../outbox/news.js';
+import { escapeForSlack, slackAttachment, slackField } from './slack-format.js';
 
 const SLACK_DESCRIPTION_LENGTH = 1000;
 
@@ -53,30 +54,20 @@ export function httpPayload(
   };
 }
 
-/** Otherwise a pull's description could call `<!channel>`, or disguise a link. */
-export function escapeForSlack(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-}
-
 export function slackMessage(news: ApplyNews, channel: string, description: string) {
   const { project, pull, outcome } = news;
   const failure = outcome === 'unknown' ? 'has an unknown outcome' : 'failed';
   const verdict = outcome === 'applied' ? 'succeeded' : failure;
   const label = `${isDriftFix(pull) ? `${pullName(pull.number)} in ` : ''}${repoNameOf(news.repoId)}`;
   const text = `Apply ${verdict} for <${escapeForSlack(pull.url)}|${label}>`;
-  const field = (title: string, value: string, short = true) => ({
-    title,
-    value: escapeForSlack(value),
-    short,
-  });
   const excerpt = Array.from(description).slice(0, SLACK_DESCRIPTION_LENGTH).join('');
   const fields = [
-    field('Workspace', project.workspace),
-    field('Branch', pull.headBranch),
-    field('User', news.user),
-    field('Directory', project.dir === '.' ? '/' : project.dir),
-    ...(excerpt === '' ? [] : [field('Description', excerpt, false)]),
+    slackField('Workspace', project.workspace, 'short'),
+    slackField('Branch', pull.headBranch, 'short'),
+    slackField('User', news.user, 'short'),
+    slackField('Directory', project.dir === '.' ? '/' : project.dir, 'short'),
+    ...(excerpt === '' ? [] : [slackField('Description', excerpt, 'long')]),
   ];
   const color = outcome === 'applied' ? 'good' : 'danger';
-  return { channel, attachments: [{ color, fallback: text, text, fields }] };
+  return slackAttachment(channel, { color, text, fields });
 }

@@ -1,7 +1,7 @@
 import { projectLabel } from '#core/project';
 import { repoNameOf } from '#core/repo-name';
 import type { UnappliedNews } from '../outbox/news.js';
-import { escapeForSlack } from './payloads.js';
+import { escapeForSlack, slackAttachment, slackField } from './slack-format.js';
 
 export function unappliedPayload(news: UnappliedNews) {
   const { project, pull } = news;
@@ -26,8 +26,6 @@ export function unappliedSlackMessage(news: UnappliedNews, channel: string) {
     Project: project && projectLabel(project),
     Branch: pull.baseBranch,
     'Merged by': mergedBy,
-  }).flatMap(([title, value]) =>
-    value ? { title, value: escapeForSlack(value), short: true } : [],
-  );
-  return { channel, attachments: [{ color: 'warning', fallback: text, text, fields }] };
+  }).flatMap(([title, value]) => (value ? slackField(title, value, 'short') : []));
+  return slackAttachment(channel, { color: 'warning', text, fields });
 }
