@@ -6,7 +6,7 @@ import { forgeFlags } from '../support/e2e/planlock-setup.js';
 import type { ForgeRig } from '../support/forge/index.js';
 import { scratchDir } from '../support/scratch-dir.js';
 
-export const PUBLIC_URL = 'https://planlock.example.test';
+const PUBLIC_URL = 'https://planlock.example.test';
 export const HOOK_URL = `${PUBLIC_URL}/events`;
 
 /** Each finding of a check as one line. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { Phase } from '#core/workflow';
 
-export const FAULT_KINDS = [
+const FAULT_KINDS = [
   'kill a server',
   'pause a server',
   'kill a plan worker',

@@ -7,7 +7,7 @@ export const TEST_PLANS = readdirSync(import.meta.dirname)
   .filter((file) => file.endsWith('.json'))
   .map((file) => file.replace(/\.json$/, ''));
 
-export function testPlanPath(name: string): string {
+function testPlanPath(name: string): string {
   return join(import.meta.dirname, `${name}.json`);
 }
 

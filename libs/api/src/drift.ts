@@ -41,7 +41,7 @@ export const driftCheck = z
   })
   .meta({ id: 'DriftCheck' });
 
-export const driftFinding = z
+const driftFinding = z
   .object({
     address: z.string().describe('of a resource, or `output.NAME`'),
     cause: z

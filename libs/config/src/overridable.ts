@@ -16,7 +16,7 @@ export const OVERRIDABLE_KEYS = [
 ] as const;
 export type OverridableKey = (typeof OVERRIDABLE_KEYS)[number];
 
-export const REQUIREMENTS = ['approved', 'mergeable', 'undiverged'] as const;
+const REQUIREMENTS = ['approved', 'mergeable', 'undiverged'] as const;
 export type Requirement = (typeof REQUIREMENTS)[number];
 
 /** The strictest first. */

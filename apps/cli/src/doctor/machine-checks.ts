@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ServerSettings } from '#config/settings';
-import { PRODUCT_NAMES } from '#core/engine-releases';
+import { describeEngine } from '#core/engine-releases';
 import type { EngineVersion } from '#core/workflow';
 import { assertGitVersion } from '#git/version';
 import { openSandbox } from '#sandbox/open-sandbox';
@@ -12,8 +12,6 @@ import type { FleetNode } from '#server/fleet/node.entity';
 import { requireEngines } from '../installed-engines.js';
 import { listed, ok, unchecked, warning, type Verdict } from './finding.js';
 
-const nameOf = ({ name, version }: EngineVersion) => `${PRODUCT_NAMES[name]} ${version}`;
-
 export async function checkGit(): Promise<Verdict[]> {
   await assertGitVersion();
   return [ok('git is on PATH, and new enough.')];
@@ -22,9 +20,11 @@ export async function checkGit(): Promise<Verdict[]> {
 export function judgeEngines(engines: EngineVersion[], defaultVersion: string | null): Verdict[] {
   const verdicts = engines
     .filter((engine) => whyTooOld(engine) !== null)
-    .map((engine) => warning(`${nameOf(engine)} is too old for Planlock.`, 'Install a newer one.'));
+    .map((engine) =>
+      warning(`${describeEngine(engine)} is too old for Planlock.`, 'Install a newer one.'),
+    );
   const usable = engines.filter((engine) => whyTooOld(engine) === null);
-  if (usable.length > 0) verdicts.push(ok(`On PATH: ${listed(usable.map(nameOf))}.`));
+  if (usable.length > 0) verdicts.push(ok(`On PATH: ${listed(usable.map(describeEngine))}.`));
   if (defaultVersion !== null && !engines.some(({ version }) => version === defaultVersion)) {
     verdicts.push(
       unchecked(`Version ${defaultVersion} is downloaded at need, which is not tried.`),
@@ -69,7 +69,8 @@ export function judgeWorkers(
       const remedy = `Start \`planlock worker --role ${role}\`, or read its log.`;
       return warning(`No ${role} worker is checking in.`, remedy);
     }
-    const engines = listed(live.flatMap((node) => node.engines.map(nameOf))) || 'no engine on PATH';
+    const engines =
+      listed(live.flatMap((node) => node.engines.map(describeEngine))) || 'no engine on PATH';
     return ok(`Live ${role} workers: ${live.length}, with ${engines}.`);
   });
 }

@@ -2,7 +2,7 @@ import { messageOf, UserError } from '#core/errors';
 import { failure, splitRemedy, unchecked } from './finding.js';
 import type { Finding, Topic, Verdict } from './finding.js';
 
-export class OutOfTime extends Error {}
+class OutOfTime extends Error {}
 
 /** Something that the check rests on is missing, and is reported where it belongs. */
 export class CannotCheck extends Error {}

@@ -14,7 +14,7 @@ import { assertWritableDir } from './writable.js';
 
 const MOST_NAMED = 5;
 
-export function judgeSchema(place: string, migrations = { done: 0, pending: 0 }): Verdict {
+function judgeSchema(place: string, migrations = { done: 0, pending: 0 }): Verdict {
   const { done, pending } = migrations;
   if (done === 0) {
     return warning(
@@ -55,7 +55,7 @@ export function judgeKeyMode(file: string, mode: number, isOwn: boolean): Verdic
   return [(isExposed ? failure : warning)(message, remedy)];
 }
 
-export function judgeDataKeys({ opened, missing, damaged }: KeyCount): Verdict[] {
+function judgeDataKeys({ opened, missing, damaged }: KeyCount): Verdict[] {
   const faults = missing.map((id) => verdictOfError(masterKeyMissing(id)));
   if (damaged.length > 0) {
     const examples = listed(damaged.slice(0, MOST_NAMED));

@@ -5,7 +5,7 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 const FAILURES = { points: 10, duration: 300 };
 const REDIRECTS = { points: 120, duration: 60 };
 
-export class TooManyAttemptsException extends HttpException {
+class TooManyAttemptsException extends HttpException {
   constructor(readonly retryAfterMs: number) {
     const wait = Math.ceil(retryAfterMs / 1000);
     super(`Too many attempts. Try again in ${wait} seconds.`, HttpStatus.TOO_MANY_REQUESTS);

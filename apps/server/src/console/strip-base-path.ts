@@ -1,6 +1,6 @@
 import type { RequestHandler } from 'express';
 
-export function withoutBasePath(url: string, basePath: string): string {
+function withoutBasePath(url: string, basePath: string): string {
   const rest = url.slice(basePath.length);
   if (!url.startsWith(basePath) || !/^([/?]|$)/.test(rest)) return url;
   return rest.startsWith('/') ? rest : `/${rest}`;

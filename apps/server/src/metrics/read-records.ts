@@ -37,7 +37,7 @@ export async function readRecords(tx: Transaction, moment: Moment): Promise<Read
   const servers = nodes.filter(({ role }) => role === 'server');
   const embedded = servers.filter(({ poolSize }) => poolSize > 0).length;
   const locks = await tally(ProjectLock, 'takenAt');
-  // That topic is late on purpose.
+  // Those topics are late on purpose.
   const outbox = await tally(OutboxMessage, 'createdAt', {
     topic: Not(In(['pull.sync-later', 'statuses.refresh-later', 'news.send-later'] as const)),
   });

@@ -8,7 +8,7 @@ const MIN_PROCESSES = 8;
 const MAX_PROCESSES = 100_000;
 
 /** `GiB` and Kubernetes's `Gi` count in 1024s, `GB` and `G` in 1000s. Null if it is no size. */
-export function parseSize(text: string): number | null {
+function parseSize(text: string): number | null {
   const [, amount, prefix, binary] = /^(\d+(?:\.\d+)?) ?([kmgt])(i?)b?$/i.exec(text) ?? [];
   if (prefix === undefined) return null;
   const unit = (binary ? 1024 : 1000) ** ('kmgt'.indexOf(prefix.toLowerCase()) + 1);

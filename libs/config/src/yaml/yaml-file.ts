@@ -15,7 +15,7 @@ import { UserError } from '#core/errors';
 import type { Problems } from '../problems.js';
 import { tightenYaml } from './loose-forms.js';
 
-export const MAX_YAML_BYTES = 512 * 1024;
+const MAX_YAML_BYTES = 512 * 1024;
 /** In characters read, so that aliases cannot multiply a small file into a huge one. */
 const MAX_EXPANDED_SIZE = 8 * MAX_YAML_BYTES;
 const SIZE_OF_A_NODE = 16;

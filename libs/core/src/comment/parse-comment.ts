@@ -13,7 +13,7 @@ import { inlineCode, inlineCodeList } from './inline-code.js';
 import { INVISIBLE, plainPunctuation } from './plain-punctuation.js';
 import { splitWords } from './shell-words.js';
 
-export const DEFAULT_EXECUTABLE_NAME = 'atlantis';
+const DEFAULT_EXECUTABLE_NAME = 'atlantis';
 
 const PRODUCT_NAMES = [DEFAULT_EXECUTABLE_NAME, 'planlock'];
 const ENGINE_NAMES = ['terraform', 'tofu'];

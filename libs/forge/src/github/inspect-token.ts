@@ -13,7 +13,7 @@ export interface TokenFacts extends Pick<AccountFacts, 'login' | 'expiresAt'> {
 }
 
 /** GitHub writes `2027-01-31 12:00:00 UTC`, or an offset such as `-0800` for the zone. */
-export function parseExpiry(header: string | null): AccountFacts['expiresAt'] {
+function parseExpiry(header: string | null): AccountFacts['expiresAt'] {
   if (header === null) return 'never';
   const time = Date.parse(header.replace(' ', 'T').replace(' UTC', 'Z').replace(' ', ''));
   return Number.isNaN(time) ? 'unknown' : time;

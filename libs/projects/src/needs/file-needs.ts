@@ -27,11 +27,11 @@ const providerOf = (type: string, chosen: string | undefined) => ({
   version: '',
 });
 
-export function firstLabel(block: Node): string {
+function firstLabel(block: Node): string {
   return block.namedChildren[1]?.text.replaceAll('"', '') ?? '';
 }
 
-export function stringOf(block: Node, name: string): string | null {
+function stringOf(block: Node, name: string): string | null {
   const [expression] = expressions([block], name);
   return expression ? literalOf(expression) : null;
 }

@@ -15,7 +15,7 @@ const ANY = '~';
 const MOST_OVERLAPS = 5000;
 const SOME_IDS = ['a.example/b/c', 'x.test/y/z/w'];
 
-export function hasCredentials({ credentials: { plan, apply } }: Rule): boolean {
+function hasCredentials({ credentials: { plan, apply } }: Rule): boolean {
   return [plan, apply].some(({ env, identities }) => identities || Object.keys(env).length > 0);
 }
 
