@@ -3,8 +3,8 @@ import { MERGE_METHODS, type MergeMethod } from '#core/command';
 import { checkName, checkSha, splitRepo } from '../common/names.js';
 import type { PullActions, PullHead } from '../pull-actions.js';
 import type { GithubClient } from './client.js';
+import { REPO } from './routes.js';
 
-const REPO = '/repos/{owner}/{repo}';
 const COMMENT = `${REPO}/issues/comments/{id}`;
 
 const MINIMIZE = `mutation ($id: ID!) {

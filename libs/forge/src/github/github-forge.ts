@@ -23,11 +23,11 @@ import { readMergeFacts } from './merge-facts.js';
 import { blockedBy, explainBlock } from './merge-obstacles.js';
 import { GithubMergeQueues } from './merge-queues.js';
 import * as replies from './replies.js';
+import { REPO } from './routes.js';
 import { listTeamsOf } from './teams.js';
 import { readWebhook } from './webhook.js';
 
 const DESCRIPTION_LIMIT = 140;
-const REPO = '/repos/{owner}/{repo}';
 const PULL = `${REPO}/pulls/{number}`;
 const ISSUE = `${REPO}/issues/{number}`;
 const TEAM = '/orgs/{org}/teams/{team}';

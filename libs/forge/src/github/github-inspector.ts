@@ -12,8 +12,7 @@ import { hasMergeQueue, inspectBranch } from './inspect-branch.js';
 import { readAppHook, readOwnHooks } from './inspect-hooks.js';
 import { inspectToken, type TokenFacts } from './inspect-token.js';
 import * as needed from './permissions.js';
-
-const REPO = '/repos/{owner}/{repo}';
+import { REPO } from './routes.js';
 
 /** A read that each permission of a fine-grained token allows. */
 const PROBES: Record<string, string> = {

@@ -6,8 +6,7 @@ import { checkName, splitRepo } from '../common/names.js';
 import type { BranchFacts } from '../inspector.js';
 import type { GithubClient } from './client.js';
 import { branchProtection, rulesetRule } from './merge-rules.js';
-
-const REPO = '/repos/{owner}/{repo}';
+import { REPO } from './routes.js';
 
 const isOn = z
   .object({ enabled: z.boolean().optional() })

@@ -9,8 +9,8 @@ import type { MergeFacts } from './merge-obstacles.js';
 import { placeInQueue } from './merge-queues.js';
 import { branchProtection, type MergeRule, protectionRule, rulesetRule } from './merge-rules.js';
 import { commitReply, comparisonReply, type PullReply } from './replies.js';
+import { REPO } from './routes.js';
 
-const REPO = '/repos/{owner}/{repo}';
 const MOST_LISTED_COMMITS = 250;
 
 type Asked = { owner: string; repo: string; number: number };
