@@ -21,9 +21,8 @@ export class RunLogsController {
     @Caller() caller: Principal,
     @Given() { id, from, limit }: Input<'getRunLog'>,
   ): Promise<Output<'getRunLog'>> {
-    const { edition, lines, complete } = await this.logs.open(
-      await this.visibility.requireBy(caller, Run, { id }),
-    );
+    const run = await this.visibility.requireBy(caller, Run, { id });
+    const { edition, lines, complete } = await this.logs.open(run);
     return { edition, lines: lines.slice(from, from + limit), total: lines.length, complete };
   }
 
@@ -32,9 +31,8 @@ export class RunLogsController {
     @Caller() caller: Principal,
     @Given() input: Input<'getRunProgress'>,
   ): Promise<Output<'getRunProgress'>> {
-    const all = await this.progress.of(
-      await this.visibility.requireBy(caller, Run, { id: input.id }),
-    );
+    const run = await this.visibility.requireBy(caller, Run, { id: input.id });
+    const all = await this.progress.of(run);
     return { ...pageOf(all, input), done: all.filter(({ status }) => status === 'done').length };
   }
 }

@@ -83,8 +83,7 @@ export class DriftController {
     });
   }
 
-  private async findWatch(caller: Principal, id: string): Promise<DriftWatch> {
-    const projectKey = keyOf(id);
-    return this.visibility.requireBy(caller, DriftWatch, { projectKey });
+  private findWatch(caller: Principal, id: string): Promise<DriftWatch> {
+    return this.visibility.requireBy(caller, DriftWatch, { projectKey: keyOf(id) });
   }
 }

@@ -38,11 +38,8 @@ export class FixesController {
 
   @Route('startDriftFix')
   async start(@Caller() caller: Principal, @Given() { id, kind }: Input<'startDriftFix'>) {
-    const fix = await this.desk.start(
-      caller,
-      await this.visibility.requireBy(caller, DriftCheck, { id }),
-      kind,
-    );
+    const check = await this.visibility.requireBy(caller, DriftCheck, { id });
+    const fix = await this.desk.start(caller, check, kind);
     return this.database.read((tx) => viewFix(tx, fix));
   }
 
