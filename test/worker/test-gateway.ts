@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { readText } from '#core/log-text';
 import { LeaseLostError, RunGateway } from '#core/run-gateway';
 
 /** The server's side, in memory. A test reads and changes the records in `runs`. */
@@ -61,7 +62,8 @@ export class TestGateway extends RunGateway {
 
   async finish(lease, report) {
     if (this.outages-- > 0) throw new Error('The server is down');
-    this.end(lease, report);
+    const [log, shownLog] = [await readText(report.log), await readText(report.shownLog)];
+    this.end(lease, { ...report, log, shownLog });
   }
 
   async release(lease) {

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { readText, type LogText } from '#core/log-text';
 import { TooLargeError, type Lease, type RunGateway, type RunReport } from '#core/run-gateway';
 import { retryUntilTaken } from './retry.js';
 
@@ -16,22 +17,22 @@ export async function deliverReport(
 ): Promise<void> {
   let report = whole;
   const send = () =>
-    gateway.finish(lease, report).catch((error: unknown) => {
-      if (error instanceof TooLargeError) report = inBrief(whole, error.message);
+    gateway.finish(lease, report).catch(async (error: unknown) => {
+      if (error instanceof TooLargeError) report = await inBrief(whole, error.message);
       throw error;
     });
   await retryUntilTaken(send, logger, whole.phase === 'apply' ? Infinity : PLAN_ATTEMPTS);
 }
 
 /** An apply keeps its outcome. A plan fails, as nobody could review a part of it. */
-function inBrief(report: RunReport, why: string): RunReport {
+async function inBrief(report: RunReport, why: string): Promise<RunReport> {
   const note = `The whole report was too large. ${why}`;
-  const endOf = (text: string) => `${note}\n\n${text.slice(-KEPT_CHARACTERS)}`;
-  const logs = { log: endOf(report.log), shownLog: endOf(report.shownLog) };
+  const endOf = async (text: LogText) => `${note}\n\n${await readText(text, KEPT_CHARACTERS)}`;
+  const logs = { log: await endOf(report.log), shownLog: await endOf(report.shownLog) };
   if (report.phase === 'plan') {
     return { phase: 'plan', ...logs, result: { outcome: 'failed', output: note } };
   }
   const { output, completed } = report.result;
-  const brief = { output: endOf(output), completed: completed.slice(0, KEPT_RESOURCES) };
+  const brief = { output: await endOf(output), completed: completed.slice(0, KEPT_RESOURCES) };
   return { phase: 'apply', ...logs, result: { ...report.result, ...brief } };
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { messageOf } from '#core/errors';
+import { joinTexts, type LogText } from '#core/log-text';
 import { isRecovery } from '#core/operation';
 import { LeaseLostError, RunGateway, type RunReport, type RunSpec } from '#core/run-gateway';
 import type { Phase } from '#core/workflow';
@@ -14,6 +15,7 @@ import { explainFault } from './run/faults.js';
 import { failureOutcome, interruptionOf, watchRun } from './run/interruption.js';
 import { LiveLog } from './run/live-log.js';
 import { Run } from './run/run.js';
+import { Transcript } from './run/transcript.js';
 
 /** Sees one run through, from `claim` to `finish`. */
 @Injectable()
@@ -40,10 +42,13 @@ export class RunExecutor {
     if (spec.phase === 'plan' && spec.findsDrift) stepAside?.();
     const logger = this.host.logger.child({ runId, phase, dir: spec.project.dir });
     const watch = watchRun(spec, this.gateway, shutdown, logger);
+    const transcript = new Transcript();
     try {
       logger.info('Run started');
       const live = new LiveLog(spec.lease, this.gateway, logger);
-      const report = await this.perform(spec, watch.stop, live).finally(() => live.close());
+      const report = await this.perform(spec, watch.stop, live, transcript).finally(() =>
+        live.close(),
+      );
       if (interruptionOf(watch.stop) === 'lease-lost') throw new LeaseLostError();
       if (interruptionOf(watch.stop) === 'shutdown') return await this.gateway.release(spec.lease);
       await deliverReport(this.gateway, spec.lease, report, logger);
@@ -53,14 +58,20 @@ export class RunExecutor {
       logger.info('Run dropped, because its lease was lost');
     } finally {
       watch.end();
+      await transcript.close();
     }
   }
 
-  private async perform(spec: RunSpec, stop: AbortSignal, live: LiveLog): Promise<RunReport> {
+  private async perform(
+    spec: RunSpec,
+    stop: AbortSignal,
+    live: LiveLog,
+    transcript: Transcript,
+  ): Promise<RunReport> {
     const { host, gateway } = this;
     let run: Run | undefined;
     try {
-      run = await Run.open(host, spec, stop, live);
+      run = await Run.open(host, spec, stop, live, transcript);
       if (spec.phase === 'plan') {
         const result = spec.hooks
           ? await runHooks(run, spec.hooks, gateway)
@@ -96,7 +107,8 @@ function faultReport(
   const reason = explainFault(error, stop);
   const output = run?.redactor.redact(reason) ?? reason;
   const { log = '', shownLog = '', refusals } = run?.logs() ?? {};
-  const logs = { log: `${log}${output}\n`, shownLog: `${shownLog}${output}\n`, refusals };
+  const ended = (text: LogText) => joinTexts([text, `${output}\n`]);
+  const logs = { log: ended(log), shownLog: ended(shownLog), refusals };
   if (spec.phase === 'apply') {
     const outcome = run?.hasStartedSteps ? 'unknown' : 'not-started';
     return { phase: 'apply', result: { ...notStarted(output), outcome }, ...logs };

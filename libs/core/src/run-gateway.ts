@@ -4,6 +4,7 @@ import type { NetworkRefusals, NetworkRule } from './network.js';
 import type { GeneratedFile } from './generated-files.js';
 import type { HookOrder, HooksResult } from './hooks.js';
 import type { IdentityTokens, IssuedIdentity } from './identity.js';
+import type { LogText } from './log-text.js';
 import type { StateOperation } from './operation.js';
 import type { PlanReview } from './plan-review.js';
 import type { PolicyCheckSpec, PolicyResult } from './policy.js';
@@ -171,9 +172,9 @@ export interface ApplyResult extends Findings {
 
 export interface RunLog {
   /** The whole redacted output, hidden steps and `init` included. For the operator only. */
-  log: string;
+  log: LogText;
   /** Without the output of hidden steps. For everyone who can read the repository. */
-  shownLog: string;
+  shownLog: LogText;
   /** Absent if the network rule refused nothing. */
   refusals?: NetworkRefusals;
 }

@@ -20,19 +20,23 @@ const RESOURCE_HEADER = new RegExp(`^ {2}# (${ADDRESS_PATTERN}) `, 'u');
 const OUTPUT_ATTRIBUTE = /^ {6}[-+~ ] output +=/;
 const INSIDE_ATTRIBUTE = /^(?: {9}| {8}(?:[}\])]|EOT)|$)/;
 
-/** Replaces the `output` attribute of these resources, however many lines it has. */
-export function maskOutputAttributes(text: string, addresses: ReadonlySet<string>): string {
-  if (addresses.size === 0) return text;
-  const kept: string[] = [];
+/**
+ * Replaces the `output` attribute of these resources, however many lines it has. The function that
+ * is returned takes one text, whole or in pieces that end with a line.
+ */
+export function outputAttributeMask(addresses: ReadonlySet<string>): (text: string) => string {
   let inResource = false;
   let inOutput = false;
-  for (const line of text.split('\n')) {
-    if (inOutput && INSIDE_ATTRIBUTE.test(line)) continue;
+  const mask = (line: string, ending: string): string => {
+    if (inOutput && INSIDE_ATTRIBUTE.test(line)) return '';
     const address = RESOURCE_HEADER.exec(line)?.[1];
     if (address !== undefined) inResource = addresses.has(address);
-    const attribute: string | undefined = inResource ? OUTPUT_ATTRIBUTE.exec(line)?.[0] : undefined;
+    const attribute = inResource ? OUTPUT_ATTRIBUTE.exec(line)?.[0] : undefined;
     inOutput = attribute !== undefined && !line.endsWith('= (known after apply)');
-    kept.push(inOutput ? `${attribute} (sensitive value)` : line);
-  }
-  return kept.join('\n');
+    return (inOutput ? `${attribute} (sensitive value)` : line) + ending;
+  };
+  return (text) =>
+    addresses.size === 0
+      ? text
+      : text.replace(/([^\n]*)(\n|$)/g, (_, line: string, ending: string) => mask(line, ending));
 }

@@ -1,4 +1,7 @@
+import { Readable } from 'node:stream';
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { parsePlanJson } from './plan-json.js';
 import { Redactor } from './redactor.js';
 
 function redact(text, ...secrets) {
@@ -54,5 +57,53 @@ it('removes a short secret only as a word of its own, and a trivial one never', 
 
   expect(redact(text, '', '1', 'add', '5432', 'true', 'test')).toBe(
     'Plan: 1 to add, port 5432, true; (redacted), latest',
+  );
+});
+
+async function redactInPieces(redactor, pieces) {
+  const redacted = [];
+  for await (const piece of redactor.redactPieces(Readable.from(pieces))) redacted.push(piece);
+  return redacted;
+}
+
+it('redacts a text in pieces as it does the whole, wherever it is cut', async () => {
+  const redactor = new Redactor();
+  redactor.learn(['to be or not to be', 'not to be sure', 'test']);
+  const change = { actions: ['update'], after: { input: 'x' }, after_sensitive: { input: true } };
+  const resource = {
+    address: 'terraform_data.a',
+    mode: 'managed',
+    type: 'terraform_data',
+    name: 'a',
+    change,
+  };
+  redactor.learnFromPlan(
+    parsePlanJson(JSON.stringify({ format_version: '1.2', resource_changes: [resource] })),
+  );
+  const part = fc.constantFrom(
+    'to be or',
+    ' not to be',
+    ' sure',
+    'te',
+    'st',
+    'x',
+    '\n',
+    '\r\n',
+    '│ ',
+    '\u001B[1m',
+    '\n  # terraform_data.a will be updated\n      ~ output = {\n',
+    '          - inner\n',
+  );
+  const echo = '  # terraform_data.a will be updated\n      ~ output = {\n          - inner\n';
+  expect((await redactInPieces(redactor, echo.split(''))).join('')).not.toContain('inner');
+
+  await fc.assert(
+    fc.asyncProperty(fc.array(part, { size: 'medium' }), fc.nat(40), async (parts, length) => {
+      const text = parts.join('');
+      const pieces = text.match(new RegExp(`.{1,${length + 1}}`, 'gs')) ?? [];
+
+      expect((await redactInPieces(redactor, pieces)).join('')).toBe(redactor.redact(text));
+    }),
+    { numRuns: 500 },
   );
 });

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { FormIndex } from './form-index.js';
 import type { PlanJson } from './plan-json.js';
-import { maskOutputAttributes } from './plan-text.js';
+import { outputAttributeMask } from './plan-text.js';
 import { formsOf } from './secret-forms.js';
 import { resourcesThatEchoSecrets, sensitiveValuesOfPlan } from './sensitive-values.js';
 
@@ -39,15 +39,28 @@ export class Redactor {
   }
 
   redact(raw: string): string {
-    const text = maskOutputAttributes(plainText(raw), this.echoingResources);
-    let result = '';
-    let doneUpTo = 0;
-    for (const { start, end } of this.forms.findIn(text, 'whole')) {
-      if (end <= doneUpTo) continue;
-      if (start >= doneUpTo) result += text.slice(doneUpTo, start) + MASK;
-      doneUpTo = end;
+    return this.maskForms(outputAttributeMask(this.echoingResources)(plainText(raw)));
+  }
+
+  /** The same as `redact` of the whole, wherever that is cut. Only what is undecided is held. */
+  async *redactPieces(raw: AsyncIterable<string>): AsyncGenerator<string> {
+    const maskOutputs = outputAttributeMask(this.echoingResources);
+    let unfinishedLine = '';
+    let unsettled = '';
+    let lookAgainAt = 0;
+    for await (const piece of raw) {
+      const lineEnd = piece.lastIndexOf('\n') + 1;
+      if (lineEnd > 0)
+        unsettled += maskOutputs(plainText(unfinishedLine + piece.slice(0, lineEnd)));
+      unfinishedLine = lineEnd > 0 ? piece.slice(lineEnd) : unfinishedLine + piece;
+      if (unsettled.length <= lookAgainAt) continue;
+      const settled = this.settledLength(unsettled);
+      yield this.maskForms(unsettled.slice(0, settled));
+      unsettled = unsettled.slice(settled);
+      // A text that never settles must not be searched again for every piece.
+      lookAgainAt = unsettled.length * 2;
     }
-    return result + text.slice(doneUpTo);
+    yield this.maskForms(unsettled + maskOutputs(plainText(unfinishedLine)));
   }
 
   /** How much of these whole, plain lines can be redacted by itself, whatever comes after them. */
@@ -57,5 +70,16 @@ export class Redactor {
       if (start < length && end > length) length = lines.lastIndexOf('\n', start) + 1;
     }
     return length;
+  }
+
+  private maskForms(text: string): string {
+    let result = '';
+    let doneUpTo = 0;
+    for (const { start, end } of this.forms.findIn(text, 'whole')) {
+      if (end <= doneUpTo) continue;
+      if (start >= doneUpTo) result += text.slice(doneUpTo, start) + MASK;
+      doneUpTo = end;
+    }
+    return result + text.slice(doneUpTo);
   }
 }

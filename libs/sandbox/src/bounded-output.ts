@@ -1,5 +1,9 @@
 const NEWLINE = 0x0a;
 
+export function leftOutNote(bytes: number): string {
+  return `[${bytes} bytes of output left out]\n`;
+}
+
 /** Keeps the start and the end of an output of any length. */
 export class BoundedOutput {
   private readonly head: Buffer[] = [];
@@ -36,6 +40,6 @@ export class BoundedOutput {
     const start = head.subarray(0, head.lastIndexOf(NEWLINE) + 1);
     const end = tail.subarray(tail.includes(NEWLINE) ? tail.indexOf(NEWLINE) + 1 : tail.length);
     const leftOut = this.totalBytes - start.length - end.length;
-    return `${start.toString()}[${leftOut} bytes of output left out]\n${end.toString()}`;
+    return `${start.toString()}${leftOutNote(leftOut)}${end.toString()}`;
   }
 }

@@ -39,7 +39,7 @@ export class RunLogs {
   /** Whether it was stored. It never throws, as a result matters more than its log. */
   async storeFinal(runId: string, { log, shownLog }: RunLog): Promise<boolean> {
     try {
-      await this.vault.write(logOf(runId), Buffer.from(log));
+      await this.vault.write(logOf(runId), log);
       await this.sealed.write('shown', runId, shownLog);
       return true;
     } catch (error) {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { LogText } from '#core/log-text';
 import { ArtifactMissingError } from '#seal/artifact-store';
 import { Database, type Transaction } from '../database/database.js';
 import { Vault, type Sealed } from '../vault/vault.js';
@@ -22,8 +23,8 @@ export class SealedLogs {
     private readonly vault: Vault,
   ) {}
 
-  write(kind: LogKind, runId: string, text: string): Promise<void> {
-    return this.vault.write(artifactOf(kind, runId), Buffer.from(text));
+  write(kind: LogKind, runId: string, text: LogText): Promise<void> {
+    return this.vault.write(artifactOf(kind, runId), text);
   }
 
   /** Only for a run that has ended, whose logs no longer change. */

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import type { LogText } from '#core/log-text';
 import type { SealKey } from '#core/run-gateway';
 import { ArtifactStore } from '#seal/artifact-store';
 import { newSealKey, openStream, sealStream } from '#seal/cipher';
@@ -60,11 +61,11 @@ export class Vault implements OnModuleInit {
     return this.store.read(id);
   }
 
-  async write(sealed: Sealed, plain: Buffer): Promise<void> {
+  async write(sealed: Sealed, plain: Buffer | LogText): Promise<void> {
     const key = await this.database.transaction(
       async (tx) => (await this.findKey(tx, sealed)) ?? this.createKey(tx, sealed),
     );
-    await this.store.write(sealed.id, sealStream(Readable.from([plain]), key));
+    await this.store.write(sealed.id, sealStream(Readable.from(plain, { objectMode: false }), key));
   }
 
   async read(sealed: Sealed): Promise<Buffer> {

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import { IDENTITY_KINDS, type IdentityTokens } from '#core/identity';
+import { readText } from '#core/log-text';
 import { RunGateway, type Lease, type RunReport, type RunSpec } from '#core/run-gateway';
 import { RUNS_PATH, STATE_PATH, type WorkerFacts } from '#core/worker-protocol';
 import type { Call, ServerClient } from './server-client.js';
@@ -65,8 +66,11 @@ export class HttpGateway extends RunGateway {
     return this.send(lease, 'log', { body: { from, lines }, timeoutMs: BRIEF_TIMEOUT_MS });
   }
 
-  finish(lease: Lease, report: RunReport): Promise<void> {
-    return this.send(lease, 'report', { body: report, timeoutMs: REPORT_TIMEOUT_MS });
+  async finish(lease: Lease, report: RunReport): Promise<void> {
+    const log = await readText(report.log);
+    const shownLog = report.shownLog === report.log ? log : await readText(report.shownLog);
+    const body = { ...report, log, shownLog };
+    return this.send(lease, 'report', { body, timeoutMs: REPORT_TIMEOUT_MS });
   }
 
   release(lease: Lease): Promise<void> {

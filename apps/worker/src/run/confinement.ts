@@ -1,4 +1,5 @@
 import { UserError } from '#core/errors';
+import { joinTexts } from '#core/log-text';
 import { MAX_DESTINATION_LENGTH, type NetworkRefusals, type RefusalReason } from '#core/network';
 import type { RunLog, RunSpec } from '#core/run-gateway';
 import type { Redactor } from '#review/redactor';
@@ -52,7 +53,7 @@ export function withRefusals(logs: RunLog, egress: Egress | null, redactor: Reda
   );
   if (refusals.unlisted > 0) lines.push(`Refused ${refusals.unlisted} more.\n`);
   const text = `--- network\n${lines.join('')}`;
-  return { log: logs.log + text, shownLog: logs.shownLog + text, refusals };
+  return { log: joinTexts([logs.log, text]), shownLog: joinTexts([logs.shownLog, text]), refusals };
 }
 
 /** Many clients put a host in lower case, where the redactor would not know a secret again. */

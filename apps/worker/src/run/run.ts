@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '#core/errors';
+import type { LogText } from '#core/log-text';
 import type { RunGateway, RunLog, RunSpec } from '#core/run-gateway';
 import { Redactor } from '#review/redactor';
 import { secretsOfVariable } from '#review/secret-names';
@@ -17,7 +18,7 @@ import { baseEnvironment, passedVariables, planFileName, type Env } from './envi
 import { engineBinaryOf, programDirsOf, writeTools } from './equip.js';
 import type { LiveLog } from './live-log.js';
 import { RunIdentity } from './run-identity.js';
-import { HIDDEN_OUTPUT } from './step-exposure.js';
+import type { Transcript } from './transcript.js';
 import { checkOutSource } from './transfers.js';
 
 type CommandOptions = Partial<Omit<SandboxCommand, 'argv' | 'cwd' | 'env'>>;
@@ -34,13 +35,13 @@ export class Run {
   terragrunt: TerragruntUnit | null = null;
   /** From the checkout's root, with links resolved. */
   private realDir = '.';
-  private readonly transcript: { title: string; output: string; hidden: boolean }[] = [];
 
   private constructor(
     readonly host: RunHost,
     readonly spec: RunSpec,
     readonly stop: AbortSignal,
     readonly live: LiveLog,
+    readonly transcript: Transcript,
     readonly workspace: Workspace,
     readonly confinement: RunConfinement,
     private readonly request: SandboxRequest,
@@ -48,7 +49,13 @@ export class Run {
     this.view = host.sandbox.view(request);
   }
 
-  static async open(host: RunHost, spec: RunSpec, stop: AbortSignal, live: LiveLog): Promise<Run> {
+  static async open(
+    host: RunHost,
+    spec: RunSpec,
+    stop: AbortSignal,
+    live: LiveLog,
+    transcript: Transcript,
+  ): Promise<Run> {
     const engineBinary = await engineBinaryOf(host, spec, stop);
     const confinement = confine(host, spec);
     // A plan must be applied at the path where it was made. A sandbox sees to that by itself.
@@ -56,7 +63,7 @@ export class Run {
     const workspace = await host.workspaces.take(name, stop);
     const hiddenPaths = spec.withheld.files;
     const stopOrBreach = AbortSignal.any([stop, confinement.watchdog.breached]);
-    return new Run(host, spec, stopOrBreach, live, workspace, confinement, {
+    return new Run(host, spec, stopOrBreach, live, transcript, workspace, confinement, {
       host: workspace,
       engineBinary,
       hiddenPaths,
@@ -118,25 +125,13 @@ export class Run {
     return this.host.sandbox.run(this.request, (await this.terragrunt?.adapt(command)) ?? command);
   }
 
-  record(title: string, output: string, hidden = false): void {
-    this.transcript.push({ title, output: output.trimEnd(), hidden });
+  record(title: string, output: LogText, hidden = false): void {
+    this.transcript.add(title, output, hidden);
   }
 
   logs(): RunLog {
-    return withRefusals(this.stepLogs(), this.confinement.egress, this.redactor);
-  }
-
-  private stepLogs(): RunLog {
-    const textOf = (entries: typeof this.transcript) =>
-      this.redactor.redact(
-        entries.map(({ title, output }) => `--- ${title}\n${output}\n`).join(''),
-      );
-    const log = textOf(this.transcript);
-    if (!this.transcript.some(({ hidden }) => hidden)) return { log, shownLog: log };
-    const shown = this.transcript.map((one) =>
-      one.hidden ? { ...one, output: HIDDEN_OUTPUT } : one,
-    );
-    return { log, shownLog: textOf(shown) };
+    const { transcript, confinement, redactor } = this;
+    return withRefusals(transcript.redactedBy(redactor), confinement.egress, redactor);
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,10 @@
 import { UserError } from '#core/errors';
 import { wordsOfExtraArgs } from '#core/extra-args';
+import { readText } from '#core/log-text';
 import type { Step } from '#core/workflow';
 import { checkArgs, expandVariables, showArgs } from '#engine/commands';
 import { unformattedPlaces } from '#engine/fmt-diff';
 import { LiveFilter, type Exposure } from '#review/live-filter';
-import { BoundedOutput } from '#sandbox/bounded-output';
 import type { CommandResult } from '#sandbox/sandbox';
 import { AtlantisHabits } from './atlantis-habits.js';
 import { customStepVariables, type Env } from './environment.js';
@@ -20,8 +20,6 @@ import {
   type Foreknowledge,
 } from './step-exposure.js';
 import { captureBytesOf, namesSetBy, setVariable, takeVariables } from './step-variables.js';
-
-const LOG_BYTES_AT_EACH_END = 16 * 1024 * 1024;
 
 export type EngineStep = Extract<Step, { kind: 'init' | 'plan' | 'apply' | 'import' | 'state_rm' }>;
 
@@ -116,7 +114,7 @@ async function logged(
   if (isHidden(step)) run.live.write(HIDDEN_OUTPUT);
   else if (exposure === 'nothing') run.live.write(FILTERED_LATER);
   const filter = new LiveFilter(run.redactor, exposure);
-  const output = new BoundedOutput(LOG_BYTES_AT_EACH_END);
+  const output = await run.transcript.spoolIn(run.workspace.root);
   const result = await run.live.follow(filter, () =>
     work((chunk) => {
       filter.write(chunk);
@@ -125,7 +123,10 @@ async function logged(
   );
   const isLeftOut = result === null && 'extraArgs' in step;
   const filtered = (text: string) => filterOutput(step, text, run.redactor);
-  run.record(title, isLeftOut ? 'Left out.' : filtered(output.text()), isHidden(step));
+  // A filter's pattern may span any number of lines.
+  const hasFilters = step.kind === 'run' && step.filters !== undefined;
+  const text = hasFilters ? filtered(await readText(output.text())) : output.text();
+  run.record(title, isLeftOut ? 'Left out.' : text, isHidden(step));
   return result && { ...result, output: filtered(result.output) };
 }
 
