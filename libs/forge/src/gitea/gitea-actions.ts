@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import type { MergeMethod } from '#core/command';
-import { folded } from '#core/comment/markdown';
+import { foldedBody } from '../common/fold.js';
 import { checkSha } from '../common/names.js';
 import type { PullActions, PullHead } from '../pull-actions.js';
 import { repoPath, type GiteaClient } from './client.js';
-
-const FOLD_MARK = '<!-- planlock:folded -->';
 
 export class GiteaActions implements PullActions {
   constructor(private readonly client: GiteaClient) {}
@@ -15,14 +13,11 @@ export class GiteaActions implements PullActions {
     await this.client.post(path, { content }, z.unknown());
   }
 
-  /** Gitea cannot hide a comment, so its text is wrapped. */
   async fold(repo: string, id: number) {
     const path = repoPath(repo, 'issues', 'comments', id);
-    const { body } = await this.client.get(path, z.object({ body: z.string() }));
-    if (body.endsWith(FOLD_MARK)) return;
-    await this.client.change('PATCH', path, {
-      body: `${folded('Outdated', body)}\n\n${FOLD_MARK}`,
-    });
+    const comment = await this.client.get(path, z.object({ body: z.string() }));
+    const body = foldedBody(comment.body);
+    if (body !== null) await this.client.change('PATCH', path, { body });
   }
 
   async merge({ repo, number, headSha }: PullHead, method: MergeMethod | null) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { MergeMethod } from '#core/command';
-import { folded } from '#core/comment/markdown';
 import { sameUser } from '#core/same-user';
+import { foldedBody } from '../common/fold.js';
 import { checkName, checkSha } from '../common/names.js';
 import { withId } from '../common/replies.js';
 import { ForgeRefusedError } from '../forge.js';
@@ -13,7 +13,6 @@ import { checkProject } from './names.js';
 import { getMergeState, getProject, UNSETTLED } from './reads.js';
 import { noteReply, userReply } from './replies.js';
 
-const FOLD_MARK = '<!-- planlock:folded -->';
 /** One flag names the reaction for every forge. */
 const EMOJI = new Map(
   Object.entries({ '+1': 'thumbsup', '-1': 'thumbsdown', laugh: 'laughing', hooray: 'tada' }),
@@ -36,13 +35,13 @@ export class GitlabActions implements PullActions {
     await this.client.call('a reaction', withId, (api) => api.emoji.award(repo, number, id, name));
   }
 
-  /** GitLab cannot hide a note, so its text is wrapped. */
   async fold(repo: string, id: number, number: number) {
     const note = await this.client.call('a note', noteReply, (api) =>
       api.notes.show(checkProject(repo), number, id),
     );
-    if (note.body.endsWith(FOLD_MARK)) return;
-    const body = withoutQuickActions(`${folded('Outdated', note.body)}\n\n${FOLD_MARK}`);
+    const text = foldedBody(note.body);
+    if (text === null) return;
+    const body = withoutQuickActions(text);
     await this.client.call('a note', withId, (api) => api.notes.edit(repo, number, id, { body }));
   }
 
