@@ -1,5 +1,3 @@
-import { useDebouncedValue } from '@mantine/hooks';
-import { useState } from 'react';
 import { Link } from 'react-router';
 import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
@@ -11,6 +9,7 @@ import { Paged } from '../ui/paged';
 import { Prose } from '../ui/prose';
 import { SearchInput } from '../ui/search-input';
 import { Time } from '../ui/time';
+import { useSearch } from '../ui/use-search';
 import { CheckTags } from './check-tags';
 import type { DriftProject } from './types';
 import { watchedName } from './words';
@@ -19,8 +18,7 @@ const NOTHING_WATCHED =
   'No project is checked for drift. Give a rule in the server’s `repos.yaml` a `drift` schedule, and its projects appear here.';
 
 export function DriftPage() {
-  const [text, setText] = useState('');
-  const search = useDebouncedValue(text.trim(), 200)[0] || undefined;
+  const { text, setText, search } = useSearch();
   const query = usePaged(
     ['drift-projects', search],
     (cursor) => unwrap(api.GET('/drift/projects', { params: { query: { search, cursor } } })),

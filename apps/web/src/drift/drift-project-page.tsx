@@ -1,11 +1,11 @@
 import { Button } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { ExternalLink } from 'lucide-react';
 import { Link, useSearchParams } from 'react-router';
 import { api, byId, unwrap } from '../api/client';
 import { POLL, refreshAll } from '../api/query-client';
-import { driftPath, webUrl } from '../text/paths';
+import { driftPath } from '../text/paths';
 import { Card, Empty } from '../ui/card';
+import { OutsideLink } from '../ui/links';
 import { LoadedPage } from '../ui/loaded';
 import { ErrorNotice, Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
@@ -42,7 +42,7 @@ export function DriftProjectPage() {
               status={<CheckTags check={pending ?? latest} />}
               actions={
                 <>
-                  <IssueLink url={watched.issueUrl} />
+                  <OutsideLink url={watched.issueUrl} label="Open issue" />
                   {watched.canCheck && (
                     <Button
                       size="xs"
@@ -83,22 +83,5 @@ export function DriftProjectPage() {
         );
       }}
     </LoadedPage>
-  );
-}
-
-function IssueLink({ url }: { url: string | null }) {
-  const href = url && webUrl(url);
-  if (!href) return null;
-  return (
-    <Button
-      component="a"
-      href={href}
-      rel="noreferrer"
-      size="xs"
-      variant="default"
-      rightSection={<ExternalLink size={13} />}
-    >
-      Open issue
-    </Button>
   );
 }

@@ -1,6 +1,4 @@
-import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
 import { api, unwrap } from '../api/client';
 import type { Graph } from '../api/types';
 import { number, plural } from '../text/format';
@@ -9,11 +7,11 @@ import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
 import { SearchInput } from '../ui/search-input';
 import { ChangeSign } from '../ui/tag';
+import { useSearch } from '../ui/use-search';
 import './graph.css';
 
 export function Dependencies({ planId: id }: { planId: string }) {
-  const [text, setText] = useState('');
-  const around = useDebouncedValue(text.trim(), 200)[0] || undefined;
+  const { text, setText, search: around } = useSearch();
   const query = useQuery({
     queryKey: ['graph', id, around],
     queryFn: () =>

@@ -1,7 +1,7 @@
 import { api, byId, unwrap } from '../api/client';
 import type { ActionState } from '../api/use-action';
-import { UNRESOLVED } from '../projects/use-project';
 import { useRecovery } from '../runs/use-recovery';
+import { UNRESOLVED } from '../text/unresolved';
 import { ConfirmButton } from '../ui/confirm-button';
 
 /** `runId` is the unresolved apply, or a recovery that came after it. */

@@ -1,5 +1,4 @@
 import { Button } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
 import { useState } from 'react';
 import { api, unwrap } from '../api/client';
 import type { ChangeAction, Plan } from '../api/types';
@@ -8,6 +7,7 @@ import { CHANGES } from '../text/changes';
 import { number } from '../text/format';
 import { Paged } from '../ui/paged';
 import { SearchInput } from '../ui/search-input';
+import { useSearch } from '../ui/use-search';
 import { AttributeTable } from './attribute-table';
 import { DefaultTags } from './default-tags';
 import { groupResources, type ActionGroup } from './group-resources';
@@ -17,10 +17,9 @@ import { Resource } from './resource';
 const FEW = 8;
 
 export function Resources({ plan: { id, resourceCounts } }: { plan: Plan }) {
-  const [text, setText] = useState('');
   const [action, setAction] = useState<ChangeAction>();
   const [expanded, setExpanded] = useState<boolean>();
-  const search = useDebouncedValue(text.trim(), 200)[0] || undefined;
+  const { text, setText, search } = useSearch();
   const defaultTags = search ? undefined : 'fold';
   const query = usePaged(['resources', id, action, search], (cursor) =>
     unwrap(

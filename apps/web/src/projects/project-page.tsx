@@ -1,7 +1,11 @@
+import { useQuery } from '@tanstack/react-query';
 import { Link } from 'react-router';
+import { api, byId, unwrap } from '../api/client';
+import { POLL } from '../api/query-client';
 import { PlanHistory } from '../plans/plan-history';
 import { projectName } from '../text/format';
 import { runPath } from '../text/paths';
+import { UNRESOLVED } from '../text/unresolved';
 import { PullLink } from '../ui/links';
 import { LoadedPage } from '../ui/loaded';
 import { Notice } from '../ui/notice';
@@ -9,10 +13,14 @@ import { PageHeader } from '../ui/page-header';
 import { useRouteId } from '../ui/use-route-id';
 import { ApplyHistory } from './apply-history';
 import { ManagedState } from './managed-state';
-import { UNRESOLVED, useProject } from './use-project';
 
 export function ProjectPage() {
-  const query = useProject(useRouteId());
+  const id = useRouteId();
+  const query = useQuery({
+    queryKey: ['project', id],
+    queryFn: () => unwrap(api.GET('/projects/{id}', byId(id))),
+    refetchInterval: POLL.page,
+  });
   return (
     <LoadedPage query={query} what="the project">
       {(project) => (

@@ -1,5 +1,3 @@
-import { useDebouncedValue } from '@mantine/hooks';
-import { useState } from 'react';
 import { Link } from 'react-router';
 import { api, unwrap } from '../api/client';
 import { POLL } from '../api/query-client';
@@ -8,16 +6,16 @@ import { usePaged } from '../api/use-paged';
 import { projectName, pullName, repoName } from '../text/format';
 import { projectPath } from '../text/paths';
 import { applyStatus } from '../text/statuses';
+import { UNRESOLVED } from '../text/unresolved';
 import { PageHeader } from '../ui/page-header';
 import { Paged } from '../ui/paged';
 import { SearchInput } from '../ui/search-input';
 import { Tag } from '../ui/tag';
 import { Time } from '../ui/time';
-import { UNRESOLVED } from './use-project';
+import { useSearch } from '../ui/use-search';
 
 export function ProjectsPage() {
-  const [text, setText] = useState('');
-  const search = useDebouncedValue(text.trim(), 200)[0] || undefined;
+  const { text, setText, search } = useSearch();
   const query = usePaged(
     ['projects', search],
     (cursor) => unwrap(api.GET('/projects', { params: { query: { search, cursor } } })),

@@ -21,8 +21,12 @@ export function pullCrumb(pull: PullRef) {
 }
 
 export function ForgeLink({ pull }: { pull: PullRef }) {
-  const href = webUrl(pull.url);
-  if (!href || isFix(pull)) return null;
+  return !isFix(pull) && <OutsideLink url={pull.url} label="Open pull request" />;
+}
+
+export function OutsideLink({ url, label }: { url: string | null; label: string }) {
+  const href = url && webUrl(url);
+  if (!href) return null;
   return (
     <Button
       component="a"
@@ -32,7 +36,7 @@ export function ForgeLink({ pull }: { pull: PullRef }) {
       variant="default"
       rightSection={<ExternalLink size={13} />}
     >
-      Open pull request
+      {label}
     </Button>
   );
 }

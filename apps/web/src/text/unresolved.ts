@@ -1,7 +1,3 @@
-import { useQuery } from '@tanstack/react-query';
-import { api, byId, unwrap } from '../api/client';
-import { POLL } from '../api/query-client';
-
 export const UNRESOLVED = {
   'outcome-unknown': {
     label: 'Outcome unknown',
@@ -13,11 +9,3 @@ export const UNRESOLVED = {
     advice: 'An apply could not save its state. Push the copy that Planlock kept.',
   },
 };
-
-export function useProject(id: string) {
-  return useQuery({
-    queryKey: ['project', id],
-    queryFn: () => unwrap(api.GET('/projects/{id}', byId(id))),
-    refetchInterval: POLL.page,
-  });
-}
