@@ -3,7 +3,6 @@ import { useLocation } from 'react-router';
 import { consoleUrl } from '../api/client';
 import type { Session } from '../api/types';
 import logo from '../shell/logo.svg';
-import { Notice } from '../ui/notice';
 import { usePageTitle } from '../ui/page-header';
 import { PasswordForm } from './password-form';
 import { SetUpHelp } from './set-up-help';
@@ -11,10 +10,7 @@ import './sign-in.css';
 
 export function SignInPage({ methods }: { methods: Session['signInMethods'] }) {
   const { pathname, search } = useLocation();
-  const query = new URLSearchParams(search);
-  const error = query.get('error');
-  query.delete('error');
-  const next = query.size > 0 ? `${pathname}?${query.toString()}` : pathname;
+  const next = pathname + search;
   const title = methods.length > 0 ? 'Sign in to Planlock' : 'Set up sign-in';
   usePageTitle(methods.length > 0 ? 'Sign in' : title);
 
@@ -22,11 +18,6 @@ export function SignInPage({ methods }: { methods: Session['signInMethods'] }) {
     <main className="sign-in card stack" data-wide={methods.length === 0 || undefined}>
       <img src={logo} alt="" width={44} height={44} />
       <h1>{title}</h1>
-      {error && (
-        <Notice tone="bad" title="Sign-in failed" role="alert">
-          {error}
-        </Notice>
-      )}
       {methods.length === 0 ? (
         <SetUpHelp />
       ) : (
