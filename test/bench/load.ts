@@ -1,15 +1,15 @@
 // Webhooks under load, memory, and growth with the number of projects. It reads /proc, so needs Linux.
-import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
 import { ask, planned } from '../support/e2e/conversation.js';
 import { applied } from '../support/e2e/gate.js';
 import { PlanlockProcess, type ServerOptions } from '../support/e2e/planlock-process.js';
 import { valueProject } from '../support/e2e/terraform.js';
-import { forward } from '../support/forge/forward.js';
 import { startGithubRig } from '../support/forge/index.js';
 import { projectFiles, ScriptedRuns } from '../support/scripted-runs.js';
 import { timed } from './measure.js';
@@ -51,25 +51,15 @@ it('webhooks', async () => {
   const stored = () => database.prepare('SELECT COUNT(*) FROM inbox').pluck().get() as number;
   const before = stored();
 
-  const started = performance.now();
-  const replies = [];
-  for (let index = 0; index < perSecond * seconds; index++) {
-    // Timed from when it was due, so that a server which falls behind cannot slow the sender.
-    const due = started + (index * 1000) / perSecond;
-    await sleep(due - performance.now());
-    const { headers, payload } = samples[index % samples.length];
-    const body = Buffer.from(JSON.stringify({ ...payload, sequence: index }));
-    const signature = createHmac('sha256', rig.settings.webhookSecret).update(body).digest('hex');
-    const signed = { ...headers, 'x-hub-signature-256': `sha256=${signature}` };
-    const reply = forward(`${server.url}/events`, 'POST', signed, body);
-    replies.push(reply.then(({ status }) => ({ status, ms: performance.now() - due })));
-  }
-  const answers = await Promise.all(replies);
+  const url = `${server.url}/events`;
+  const workerData = { url, secret: rig.settings.webhookSecret, samples, perSecond, seconds };
+  const sender = new Worker(new URL('send-webhooks.js', import.meta.url), { workerData });
+  const [answers] = await once(sender, 'message');
 
   const times = answers.map(({ ms }) => ms).toSorted((a, b) => a - b);
   const at = (share: number) => Math.round(times[Math.ceil(times.length * share) - 1]);
   console.table({ webhooks: { 'p50, ms': at(0.5), 'p99, ms': at(0.99), 'most, ms': at(1) } });
-  expect(answers.filter(({ status }) => status >= 300)).toEqual([]);
+  expect(answers.filter(({ status }) => status !== 200)).toEqual([]);
   expect(stored() - before).toBe(answers.length);
   database.close();
 });
@@ -130,7 +120,7 @@ it('growth from 200 to 2,000 projects', async () => {
       await rig.webhooks.release();
       while (plan.size < count) await sleep(2);
     });
-    await runs.work('plan');
+    const results = await timed(() => runs.work('plan'));
     await pull.approve();
     await runs.pass();
     const gate = await timed(async () => {
@@ -142,6 +132,7 @@ it('growth from 200 to 2,000 projects', async () => {
     expect(runs.specs).toHaveLength(count);
     readings[count] = {
       'discovery, ms': Math.round(discovery),
+      'all claims and results, ms': Math.round(results),
       'gate for all, ms': Math.round(gate),
       'one claim, ms': Math.round(claim),
     };

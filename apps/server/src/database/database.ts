@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { DataSource, EntityManager } from 'typeorm';
 import { asOutage, takeTurn } from './postgres.js';
 
@@ -83,7 +84,8 @@ export class Database {
   /** SQLite has one connection, on which overlapping transactions silently lose writes. */
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.tail.then(work);
-    this.tail = result.catch(() => undefined);
+    // Its driver never waits, so a line of transactions would keep every request from being read.
+    this.tail = result.catch(() => undefined).then(() => nextTurn());
     return result;
   }
 }

@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { pino } from 'pino';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { loadStorageSettings } from '#config/load-settings';
 import { UnavailableError } from '#core/errors';
 import { scratchDir } from '../../../../test/support/scratch-dir.js';
@@ -38,10 +38,30 @@ async function startOutbox() {
     world.now += ms;
     return dispatcher.settled();
   };
-  return { world, database, outbox, say, pass };
+  return { world, database, dispatcher, outbox, say, pass };
 }
 
 describe('the outbox', () => {
+  it('delivers one message at a time during a flood of webhooks, and loses none', async () => {
+    const { world, database, dispatcher, say, pass } = await startOutbox();
+    vi.spyOn(dispatcher.flood, 'isOn', 'get').mockReturnValue(true);
+    await database.transaction(async (tx) => {
+      for (const number of [1, 2, 3]) await say(tx, number, `to ${number}`);
+    });
+    const transaction = database.transaction.bind(database);
+    const claims = [];
+    vi.spyOn(database, 'transaction').mockImplementation(async (work) => {
+      const result = await transaction(work);
+      if (Array.isArray(result) && result.length > 0) claims.push(result.length);
+      return result;
+    });
+
+    await pass(0);
+
+    expect(claims).toEqual([1, 1, 1]);
+    expect(world.delivered).toEqual(['to 1', 'to 2', 'to 3']);
+  });
+
   it("waits out a rate limit in order, holding up neither other pulls nor the pull's own work", async () => {
     const { world, database, outbox, say, pass } = await startOutbox();
     world.failures.set('first', new UnavailableError('Slow down', 30_000));

@@ -3,6 +3,7 @@ import { messageOf, UnavailableError } from '#core/errors';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { claimDue, keepClaimed, tendClaims, whileClaimed } from './claims.js';
+import { Flood } from './flood.js';
 import { TOPICS, type Handler, type Topic } from './messages.js';
 import { OutboxMessage } from './outbox-message.entity.js';
 import { planRetry } from './retry-policy.js';
@@ -13,6 +14,8 @@ const POLL_MS = 250;
 /** Delivers each outbox message at least once, by whichever server claims it. */
 @Injectable()
 export class Dispatcher {
+  /** During one, only the poll starts deliveries, and one at a time. */
+  readonly flood = new Flood();
   private readonly handlers: { [T in Topic]?: Handler<T> } = {};
   private readonly deliveries = new Map<OutboxMessage, Promise<void>>();
   private timer: NodeJS.Timeout | null = null;
@@ -38,23 +41,19 @@ export class Dispatcher {
     await this.database.transaction((tx) =>
       tx.update(OutboxMessage, { parked: true }, { notBefore: 0 }),
     );
-    this.timer = setInterval(() => this.wake(), POLL_MS);
+    this.timer = setInterval(() => this.startPass(), POLL_MS);
     this.wake();
   }
 
   wake(): void {
-    if (!this.timer || this.passIsWaiting) return;
-    this.passIsWaiting = true;
-    this.pass = this.pass
-      .then(() => this.deliverDue())
-      .catch((error: unknown) => this.report(error, 'Outbox pass failed'));
+    if (!this.flood.isOn) this.startPass();
   }
 
   /** Resolves when nothing is being delivered and nothing is due. */
   async settled(): Promise<void> {
     do {
       await Promise.all(this.deliveries.values());
-      this.wake();
+      this.startPass();
       await this.pass;
     } while (this.deliveries.size > 0);
   }
@@ -66,13 +65,21 @@ export class Dispatcher {
     await Promise.all(this.deliveries.values());
   }
 
+  private startPass(): void {
+    if (!this.timer || this.passIsWaiting) return;
+    this.passIsWaiting = true;
+    this.pass = this.pass
+      .then(() => this.deliverDue())
+      .catch((error: unknown) => this.report(error, 'Outbox pass failed'));
+  }
+
   private async deliverDue(): Promise<void> {
     this.passIsWaiting = false;
     if (!this.timer) return;
     const claimed = await this.database.transaction(async (tx) => {
       const held = [...this.deliveries.keys()].map(({ id }) => id);
       await tendClaims(tx, { held, judgeSilence: this.notePass() }, this.runtime);
-      const room = CONCURRENCY - held.length;
+      const room = Math.min(CONCURRENCY - held.length, this.flood.isOn ? 1 : Infinity);
       return room > 0 ? claimDue(tx, room, this.runtime) : [];
     });
     for (const message of claimed) {

@@ -6,7 +6,9 @@ import { grammarOptions } from '../commands/grammar-options.js';
 import { proposalIdOf } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
+import { GroupCommit } from '../database/group-commit.js';
 import { Inbox } from '../inbox/inbox.js';
+import { Dispatcher } from '../outbox/dispatcher.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Proposals } from '../proposals/proposals.js';
 import { NO_PULL } from '../proposals/push.entity.js';
@@ -16,6 +18,8 @@ import { Repositories } from '../repositories/repositories.js';
 
 /** A forge may send the webhook a moment before its queue shows the commit. */
 const QUEUE_LAG_MS = 5000;
+/** Node accepts one connection in a turn of its loop, so a commit in every turn would cap the rate. */
+const GATHER_MS = 10;
 
 export interface Receipt {
   outcome: 'accepted' | 'ignored' | 'invalid' | 'forbidden';
@@ -25,15 +29,20 @@ export interface Receipt {
 /** Verifies and stores a webhook. Everything else happens after it is answered. */
 @Injectable()
 export class WebhookReceiver {
+  private readonly commits: GroupCommit;
+
   constructor(
-    private readonly database: Database,
+    database: Database,
     private readonly repositories: Repositories,
     private readonly inbox: Inbox,
     private readonly outbox: Outbox,
+    private readonly dispatcher: Dispatcher,
     private readonly proposals: Proposals,
     private readonly pushers: Pushers,
     @InjectRuntime() private readonly runtime: Runtime,
-  ) {}
+  ) {
+    this.commits = new GroupCommit(database);
+  }
 
   async receive(request: WebhookRequest): Promise<Receipt> {
     for (const forge of this.repositories.forges) {
@@ -71,10 +80,13 @@ export class WebhookReceiver {
     if (!this.repositories.find(repoId)) {
       return this.refuse('forbidden', `${repoId} is not allowed. Add it to --repo-allowlist.`);
     }
-    await this.database.transaction(async (tx) => {
+    const { flood } = this.dispatcher;
+    flood.note();
+    const keep = async (tx: Transaction) => {
       await this.repositories.remember(tx, repoId);
       await this.store(tx, forge, repoId, event, id);
-    });
+    };
+    await this.commits.add(keep, flood.isOn ? GATHER_MS : 0);
     return { outcome: 'accepted', message: 'Accepted.' };
   }
 
