@@ -42,11 +42,9 @@ export async function findTurn(tx: Transaction, question: Question) {
   } = question;
   // Most projects stand in no order, and a pull may have hundreds.
   const isUnordered = !destroys(plan) && survey.placement.of(plan, plan).upstream.size === 0;
-  if (isUnordered && batchId === undefined) return { pendingDependencies: [] };
-  const members = await question.members();
-  const before = findPredecessors(survey, members, { project: plan, plan });
-  const groups =
-    batchId === undefined ? [] : await findEarlierGroups(tx, survey, members, { plan, batchId });
+  const groups = batchId === undefined ? [] : await findEarlierGroups(tx, question, batchId);
+  if (isUnordered) return { pendingDependencies: [], outOfTurn: groups };
+  const before = findPredecessors(survey, await question.members(), { project: plan, plan });
   if (!destroys(plan))
     return { pendingDependencies: before.map(({ placed }) => placed.name), outOfTurn: groups };
   // Applying a dependant does not outdate this plan, so one command can do both. The claim checks again.
@@ -59,24 +57,22 @@ export async function findTurn(tx: Transaction, question: Question) {
 /** At a claim: what the same command has left undone in earlier execution order groups. */
 async function findEarlierGroups(
   tx: Transaction,
-  survey: Survey,
-  members: Member[],
-  { plan, batchId }: { plan: Plan; batchId: string },
+  { survey, members, plan }: Question,
+  batchId: string,
 ): Promise<OrderBlocker[]> {
   const { refusals } = await tx.findOneByOrFail(Batch, { id: batchId });
+  const { abortOnExecutionOrderFail } = survey.found.checkout;
+  if (refusals.length === 0 && !abortOnExecutionOrderFail) return [];
   const runs = await tx.findBy(Run, { batchId, status: In(['finished', 'lost', 'withdrawn']) });
-  if (refusals.length + runs.length === 0) return [];
-  const left = members.flatMap((member) => {
+  const ended = new Set(runs.map(({ planId }) => planId));
+  const left = (await members()).flatMap((member) => {
     const refusal = refusals.find(({ project }) =>
       matchesSelector(member.project, { exactly: project }),
     );
-    const failed =
-      runs.some(({ planId }) => planId === member.plan?.id) &&
-      member.plan?.apply?.outcome !== 'applied';
+    const failed = ended.has(member.plan?.id ?? '') && member.plan?.apply?.outcome !== 'applied';
     if (!refusal && !failed) return [];
     const waiting = refusal?.blockers.some(({ kind }) => WAITS.has(kind)) ?? false;
     return { placed: survey.placement.of(member.project, member.plan), waiting };
   });
-  const { abortOnExecutionOrderFail } = survey.found.checkout;
   return findGroupBlockers(survey.placement.of(plan, plan), left, abortOnExecutionOrderFail);
 }

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { IsNull, Not } from 'typeorm';
 import { resolveHooks } from '#config/resolve-hooks';
 import { digestOf } from '#core/digest';
 import type { StateLocation } from '#core/run-gateway';
 import { SYSTEM } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
-import type { PullAddress } from '../common/pull-address.js';
+import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { bundleOf, planSubject, stands } from '../plans/plan-rules.js';
@@ -77,6 +78,9 @@ export class Removals {
 
   /** After a plan has ended. Only `init` can tell that two directories use one state. */
   async recogniseMoves(tx: Transaction, pull: PullAddress): Promise<void> {
+    const removal = { proposalId: proposalIdOf(pull), removal: Not(IsNull()) };
+    // Few pulls delete a directory, and reading every plan after every plan is quadratic.
+    if (!(await tx.existsBy(Plan, removal))) return;
     const plans = (await this.proposals.members(tx, pull)).flatMap(({ plan }) =>
       plan && stands(plan) ? plan : [],
     );

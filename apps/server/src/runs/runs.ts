@@ -90,8 +90,10 @@ export class Runs {
     await tx.update(Run, run.id, { status, endedAt: this.runtime.now() });
     if (run.number === NO_PULL) return;
     const [next] = await this.unfinishedOf(tx, run.batchId, 1);
+    // A plan shows as in progress until its whole batch is reported, and each look reads every plan.
+    const changesNoStatus = next && run.phase === 'plan' && status === 'finished';
     // Before the report, so that a close waiting behind this run cannot get in between.
-    await this.outbox.refreshStatuses(tx, run);
+    if (!changesNoStatus) await this.outbox.refreshStatuses(tx, run);
     // A result that arrives late has not been told yet.
     await tx.update(Batch, run.batchId, { resultCommentId: null });
     if (!next) await this.outbox.reportBatch(tx, run.proposalId, run.batchId);

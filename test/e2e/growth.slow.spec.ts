@@ -1,0 +1,44 @@
+import Sqlite from 'better-sqlite3';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { startGithubRig } from '../support/forge/index.js';
+import { projectFiles, ScriptedRuns } from '../support/scripted-runs.js';
+
+const statements = Object.getPrototypeOf(new Sqlite(':memory:').prepare('SELECT 1'));
+
+async function rowsReadBy(work) {
+  const all = vi.spyOn(statements, 'all');
+  await work();
+  const rows = all.mock.results.reduce((sum, { value }) => sum + value.length, 0);
+  all.mockRestore();
+  return rows;
+}
+
+async function rowsFor(rig, projects) {
+  const repo = await rig.createRepo();
+  const runs = await ScriptedRuns.start(rig, repo);
+  rig.webhooks.hold();
+  const pull = await repo.openPull({ files: projectFiles(projects) });
+  const discovery = await rowsReadBy(() => rig.webhooks.release().then(() => runs.pass()));
+  const plans = await rowsReadBy(() => runs.work('plan'));
+  await pull.approve();
+  await runs.pass();
+  const gate = await rowsReadBy(() => pull.comment('atlantis apply').then(() => runs.pass()));
+  const [first] = runs.server.queue.offered.apply;
+  const claim = await rowsReadBy(async () =>
+    expect(await runs.server.gateway.claim(first, 'apply')).not.toBeNull(),
+  );
+  expect(runs.specs).toHaveLength(projects);
+  return { discovery, plans, gate, claim };
+}
+
+it('reads no more for each project of a large pull than of a small one', async () => {
+  const rig = await startGithubRig();
+  onTestFinished(() => rig.stop());
+
+  const small = await rowsFor(rig, 15);
+  const large = await rowsFor(rig, 90);
+
+  for (const step of ['discovery', 'plans', 'gate'])
+    expect(large[step] / 90, `the rows of ${step}`).toBeLessThan((small[step] / 15) * 1.25);
+  expect(large.claim).toBeLessThan(90);
+});
