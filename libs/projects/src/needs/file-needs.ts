@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { blocks, expressions, literalOf, parseHcl } from '../hcl-syntax.js';
+import { entriesOf, stringsOf, valuesOf } from '../json-syntax.js';
 
 /** What one configuration file needs from outside. */
 export interface FileNeeds {
@@ -74,20 +75,6 @@ function describeHcl(root: Node): FileNeeds {
 export async function readHclNeeds(text: string): Promise<FileNeeds> {
   return (await parseHcl(text, describeHcl)) ?? UNKNOWN_NEEDS;
 }
-
-/** In the JSON syntax a list of objects may stand for one object, and `//` is a comment. */
-function entriesOf(parents: unknown[]): [string, unknown][] {
-  return parents
-    .flat()
-    .flatMap((parent) => (typeof parent === 'object' && parent ? Object.entries(parent) : []))
-    .filter(([key]) => key !== '//');
-}
-
-const valuesOf = (parents: unknown[], name?: string) =>
-  entriesOf(parents).flatMap(([key, value]) => (name === undefined || key === name ? [value] : []));
-
-const stringsOf = (parents: unknown[], name: string) =>
-  valuesOf(parents, name).filter((value) => typeof value === 'string');
 
 export function readJsonNeeds(text: string): FileNeeds {
   let root: unknown[];

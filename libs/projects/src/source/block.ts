@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { digestOf } from '#core/digest';
 import { blocks, expressions, literalOf } from '../hcl-syntax.js';
+import { entriesOf, valuesOf } from '../json-syntax.js';
 
 /** A block of configuration, whichever of the two syntaxes it is written in. */
 export interface Block {
@@ -55,36 +56,26 @@ function tokensOf(root: Node): string[] {
   return tokens;
 }
 
-/** A list of objects may stand wherever one object may, and `//` names a comment. */
-function membersOf(json: unknown): [string, unknown][] {
-  return [json]
-    .flat()
-    .flatMap((one) => (typeof one === 'object' && one ? Object.entries(one) : []))
-    .filter(([name]) => name !== '//');
-}
-
 const jsonText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
 
 export function jsonBlock(json: unknown, labels: string[] = []): Block {
-  const valuesOf = (wanted: string) =>
-    membersOf(json).flatMap(([name, value]) => (name === wanted ? [value] : []));
   return {
     labels,
     blocks: (type, labelCount = 0) =>
-      valuesOf(type).flatMap((one) => labelled(one, labelCount, [])),
-    text: (attribute) => valuesOf(attribute).map(jsonText)[0],
+      valuesOf([json], type).flatMap((one) => labelled(one, labelCount, [])),
+    text: (attribute) => valuesOf([json], attribute).map(jsonText)[0],
     entries: () =>
-      membersOf(json).map(([name, value]) => [
+      entriesOf([json]).map(([name, value]) => [
         name,
         typeof value === 'string'
           ? value
-          : Object.fromEntries(membersOf(value).map(([key, one]) => [key, jsonText(one)])),
+          : Object.fromEntries(entriesOf([value]).map(([key, one]) => [key, jsonText(one)])),
       ]),
-    digest: () => digestOf(Object.fromEntries(membersOf(json))),
+    digest: () => digestOf(Object.fromEntries(entriesOf([json]))),
   };
 }
 
 function labelled(json: unknown, count: number, labels: string[]): Block[] {
   if (labels.length === count) return [json].flat().map((body) => jsonBlock(body, labels));
-  return membersOf(json).flatMap(([label, inner]) => labelled(inner, count, [...labels, label]));
+  return entriesOf([json]).flatMap(([label, inner]) => labelled(inner, count, [...labels, label]));
 }
