@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { EngineName } from '#core/workflow';
-import { isEngineFile } from '../config-file.js';
 import { configReader } from '../config-reader.js';
+import { engineFilesIn } from '../engine-files.js';
 import type { Layout } from '../layout.js';
 import type { LinkedTree } from '../linked-tree.js';
 import { parentOf, ROOT } from '../paths.js';
@@ -60,8 +60,7 @@ export async function findEngineNeeds(
   { tree, modules }: Layout,
   dir: string,
 ): Promise<EngineNeeds> {
-  const filesIn = (one: string) => [...tree.files.under(one, () => true)].filter(isEngineFile);
-  const paths = [...modules.reachedFrom(dir).dirs].map(filesIn);
+  const paths = [...modules.reachedFrom(dir).dirs].map((one) => engineFilesIn(tree, one));
   const files = await readNeeds(tree, paths.flat());
   const byModule = paths.map((own) => new Map(own.map((p) => [p, files.get(p) ?? UNKNOWN_NEEDS])));
   const needOf = async (engine: EngineName) => ({

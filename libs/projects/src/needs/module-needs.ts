@@ -1,5 +1,6 @@
 import { DEFAULT_REGISTRY } from '#core/engine-releases';
 import type { EngineName } from '#core/workflow';
+import { inLoadOrder, isOverride } from '../engine-files.js';
 import type { FileNeeds } from './file-needs.js';
 
 export interface ModuleNeeds {
@@ -8,14 +9,6 @@ export interface ModuleNeeds {
   providers: { address: string; constraint: string }[];
   modules: FileNeeds['modules'];
   isReadable: boolean;
-}
-
-const isOverride = (path: string) => /(?:^|[/_])override\.(?:tf|tofu)(?:\.json)?$/.test(path);
-
-/** Terraform reads no `.tofu` file; for OpenTofu one takes the place of its `.tf` twin. */
-function isReadBy(engine: EngineName, path: string, files: Map<string, FileNeeds>): boolean {
-  if (/\.tofu(?:\.json)?$/.test(path)) return engine === 'opentofu';
-  return engine === 'terraform' || !files.has(path.replace(/\.tf(?=(?:\.json)?$)/, '.tofu'));
 }
 
 function addressOf(source: string, engine: EngineName): string {
@@ -27,7 +20,7 @@ function addressOf(source: string, engine: EngineName): string {
 
 /** `files` are those of one directory, by path. */
 export function moduleNeeds(files: Map<string, FileNeeds>, engine: EngineName): ModuleNeeds {
-  const paths = [...files.keys()].filter((path) => isReadBy(engine, path, files)).toSorted();
+  const paths = inLoadOrder([...files.keys()], engine);
   const read = (chosen: string[]) => chosen.flatMap((path) => files.get(path) ?? []);
   const primary = read(paths.filter((path) => !isOverride(path)));
   const overrides = read(paths.filter(isOverride));

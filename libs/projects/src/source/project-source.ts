@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { EngineName } from '#core/workflow';
-import { isEngineFile, isLocalSource } from '../config-file.js';
+import { isLocalSource } from '../config-file.js';
+import { engineFilesIn, inLoadOrder } from '../engine-files.js';
 import type { LinkedTree } from '../linked-tree.js';
 import { joinInside } from '../paths.js';
 import { type Declarations, readDeclarations } from './declarations.js';
@@ -21,10 +22,6 @@ export interface ProjectSource {
   moves: Map<string, string>;
   /** Versions by source; null without a lock file. */
   locked: Map<string, string> | null;
-}
-
-export function engineFilesIn(tree: LinkedTree, dir: string): string[] {
-  return [...tree.files.under(dir, () => true)].filter(isEngineFile);
 }
 
 /** Null if there is no configuration in `dir`. */
@@ -78,20 +75,6 @@ function addModule(source: ProjectSource, scope: string, files: Map<string, Decl
     for (const call of file.modules) calls.set(call.name, { ...calls.get(call.name), ...call });
   }
   return calls;
-}
-
-/** Terraform passes over `x.tofu`, and OpenTofu reads it in place of `x.tf`. Overrides come last. */
-function inLoadOrder(paths: string[], engine: EngineName): string[] {
-  const tofuFiles = paths.filter((path) => /\.tofu(\.json)?$/.test(path));
-  const unread = new Set(
-    engine === 'terraform'
-      ? tofuFiles
-      : tofuFiles.map((path) => path.replace(/\.tofu(\.json)?$/, '.tf$1')),
-  );
-  const isOverride = (path: string) => Number(/(^|[/_])override\.(tf|tofu)(\.json)?$/.test(path));
-  return paths
-    .filter((path) => !unread.has(path))
-    .toSorted((a, b) => isOverride(a) - isOverride(b) || (a < b ? -1 : 1));
 }
 
 async function readLockFile(tree: LinkedTree, path: string): Promise<ProjectSource['locked']> {

@@ -1,11 +1,12 @@
 import type { SourceChanges } from '#core/source-changes';
 import type { SourceTree } from '#core/source-tree';
 import type { EngineName } from '#core/workflow';
+import { engineFilesIn } from '../engine-files.js';
 import { LinkedTree } from '../linked-tree.js';
 import { parentOf, ROOT } from '../paths.js';
 import { findCommittedFiles } from './committed-files.js';
 import { compareSources } from './compare-sources.js';
-import { engineFilesIn, readProjectSource } from './project-source.js';
+import { readProjectSource } from './project-source.js';
 
 /** A pull's two trees. Asking about a project reads only the files of that project and its modules. */
 export class PullSource {
