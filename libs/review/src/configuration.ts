@@ -1,4 +1,4 @@
-import { isTree, memberOf, type PlanJson } from './plan-json.js';
+import { entriesOf, isTree, memberOf, type PlanJson } from './plan-json.js';
 
 const KEY = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
 const EVERY_KEY = new RegExp(KEY, 'g');
@@ -134,8 +134,4 @@ function isExpression(json: unknown): boolean {
 
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
-}
-
-function entriesOf(value: unknown): [string, unknown][] {
-  return isTree(value) ? Object.entries(value) : [];
 }

@@ -100,3 +100,7 @@ export function isTree(value: unknown): value is Record<string, unknown> {
 export function memberOf(value: unknown, key: string | number): unknown {
   return isTree(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
+
+export function entriesOf(value: unknown): [string, unknown][] {
+  return isTree(value) ? Object.entries(value) : [];
+}

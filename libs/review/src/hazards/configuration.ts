@@ -1,4 +1,4 @@
-import { isTree, memberOf, type PlanJson } from '../plan-json.js';
+import { entriesOf, memberOf, type PlanJson } from '../plan-json.js';
 
 /** The blocks of all modules, by their addresses, which have no keys. */
 export interface Configuration {
@@ -20,8 +20,4 @@ export function configurationOf(plan: PlanJson | null): Configuration {
   };
   visit(plan?.configuration.root_module, '');
   return found;
-}
-
-export function entriesOf(value: unknown): [string, unknown][] {
-  return isTree(value) ? Object.entries(value) : [];
 }

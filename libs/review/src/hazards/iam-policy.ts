@@ -1,6 +1,5 @@
-import { isTree, memberOf } from '../plan-json.js';
+import { entriesOf, isTree, memberOf } from '../plan-json.js';
 import { openJson } from './canonical.js';
-import { entriesOf } from './configuration.js';
 import type { Place } from './place.js';
 
 export type Part = 'action' | 'resource' | 'principal';

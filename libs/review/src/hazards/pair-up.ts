@@ -1,9 +1,8 @@
 import { blockOf } from '../configuration.js';
-import { memberOf, type ResourceChangeJson as Resource } from '../plan-json.js';
+import { entriesOf, memberOf, type ResourceChangeJson as Resource } from '../plan-json.js';
 import { keysIn, localAddressOf, moduleOf } from './addresses.js';
 import { canonical, shortKey } from './canonical.js';
 import { knowledgeOf } from './clouds/knowledge.js';
-import { entriesOf } from './configuration.js';
 import { groupBy } from './group-by.js';
 import { Place } from './place.js';
 import { keepsName, nameOf } from './unique-name.js';

@@ -1,9 +1,9 @@
 import { blockOf } from '../configuration.js';
-import { memberOf, type ResourceChangeJson as Resource } from '../plan-json.js';
+import { entriesOf, memberOf, type ResourceChangeJson as Resource } from '../plan-json.js';
 import { doesOnly } from './actions.js';
 import { keysIn, localAddressOf, moduleOf } from './addresses.js';
 import { canonical } from './canonical.js';
-import { entriesOf, type Configuration } from './configuration.js';
+import type { Configuration } from './configuration.js';
 import { groupBy } from './group-by.js';
 import { hasSameName, hasSameValues, pairUp, type Pair } from './pair-up.js';
 import { Place } from './place.js';

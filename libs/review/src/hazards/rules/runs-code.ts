@@ -1,8 +1,7 @@
 import { PROGRAM_SOURCES } from '#core/source-changes';
 import { blockOf } from '../../configuration.js';
-import { memberOf } from '../../plan-json.js';
+import { entriesOf, memberOf } from '../../plan-json.js';
 import { does } from '../actions.js';
-import { entriesOf } from '../configuration.js';
 import type { Facts, Found, Rule } from '../rule.js';
 import { code, listOf } from '../wording.js';
 
