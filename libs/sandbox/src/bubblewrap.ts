@@ -69,14 +69,13 @@ export class Bubblewrap implements Sandbox {
     network: OwnNetwork | null,
   ): Promise<CommandResult> {
     const { host } = request;
-    await writeAccountFiles(host.tools);
-    const layout = {
-      host,
-      system: await findSystemFiles(),
-      readOnlyMounts: [...this.mountsFor(request), ...(network ? [network.hostsFile] : [])],
-      hidden: await resolveHidden([...this.options.hiddenPaths, ...request.hiddenPaths]),
-    };
-    const args = bubblewrapArgs(layout, command);
+    const [system, hidden] = await Promise.all([
+      findSystemFiles(),
+      resolveHidden([...this.options.hiddenPaths, ...request.hiddenPaths]),
+      writeAccountFiles(host.tools),
+    ]);
+    const readOnlyMounts = [...this.mountsFor(request), ...(network ? [network.hostsFile] : [])];
+    const args = bubblewrapArgs({ host, system, readOnlyMounts, hidden }, command);
     // The run's variables arrive through a descriptor. In bubblewrap's own environment, LD_PRELOAD
     // would load code outside the sandbox; on its command line, every user could read them.
     const argv: SandboxCommand['argv'] = [
@@ -142,5 +141,5 @@ function attach(child: ChildProcess, args: string[]): () => Promise<void> {
 /** bubblewrap exits with its command. The sandbox's first process is the last to go. */
 async function endNamespace(initPid: number): Promise<void> {
   if (await readProcess(initPid)) sendSignal(initPid, 'SIGKILL');
-  while (await readProcess(initPid)) await setTimeout(5);
+  for (let ms = 1; await readProcess(initPid); ms = Math.min(ms + 1, 5)) await setTimeout(ms);
 }

@@ -1,4 +1,4 @@
-import { lstat, readlink, realpath, stat } from 'node:fs/promises';
+import { readlink, realpath, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { isWithin } from './paths.js';
 
@@ -43,15 +43,16 @@ const SYSTEM_CONFIG = [
 ].map((name) => `/etc/${name}`);
 
 export async function findSystemFiles(): Promise<SystemFiles> {
+  const paths = [...SYSTEM_DIRS, ...SYSTEM_CONFIG];
+  const [sources, targets] = await Promise.all([
+    Promise.all(paths.map((path) => realpath(path).catch(() => null))),
+    Promise.all(SYSTEM_DIRS.map((path) => readlink(path).catch(() => null))),
+  ]);
   const found: SystemFiles = { mounts: [], links: [] };
-  for (const path of [...SYSTEM_DIRS, ...SYSTEM_CONFIG]) {
-    const source = await realpath(path).catch(() => null);
-    if (source === null) continue;
-    if (SYSTEM_DIRS.includes(path) && (await lstat(path)).isSymbolicLink()) {
-      found.links.push({ path, pointsTo: await readlink(path) });
-    } else {
-      found.mounts.push({ source, target: path });
-    }
+  for (const [index, path] of paths.entries()) {
+    const [source, pointsTo] = [sources[index], targets[index]];
+    if (source && pointsTo) found.links.push({ path, pointsTo });
+    else if (source) found.mounts.push({ source, target: path });
   }
   return found;
 }

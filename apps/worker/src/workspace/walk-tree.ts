@@ -25,12 +25,13 @@ export async function listTree(
   if (!(await isLinkFree(root)) || !(await lstat(root)).isDirectory()) return [];
   const items: TreeItem[] = [];
   const dirs = [''];
+  const prefix = `${Buffer.from(root).toString('latin1')}/`;
   let pauseAt = performance.now() + SLICE_MS;
   for (const dir of dirs) {
     for (const name of readdirSync(hostPathOf(root, dir), { encoding: 'latin1' }).toSorted()) {
       const path = dir ? `${dir}/${name}` : name;
       if (skip(path)) continue;
-      const hostPath = hostPathOf(root, path);
+      const hostPath = Buffer.from(prefix + path, 'latin1');
       const stats = lstatSync(hostPath, { bigint: true });
       items.push({ path, hostPath, stats });
       if (stats.isDirectory()) dirs.push(path);
