@@ -30,6 +30,8 @@ describe.each([
     const sha = origin.commit({ 'removed.txt': null, 'app/big.bin': big });
     const { mirror, dir } = await prepare(origin, sha);
 
+    // Only the first checkout of its kind is begun by `git init`.
+    await checkOut(mirror, sha, join(origin.root, 'first'));
     await checkOut(mirror, sha, dir);
 
     fs.rmSync(join(origin.root, MIRROR), { recursive: true });

@@ -1,10 +1,10 @@
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { UserError } from '#core/errors';
 import type { GitVariables } from './environment.js';
 import { GitError } from './git-command.js';
-import { assertFullShas } from './object-id.js';
+import { assertFullShas, objectFormatOf } from './object-id.js';
 import { Repository } from './repository.js';
 
 /** Outranks the repository's .gitattributes, so that each file has the bytes that were reviewed. */
@@ -58,11 +58,13 @@ export async function checkoutFrom(objectsDir: string, commitSha: string, dir: s
     GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objectsDir.replace(/["\\]/g, '\\$&')}"`,
   };
   const options = { input: `${commitSha}\n`, variables, config: FOR_ONE_RUN };
+  // The longest of them starts first.
+  const copy = repository.quietly(
+    [...PACK_OBJECTS, join(repository.gitDir, 'objects/pack/pack')],
+    options,
+  );
   const trees = repository.stream([...PACK_OBJECTS, '--stdout', '--filter=blob:none'], options);
-  const ends = await Promise.allSettled([
-    unpack(repository, trees, commitSha, variables),
-    repository.quietly([...PACK_OBJECTS, join(repository.gitDir, 'objects/pack/pack')], options),
-  ]);
+  const ends = await Promise.allSettled([unpack(repository, trees, commitSha, variables), copy]);
   for (const end of ends) if (end.status === 'rejected') throw end.reason;
 }
 
@@ -96,10 +98,29 @@ async function unpack(
 async function createShallow(dir: string, commitSha: string): Promise<Repository> {
   assertFullShas(commitSha);
   const workTree = resolve(dir);
-  await Repository.init(workTree, commitSha);
+  await initLikeTheLast(workTree, commitSha);
   const gitDir = join(workTree, '.git');
   await mkdir(join(gitDir, 'info'));
   await writeFile(join(gitDir, 'info', 'attributes'), NO_CONVERSIONS);
   await writeFile(join(gitDir, 'shallow'), `${commitSha}\n`);
   return new Repository(gitDir);
+}
+
+/** By file system and object format, which are all that `git init` finds out. */
+const configs = new Map<string, Buffer>();
+
+async function initLikeTheLast(workTree: string, commitSha: string): Promise<void> {
+  const inGitDir = (name: string) => join(workTree, '.git', name);
+  await mkdir(workTree, { recursive: true });
+  const kind = `${(await stat(workTree)).dev} ${objectFormatOf(commitSha)}`;
+  const config = configs.get(kind);
+  if (config === undefined) {
+    await Repository.init(workTree, commitSha);
+    configs.set(kind, await readFile(inGitDir('config')));
+    return;
+  }
+  const dirs = ['objects/pack', 'objects/info', 'refs/heads', 'refs/tags'];
+  await Promise.all(dirs.map((dir) => mkdir(inGitDir(dir), { recursive: true })));
+  await writeFile(inGitDir('config'), config);
+  await writeFile(inGitDir('HEAD'), 'ref: refs/heads/master\n');
 }

@@ -82,10 +82,11 @@ function withoutSecrets(text: string, authorization: string): string {
     .reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
 }
 
+/** Those of a fetch or a repack that was killed. */
 async function removeAbandonedPacks(repository: Repository): Promise<void> {
   const dir = join(repository.gitDir, 'objects', 'pack');
   for (const name of await readdir(dir).catch(() => [])) {
-    if (!name.startsWith('tmp_')) continue;
+    if (!/^(?:tmp_|\.tmp-)/.test(name)) continue;
     const stats = await stat(join(dir, name)).catch(() => null);
     if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) {
       await rm(join(dir, name), { force: true });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdir } from 'node:fs/promises';
+import { mkdir, open, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Repository } from './repository.js';
 
@@ -21,25 +21,54 @@ export async function notPlainlyKept(repository: Repository, shas: string[]): Pr
 }
 
 /** Keeps those of `shas` that are complete in the repository, and returns the rest. */
-export async function keepCommits(repository: Repository, shas: string[]): Promise<string[]> {
+export function keepCommits(repository: Repository, shas: string[]): Promise<string[]> {
+  return keepIf(
+    repository,
+    shas,
+    async (sha) => (await isCommit(repository, sha)) && isComplete(repository, sha),
+  );
+}
+
+/** The same after a fetch that succeeded, by which git has found them complete. */
+export function keepFetched(repository: Repository, shas: string[]): Promise<string[]> {
+  return keepIf(repository, shas, (sha) => isCommit(repository, sha));
+}
+
+/** For a commit that is known to be complete. Written as git would, without starting it. */
+export async function keep(repository: Repository, sha: string): Promise<void> {
+  const dir = join(repository.gitDir, KEPT, sha);
+  const ref = join(dir, randomUUID());
+  await mkdir(dir, { recursive: true });
+  const file = await open(`${ref}.lock`, 'wx');
+  try {
+    await file.writeFile(`${sha}\n`);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+  await rename(`${ref}.lock`, ref);
+}
+
+async function keepIf(
+  repository: Repository,
+  shas: string[],
+  isFit: (sha: string) => Promise<boolean>,
+): Promise<string[]> {
   const missing: string[] = [];
   for (const sha of await notPlainlyKept(repository, shas)) {
-    if (await isCompleteCommit(repository, sha)) await keep(repository, sha);
+    if (await isFit(sha)) await keep(repository, sha);
     else missing.push(sha);
   }
   return missing;
 }
 
-/** For a commit that is known to be complete. */
-export async function keep(repository: Repository, sha: string): Promise<void> {
-  await repository.quietly(['update-ref', `${KEPT}/${sha}/${randomUUID()}`, sha]);
+async function isCommit(repository: Repository, sha: string): Promise<boolean> {
+  const type = await repository.run(['cat-file', '-t', sha], { answers: [0, 128] });
+  return type.stdout.toString().trim() === 'commit';
 }
 
 /** A fetch that was killed can leave a commit without its files. */
-async function isCompleteCommit(repository: Repository, sha: string): Promise<boolean> {
-  const answers = [0, 128];
-  const type = await repository.run(['cat-file', '-t', sha], { answers });
-  if (type.stdout.toString().trim() !== 'commit') return false;
+async function isComplete(repository: Repository, sha: string): Promise<boolean> {
   const walk = ['rev-list', '--objects', '--count', sha, '--not', '--all'];
-  return (await repository.run(walk, { answers })).exitCode === 0;
+  return (await repository.run(walk, { answers: [0, 128] })).exitCode === 0;
 }

@@ -27,21 +27,17 @@ export async function mergeTrees(
   return exitCode === 0 ? { tree } : { conflicts };
 }
 
-/** Everything in the commit follows from its parents, so the same merge has the same id. */
+/** In git's own notation. */
+export async function latestDate(repository: Repository, shas: string[]): Promise<string> {
+  const lines = await repository.lines(['rev-list', '--no-walk', '--timestamp', ...shas]);
+  return `@${Math.max(...lines.map((line) => Number.parseInt(line, 10)))} +0000`;
+}
+
+/** With its parents' latest date, everything in it follows from them: the same merge has the same id. */
 export async function commitMerge(
   repository: Repository,
-  tree: string,
-  baseSha: string,
-  headSha: string,
+  { tree, baseSha, headSha, date }: Record<'tree' | 'baseSha' | 'headSha' | 'date', string>,
 ): Promise<string> {
-  const parents = await repository.lines([
-    'rev-list',
-    '--no-walk',
-    '--timestamp',
-    baseSha,
-    headSha,
-  ]);
-  const date = `@${Math.max(...parents.map((line) => Number.parseInt(line, 10)))} +0000`;
   const identity = Object.fromEntries(
     ['AUTHOR', 'COMMITTER'].flatMap((role) => [
       [`GIT_${role}_NAME`, 'Planlock'],

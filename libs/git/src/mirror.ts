@@ -8,11 +8,12 @@ import { Answers } from './answers.js';
 import { PACK_OBJECTS } from './checkout.js';
 import { diffCommits, type FileChange } from './diff.js';
 import { CommitMissingError, fetchObjects, FetchRefusedError, type Remote } from './fetch.js';
-import { keep, keepCommits, notPlainlyKept } from './kept-commits.js';
+import { keep, keepCommits, keepFetched, notPlainlyKept } from './kept-commits.js';
 import { findTipBefore, type MergedPull } from './landing.js';
-import { commitMerge, findMergeBase, mergeTrees } from './merge.js';
+import { commitMerge, findMergeBase, latestDate, mergeTrees } from './merge.js';
 import { assertFullShas } from './object-id.js';
 import { readTree } from './read-tree.js';
+import { isScattered, repack } from './repack.js';
 import { Repository } from './repository.js';
 
 export { CommitMissingError, FetchRefusedError, type FileChange, type Remote };
@@ -22,18 +23,27 @@ const trees = new Answers<SourceTree>(4);
 const diffs = new Answers<FileChange[]>(32);
 const mergeBases = new Answers<string | null>(256);
 
+const REST_AFTER_REPACK_MS = 10 * 60_000;
+
+interface MirrorOptions {
+  stallSeconds?: number;
+  onRepackFault?: (error: unknown) => void;
+}
+
 /**
  * A bare copy of the commits of one repository. It never has a work tree, and takes full commit
  * ids only. `fetch` a commit before using it; any calls may overlap, also from other processes.
  */
 export class Mirror {
   private readonly repository: Repository;
-  private readonly stallSeconds: number;
   private lastDownload: Promise<unknown> = Promise.resolve();
+  private repackRestsUntil = 0;
 
-  constructor(dir: string, { stallSeconds = 60 } = {}) {
+  constructor(
+    dir: string,
+    private readonly options: MirrorOptions = {},
+  ) {
     this.repository = new Repository(resolve(dir));
-    this.stallSeconds = stallSeconds;
   }
 
   /** Asks the remote only for what is missing. Throws `UnavailableError` or `CommitMissingError`. */
@@ -60,10 +70,19 @@ export class Mirror {
     baseSha: string,
     headSha: string,
   ): Promise<{ sha: string } | { conflicts: string[] }> {
-    await this.mergeBase(baseSha, headSha);
-    const merged = await mergeTrees(this.repository, baseSha, headSha);
+    assertFullShas(baseSha, headSha);
+    const [merged, date] = await Promise.all([
+      mergeTrees(this.repository, baseSha, headSha),
+      latestDate(this.repository, [baseSha, headSha]),
+    ]).catch(async (error: unknown) => {
+      // This says so if the histories are unrelated.
+      await this.mergeBase(baseSha, headSha);
+      throw error;
+    });
     if ('conflicts' in merged) return merged;
-    const sha = await commitMerge(this.repository, merged.tree, baseSha, headSha);
+    const sha = await commitMerge(this.repository, { tree: merged.tree, baseSha, headSha, date });
+    // The review of its plans will ask.
+    void mergeBases.of([this.repository.gitDir, baseSha, sha], () => Promise.resolve(baseSha));
     if ((await notPlainlyKept(this.repository, [sha])).length > 0) await keep(this.repository, sha);
     return { sha };
   }
@@ -152,9 +171,18 @@ export class Mirror {
   private async download(remote: Remote, shas: string[]): Promise<void> {
     const missing = await keepCommits(this.repository, shas);
     if (missing.length === 0) return;
-    await fetchObjects(this.repository, remote, missing, this.stallSeconds);
-    const notCommits = await keepCommits(this.repository, missing);
+    await fetchObjects(this.repository, remote, missing, this.options.stallSeconds ?? 60);
+    const notCommits = await keepFetched(this.repository, missing);
     if (notCommits.length > 0) throw new CommitMissingError(notCommits);
+    if (await isScattered(this.repository)) void this.repackUnlessResting();
+  }
+
+  /** Nothing waits for it, and the mirror is whole wherever it stops. */
+  private async repackUnlessResting(): Promise<void> {
+    if (performance.now() < this.repackRestsUntil) return;
+    this.repackRestsUntil = Infinity;
+    await repack(this.repository).catch((error: unknown) => this.options.onRepackFault?.(error));
+    this.repackRestsUntil = performance.now() + REST_AFTER_REPACK_MS;
   }
 
   private exists(): boolean {

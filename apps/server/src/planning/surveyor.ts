@@ -128,14 +128,14 @@ export class Surveyor {
       return { kind: 'conflict', files: merge.conflicts.slice(0, MOST_CONFLICTS_NAMED) };
     const trees = await this.hookedTrees.of(view, hooks);
     if ('kind' in trees) return trees;
-    const merged = await indexOf(trees.at(merge.sha));
     const plansMerge = span !== undefined || checkoutStrategy === 'merge';
     const commitSha = plansMerge ? merge.sha : headSha;
+    const forkSha = plansMerge ? baseSha : await mirror.mergeBase(baseSha, headSha);
+    const [merged, diff] = await Promise.all([
+      indexOf(trees.at(merge.sha)),
+      mirror.diff(forkSha, span?.mergedSha ?? commitSha),
+    ]);
     const checkout = plansMerge ? merged : await indexOf(trees.at(headSha));
-    const diff = await mirror.diff(
-      plansMerge ? baseSha : await mirror.mergeBase(baseSha, headSha),
-      span?.mergedSha ?? commitSha,
-    );
     // As committed, so that no hook can relax what the base requires.
     const base = await indexOf(mirror.tree(baseSha)).catch((error: unknown) => {
       if (error instanceof UserError) return null;

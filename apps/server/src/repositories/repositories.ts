@@ -48,7 +48,10 @@ export class Repositories {
       id,
       name,
       forge: answeringForFixes(forge, this.fixRecords(id, forge, name)),
-      mirror: new Mirror(join(storage.dataDir, 'mirrors', `${sha256(id).slice(0, 32)}.git`)),
+      mirror: new Mirror(join(storage.dataDir, 'mirrors', `${sha256(id).slice(0, 32)}.git`), {
+        onRepackFault: (err) =>
+          this.runtime.logger.warn({ err, repo: id }, 'A mirror could not be repacked'),
+      }),
     };
     this.opened.set(id, repository);
     return repository;
