@@ -29,3 +29,9 @@ function methods({ mirror, cached, allowed }: ProviderSources): string {
 export function cliConfig(sources: ProviderSources): string {
   return `disable_checkpoint = true\nprovider_installation {\n${methods(sources)}}\n`;
 }
+
+/** The engine takes these providers, by address, from those directories without hashing them. */
+export function overridesConfig(dirs: ReadonlyMap<string, string>): string {
+  const settings = Object.fromEntries([...dirs].map(([address, dir]) => [`"${address}"`, dir]));
+  return `disable_checkpoint = true\nprovider_installation {\n${method('dev_overrides', settings)}}\n`;
+}

@@ -8,6 +8,7 @@ import type { Run } from '../run/run.js';
 import type { StageResult } from '../run/stage.js';
 import { isPlainFile } from '../workspace/plain-files.js';
 import { channelEnvOf } from './provider-links.js';
+import { unhashedProvidersEnv } from './unhashed-providers.js';
 
 /** Reads the saved plan, and teaches the run's redactor its secrets. */
 export async function showPlan(
@@ -18,9 +19,19 @@ export async function showPlan(
   // Of the steps' variables only those that open an encrypted plan: others could steer the engine.
   const keys = Object.entries(variables).filter(([name]) => /^TF_(?:VAR_|ENCRYPTION$)/.test(name));
   const env = { ...(await channelEnvOf(run)), ...run.env, ...Object.fromEntries(keys) };
-  const { exitCode, output, captured } = await queryEngine(run, showArgs(run.planFile), env, stop);
-  const json = captured ?? '';
-  const plan = exitCode === 0 ? parsePlanJson(json) : null;
+  const show = async (extra: Env | null) => {
+    const answer = await queryEngine(run, showArgs(run.planFile), { ...env, ...extra }, stop);
+    const json = answer.captured ?? '';
+    return {
+      plan: answer.exitCode === 0 ? parsePlanJson(json) : null,
+      json,
+      output: answer.output,
+    };
+  };
+  const shortcut = await unhashedProvidersEnv(run);
+  const first = await show(shortcut);
+  // The shortcut must never be why a plan fails, whatever version the engine has.
+  const { plan, json, output } = first.plan || !shortcut || stop.aborted ? first : await show(null);
   if (plan === null) {
     throw new UserError(`${output.trim()}\n\nThe engine could not read the saved plan.`.trim());
   }
