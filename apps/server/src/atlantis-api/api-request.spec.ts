@@ -17,7 +17,14 @@ it("reads keys in any case, and Go's empty values", () => {
   });
 });
 
+it('takes a project in a subgroup', () => {
+  const body = { ...BODY, REPOSITORY: 'acme/platform/.infra', projects: ['a'] };
+  expect(parseApiRequest(body).repo).toBe('acme/platform/.infra');
+});
+
 it.each([
+  [{ ...BODY, REPOSITORY: 'acme/../other/infra', projects: ['a'] }, 'must be owner/name'],
+  [{ ...BODY, REPOSITORY: 'infra', projects: ['a'] }, 'must be owner/name'],
   [BODY, 'Name from 1 to 100 projects'],
   [[], 'The body'],
   [{ ...BODY, ref: '', projects: ['a'] }, 'Ref: must be given'],

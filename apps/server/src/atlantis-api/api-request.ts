@@ -41,10 +41,13 @@ const checked = (problemOf: (text: string) => string | null) =>
     if (problem !== null) context.addIssue(problem);
   });
 
+/** Groups may nest. A `..` could lead out of what the allow-list names. */
+const REPOSITORY = /^(?!(?:.*\/)?\.\.?(?:\/|$))[\w.-]+(?:\/[\w.-]+)+$/;
+
 const required = (what: string) => z.string(`must be given, as ${what}`).max(1024);
 
 const body = looseObject({
-  Repository: required('owner/name').regex(/^[\w.-]+\/[\w.-]+$/, 'must be owner/name'),
+  Repository: required('owner/name').regex(REPOSITORY, 'must be owner/name'),
   Ref: required("the pull request's head branch or commit"),
   Type: required('the kind of forge'),
   PR: z.int32().default(0),
