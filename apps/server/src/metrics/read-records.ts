@@ -11,6 +11,7 @@ import { countProjectsByDrift } from '../drift/drift-readings.js';
 import { isLive, type Moment } from '../fleet/fleet-rules.js';
 import { FleetNode } from '../fleet/node.entity.js';
 import { LockWaiter, ProjectLock } from '../locks/lock.entities.js';
+import { TOPICS } from '../outbox/messages.js';
 import { OutboxMessage } from '../outbox/outbox-message.entity.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
 import { Run } from '../runs/run.entity.js';
@@ -38,9 +39,8 @@ export async function readRecords(tx: Transaction, moment: Moment): Promise<Read
   const embedded = servers.filter(({ poolSize }) => poolSize > 0).length;
   const locks = await tally(ProjectLock, 'takenAt');
   // Those topics are late on purpose.
-  const outbox = await tally(OutboxMessage, 'createdAt', {
-    topic: Not(In(['pull.sync-later', 'statuses.refresh-later', 'news.send-later'] as const)),
-  });
+  const late = Object.keys(TOPICS).filter((topic) => topic.endsWith('-later'));
+  const outbox = await tally(OutboxMessage, 'createdAt', { topic: Not(In(late)) });
   const unresolved = await tx.countBy(ProjectRecord, { unresolved: Not(IsNull()) });
   const readings: Reading[] = [
     { name: 'servers', value: servers.length },
