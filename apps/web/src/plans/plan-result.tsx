@@ -6,16 +6,17 @@ import { applyStoryPath, runPath } from '../text/paths';
 import { planStatus } from '../text/statuses';
 import { lastRunId } from './plan-stage';
 
-function explain({ status, voidedBy, applyOutcome }: Plan): string {
+function explain({ status, voidedBy, applyOutcome, operation }: Plan): string {
   if (status === 'spent')
     return applyOutcome ? OUTCOME_ADVICE[applyOutcome] : 'A worker is applying this plan.';
   if (voidedBy) return 'This plan was never applied.';
   if (status === 'planning') return 'The changes appear here as soon as the plan is made.';
   if (status === 'no-changes')
     return 'The infrastructure already matches this commit. There is nothing to apply.';
-  return status === 'failed'
-    ? 'Push a fix, or plan again if the cause has passed.'
-    : 'Planning was stopped.';
+  if (status !== 'failed') return 'Planning was stopped.';
+  return operation
+    ? 'Nothing was changed. Deal with the cause, and repeat the command.'
+    : 'Push a fix, or plan again if the cause has passed.';
 }
 
 /** Stands in for the gate, for a plan that is not, or no longer, up for approval. */

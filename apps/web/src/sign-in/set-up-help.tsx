@@ -11,8 +11,9 @@ export function SetUpHelp() {
       <h2>Through your forge (recommended)</h2>
       <p>
         Register an OAuth application that calls back to{' '}
-        <code>{consoleUrl('auth/github/callback')}</code>. For Gitea, write <code>gitea</code> in
-        place of <code>github</code> and <code>gh</code>.
+        <code>{consoleUrl('auth/github/callback')}</code>. For Gitea or GitLab, write{' '}
+        <code>gitea</code> or <code>gitlab</code> in place of <code>github</code> and{' '}
+        <code>gh</code>.
       </p>
       <pre>{`${address}\n--gh-oauth-client-id=ID\n--gh-oauth-client-secret=SECRET`}</pre>
       <h2>With OpenID Connect</h2>
