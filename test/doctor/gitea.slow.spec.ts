@@ -63,7 +63,9 @@ it('reports a rejected token or a missing repository once, and the rest as not c
   const rejected = await examine({ 'gitea-token': 'f'.repeat(40) });
   const missing = await examine({}, '127.0.0.1/acme/gone');
 
-  expect(rejected('token')).toEqual(like(/^failure: .*401/));
+  expect(rejected('token')).toEqual(
+    like(/^failure: .*401.*wrong, expired or revoked\. > .*--gitea-token or PLANLOCK_GITEA_TOKEN/),
+  );
   expect(rejected('access')).toEqual(like(/^unchecked/));
   expect(missing('access')).toEqual(like(/^failure: .*404.* > .*give the bot access/));
   for (const lines of [rejected, missing]) {

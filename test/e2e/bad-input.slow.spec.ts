@@ -91,7 +91,10 @@ describe('a webhook', () => {
   it('is refused with a wrong signature or none', async () => {
     await deliver(genuine).expect(200, 'Accepted.\n');
 
-    await deliver(genuine, 'another secret').expect(400, /signature is wrong/);
+    await deliver(genuine, 'another secret').expect(
+      400,
+      /signature is wrong.* --gitea-webhook-secret or PLANLOCK_GITEA_WEBHOOK_SECRET/,
+    );
     await deliver(genuine, null).expect(400, /signature is wrong/);
     await request(server.url)
       .post('/events')

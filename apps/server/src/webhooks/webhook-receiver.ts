@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { forgeOf } from '#config/forge-host';
+import { whereToGive } from '#config/forge-secret-flags';
 import { parseComment } from '#core/comment/parse-comment';
 import { sha256 } from '#core/digest';
 import type { Forge, WebhookEvent, WebhookRequest } from '#forge/forge';
@@ -51,10 +53,7 @@ export class WebhookReceiver {
         case 'not-mine':
           continue;
         case 'bad-signature':
-          return this.refuse(
-            'invalid',
-            "The signature is wrong. Give the webhook the secret in the server's webhook secret flag.",
-          );
+          return this.refuseSignature(forge);
         case 'malformed':
           return this.refuse('invalid', `The payload cannot be read: ${reading.reason}`);
         case 'ignored':
@@ -138,6 +137,13 @@ export class WebhookReceiver {
   private async checkQueue(tx: Transaction, repoId: string, branch: string) {
     await this.outbox.checkQueue(tx, { repoId, branch });
     await this.outbox.checkQueueLater(tx, { repoId, branch }, QUEUE_LAG_MS);
+  }
+
+  private refuseSignature({ host }: Forge): Receipt {
+    const account = forgeOf(this.runtime.settings.forges, `${host}/`);
+    const place = account ? `, which is in ${whereToGive(account, 'webhook-secret')}` : '';
+    const remedy = `Give the webhook the server's secret${place}.`;
+    return this.refuse('invalid', `The signature is wrong. ${remedy}`);
   }
 
   private refuse(outcome: 'invalid' | 'forbidden', message: string): Receipt {

@@ -38,7 +38,10 @@ export class Failures {
       const remedy = "Check the forge's address, and whether the repository was renamed.";
       return new ForgeRefusedError(`${answered}, a redirect. ${remedy}`, status);
     }
-    if (status === 401) return new TokenRejectedError(`${answered}. Check the forge token.`);
+    if (status === 401) {
+      const cause = 'the token is wrong, expired or revoked';
+      return new TokenRejectedError(`${answered}: ${cause}. Replace it with a valid one.`);
+    }
     const message = `${answered}: ${this.clean(detail)}`;
     // A limit may come with no header, and then only its words tell a 403 from a refusal.
     const isLimit =

@@ -1,4 +1,5 @@
 import { hostOf } from '#config/forge-host';
+import { whereToGive } from '#config/forge-secret-flags';
 import { resolvePossiblePolicies } from '#config/resolve';
 import type { ForgeSettings, ServerSettings } from '#config/settings';
 import { createForge } from '#forge/create-forge';
@@ -45,7 +46,10 @@ class ForgeChecks {
     const { timeoutMs, forge } = this;
     const findings = await runCheck(
       { check: 'token', subject: forge.host, timeoutMs, remedyIfDown },
-      () => this.checkToken(repoIds).catch(asFailure(remedyIfDown)),
+      () =>
+        this.checkToken(repoIds)
+          .catch((error: unknown) => this.explainRejection(error))
+          .catch(asFailure(remedyIfDown)),
     );
     for (const id of repoIds) findings.push(...(await this.checkRepository(id)));
     return findings;
@@ -55,6 +59,15 @@ class ForgeChecks {
     const facts = await this.inspector.readAccount(needsOf(this.settings, repoIds));
     this.isUsable = true;
     return judgeAccount(facts, this.account, Date.now());
+  }
+
+  /** An App's rejection names its own flags. */
+  private explainRejection(error: unknown): Verdict[] {
+    const { account } = this;
+    if (!(error instanceof TokenRejectedError) || account.app) throw error;
+    const [cause] = splitRemedy(error.message, '');
+    const remedy = `Make a token as ${account.user}, and give it in ${whereToGive(account, 'token')}.`;
+    return [failure(cause, remedy)];
   }
 
   private async checkRepository(id: string): Promise<Finding[]> {
@@ -75,7 +88,7 @@ class ForgeChecks {
     };
 
     const checkAccess = async () => {
-      if (!this.isUsable) throw new CannotCheck('The check of the token got no usable answer.');
+      if (!this.isUsable) throw new CannotCheck('The check of the token has to succeed first.');
       const facts = await inspector.readAccess(repo, needs);
       branch = facts.defaultBranch;
       return judgeAccess(facts);

@@ -114,7 +114,7 @@ export function judgeDeliveries(ours: Hook[], arrivals: Arrival[] | null, now: n
     .toSorted((a, b) => b.at - a.at);
   if (sent[0]) return judgeSent(sent[0], sent, now);
   const remedy =
-    "Comment on a pull request, and run this again. If nothing arrives, read the forge's list of deliveries.";
+    "Comment on a pull request, and run this again. If nothing arrives, read the forge's list of deliveries: 400 usually means that the webhook has another secret than the server.";
   if (arrivals === null) return unchecked('No server has run on this data yet.', remedy);
   const [latest] = arrivals;
   if (!latest) return warning('The server has accepted no webhook in the last 30 days.', remedy);
