@@ -98,6 +98,22 @@ describe.each(['atlantis', 'repos'])('the schema of %s.yaml', (kind) => {
     expect(inSchema).toEqual(inParser);
   });
 
+  it('has no key that the docs do not name', () => {
+    const docs = filesIn('docs/', /\.md$/).map(read).join('\n');
+    const words = new Set(
+      docs
+        .match(/```.*?```|`[^`\n]+`/gs)
+        ?.join(' ')
+        .match(/[\w-]+/g),
+    );
+    const file = `${kind}.schema.json`;
+    const keys = [...placesIn({ schema: SCHEMAS[file], file })].flatMap(({ forms }) =>
+      forms.flatMap((form) => Object.keys(form.properties ?? {})),
+    );
+    expect(keys).toContain('workflows');
+    expect(sorted(keys).filter((key) => !words.has(key))).toEqual([]);
+  });
+
   it("accepts the docs' and the examples' files", () => {
     const blocks = ['README.md', ...filesIn('docs/', /\.md$/)].flatMap((path) =>
       Array.from(read(path).matchAll(/```yaml\n(.*?)```/gs), ([, text]) => [path, text]),
