@@ -38,8 +38,8 @@ Things to try:
   5. As bob, approve the second. As alice, edit app/terraform.tfvars on its branch, then
      apply: the approval was for another plan, so it no longer counts.
   6. A drift check has found code on main that nobody applied. As alice, click Revert to plan it,
-     and have bob approve:
-     ${drift.url}
+     and have bob approve and apply:
+       ${drift.url}
   7. As bob, read the console's audit page. In another terminal, verify the log.
      Change a letter in it, and verify again:
        ${command} export ${dataDir} > ${log}
