@@ -18,8 +18,10 @@ it('keeps one copy of a 200 MB repository for 30 open pulls, and no checkout', a
     await rig.stop();
   });
   await server.start();
-  const assets = Array.from({ length: 20 }, (_, at) => [`assets/${at}`, randomBytes(10 * MB)]);
-  const repo = await rig.createRepo(Object.fromEntries(assets));
+  // Git would look for deltas for minutes. The forge keeps a push of over 100 objects packed as it is.
+  const assets = Array.from({ length: 200 }, (_, at) => [`assets/${at}`, randomBytes(MB)]);
+  const files = { ...Object.fromEntries(assets), '.gitattributes': 'assets/* -delta\n' };
+  const repo = await rig.createRepo(files);
 
   for (let index = 0; index < 30; index++) {
     const pull = await repo.openPull({ files: { [`p${index}/main.tf`]: valueProject('one') } });
