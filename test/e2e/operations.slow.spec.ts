@@ -147,8 +147,12 @@ it("counts runs and blockers once over all servers, then removes a closed pull's
   const events = await cluster.auditEvents();
   await restartWith({ 'run-retention': '1s' });
   await until(async () => (await get(`api/v1/plans/${run.plan.id}`)).status === 404);
-  for (const path of [`runs/${run.id}`, `runs/${run.id}/log`, `projects/${run.plan.projectId}`])
+  for (const path of [`runs/${run.id}`, `runs/${run.id}/log`])
     expect((await get(`api/v1/${path}`)).status, path).toBe(404);
+  // A managed state keeps its project within reach.
+  const project = `projects/${run.plan.projectId}`;
+  expect(await read(project)).toMatchObject({ dir: 'app', lockedBy: null });
+  expect((await read(`${project}/state/versions`)).items).not.toEqual([]);
   const lists = ['runs', 'plans', 'projects', 'locks', 'inbox?section=attention'];
   for (const path of [...lists, `pulls/${run.plan.pull.id}`, `audit/applies/${run.id}`])
     expect((await get(`api/v1/${path}`)).status, path).toBe(200);
