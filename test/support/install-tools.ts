@@ -1,8 +1,8 @@
 import type { TestProject } from 'vitest/node';
-import { ensureChromium } from '#cli/demo/tools/chromium';
 import { ensureTools, type Tools } from '#cli/demo/tools/ensure-tools';
 import { thisHost } from '#cli/demo/tools/host';
 import { UserError } from '#core/errors';
+import { ensureChromium } from './chromium.js';
 import { installPrograms, type TestProgram } from './programs.js';
 
 /** What `npm test` uses. The slow tests install their further programs as they ask for them. */

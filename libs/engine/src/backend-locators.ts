@@ -1,4 +1,4 @@
-import { isTree, memberOf } from '#review/plan-json';
+import { isTree, memberOf } from '#core/json';
 import { looksSecret } from '#review/secret-names';
 
 export interface Backend {

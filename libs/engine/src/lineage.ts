@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import yauzl from 'yauzl';
-import { memberOf, parseJson } from '#review/plan-json';
+import { memberOf, parseJson } from '#core/json';
 
 const MAX_STATE_BYTES = 256 * 1024 * 1024;
 

@@ -1,8 +1,8 @@
 import { isAbsolute, resolve } from 'node:path';
 import { digestOf } from '#core/digest';
+import { memberOf, parseJson } from '#core/json';
 import { DEFAULT_WORKSPACE } from '#core/project';
 import type { StateLocation } from '#core/run-gateway';
-import { memberOf, parseJson } from '#review/plan-json';
 import { isWithin } from '#sandbox/paths';
 import { locatorsOf, type Backend } from './backend-locators.js';
 

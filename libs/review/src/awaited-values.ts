@@ -1,9 +1,10 @@
+import { memberOf } from '#core/json';
 import type { AwaitedValue } from '#core/plan-review';
 import { actionOf } from './changes.js';
 import { blockOf, keyOf, type Configuration, type Reference } from './configuration.js';
 import { differencesOf, type Difference } from './differences.js';
 import { hasMark, keysOf, narrow } from './masks.js';
-import { memberOf, type ResourceChangeJson } from './plan-json.js';
+import type { ResourceChangeJson } from './plan-json.js';
 import type { RecordedDependencies } from './recorded-dependencies.js';
 import type { Redactor } from './redactor.js';
 import { ReferenceFollower } from './reference-follower.js';

@@ -1,10 +1,13 @@
-import { entriesOf, isTree, memberOf, type PlanJson } from './plan-json.js';
+import { INSTANCE_KEY } from '#core/instance-key';
+import { entriesOf, isTree, memberOf } from '#core/json';
+import type { PlanJson } from './plan-json.js';
 
-const KEY = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
-const EVERY_KEY = new RegExp(KEY, 'g');
-const LAST_KEY = new RegExp(`${KEY}$`);
+const EVERY_KEY = new RegExp(INSTANCE_KEY, 'g');
+const LAST_KEY = new RegExp(`${INSTANCE_KEY}$`);
 const NAME = String.raw`[^.[]+`;
-const RESOURCE = new RegExp(String.raw`^((?:data\.)?${NAME}\.${NAME})(${KEY})?(?:\.(${NAME}))?`);
+const RESOURCE = new RegExp(
+  String.raw`^((?:data\.)?${NAME}\.${NAME})(${INSTANCE_KEY})?(?:\.(${NAME}))?`,
+);
 
 /** The address of an instance's block in the configuration. */
 export function blockOf(address: string): string {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isTree, memberOf } from '#core/json';
 import { hasMark, keysOf, maskOfPaths, narrow, unionOf } from './masks.js';
-import { isTree, memberOf, type ChangeJson, type ResourceChangeJson } from './plan-json.js';
+import type { ChangeJson, ResourceChangeJson } from './plan-json.js';
 import { echoesSecret } from './sensitive-values.js';
 
 /** One place in a change, with the masks that apply from there down. Not redacted. */

@@ -1,5 +1,6 @@
+import { isTree } from '#core/json';
 import type { FrozenSecret } from '#core/plan-review';
-import { isTree, type PlanJson } from './plan-json.js';
+import type { PlanJson } from './plan-json.js';
 import { passwordsInUrls } from './secret-names.js';
 
 // Narrower than the names that are redacted: `key` and `key_name` would warn on every plan.

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { canonicalJson } from '#core/digest';
+import { isTree, memberOf, parseJson } from '#core/json';
 import type { Difference } from './differences.js';
 import { hasMark, keysOf } from './masks.js';
-import { isTree, memberOf, parseJson } from './plan-json.js';
 import type { Redactor } from './redactor.js';
 
 const MAX_DEPTH = 24;

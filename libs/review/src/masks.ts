@@ -1,4 +1,4 @@
-import { isTree, memberOf } from './plan-json.js';
+import { isTree, memberOf } from '#core/json';
 
 /** A mask is `true`, or a tree in the shape of a value with `true` at some places. */
 export function hasMark(mask: unknown): boolean {

@@ -1,6 +1,7 @@
 import { constants } from 'node:buffer';
 import { UserError } from '#core/errors';
-import { isTree, parseJson, toPlanJson, type PlanJson } from './plan-json.js';
+import { isTree, parseJson } from '#core/json';
+import { toPlanJson, type PlanJson } from './plan-json.js';
 
 export const HOW_TO_MAKE_ONE =
   'Run `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json` (or the same with `tofu`), and review plan.json.';

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '#core/errors';
+import { INSTANCE_KEY } from '#core/instance-key';
+import { memberOf, parseJson } from '#core/json';
 
 /** A plan that has been through another tool can have null for a key that the engines leave out. */
 const orAbsent = <Schema extends z.ZodType>(schema: Schema) =>
@@ -31,8 +33,8 @@ const resourceChange = z
   })
   .transform((resource) => ({ ...resource, type: resource.type ?? typeAt(resource.address) }));
 
-const typeAt = (address: string) =>
-  /([\w-]+)\.[^.[]+$/.exec(address.replace(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]$/, ''))?.[1];
+const LAST_KEY = new RegExp(`${INSTANCE_KEY}$`);
+const typeAt = (address: string) => /([\w-]+)\.[^.[]+$/.exec(address.replace(LAST_KEY, ''))?.[1];
 
 const declaredVariable = z.looseObject({
   sensitive: z.boolean().optional(),
@@ -82,25 +84,4 @@ export function toPlanJson(json: unknown): PlanJson | null {
     );
   }
   return planJson.safeParse(json).data ?? null;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isTree(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
-}
-
-/** A member of an object or array; undefined for any other value. */
-export function memberOf(value: unknown, key: string | number): unknown {
-  return isTree(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-}
-
-export function entriesOf(value: unknown): [string, unknown][] {
-  return isTree(value) ? Object.entries(value) : [];
 }

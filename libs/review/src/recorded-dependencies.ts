@@ -1,5 +1,6 @@
+import { memberOf } from '#core/json';
 import { blockOf, listOf } from './configuration.js';
-import { memberOf, type PlanJson } from './plan-json.js';
+import type { PlanJson } from './plan-json.js';
 
 /** For each block, all that it depended on when last applied, directly or not. */
 export type RecordedDependencies = Map<string, Set<string>>;

@@ -1,10 +1,11 @@
+import { memberOf } from '#core/json';
 import type { AttributeChange, ResourceChange } from '#core/plan-review';
 import { noteOf } from './change-note.js';
 import { actionOf } from './changes.js';
 import { differencesOf, type Difference } from './differences.js';
 import { openDocument } from './json-documents.js';
 import { hasMark } from './masks.js';
-import { memberOf, type ResourceChangeJson } from './plan-json.js';
+import type { ResourceChangeJson } from './plan-json.js';
 import type { Redactor } from './redactor.js';
 import { showDifference } from './show-difference.js';
 

@@ -1,4 +1,4 @@
-import { isTree, parseJson } from './plan-json.js';
+import { isTree, parseJson } from '#core/json';
 import { passwordsInUrls } from './secret-names.js';
 import { leavesOf } from './sensitive-values.js';
 

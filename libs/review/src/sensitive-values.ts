@@ -1,5 +1,6 @@
+import { isTree, memberOf } from '#core/json';
 import { hasMark, narrow } from './masks.js';
-import { isTree, memberOf, type PlanJson, type ResourceChangeJson } from './plan-json.js';
+import type { PlanJson, ResourceChangeJson } from './plan-json.js';
 
 /** Every value that a plan marks as sensitive, before and after. */
 export function sensitiveValuesOfPlan(plan: PlanJson): string[] {

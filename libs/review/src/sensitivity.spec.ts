@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { rateFindings } from '#core/hazard';
+import { isTree, parseJson } from '#core/json';
 import { readTestPlan, TEST_PLANS } from '../../../test/plans/test-plans.js';
 import { reviewMarkdown } from './markdown/review-markdown.js';
-import { isTree, parseJson } from './plan-json.js';
 import { Redactor } from './redactor.js';
 import { reviewPlan } from './review-plan.js';
 

@@ -1,8 +1,8 @@
 import { head } from '#core/cut-text';
+import { isTree, memberOf } from '#core/json';
 import type { AttributeChange, ShownValue } from '#core/plan-review';
 import type { Difference } from './differences.js';
 import { hasMark, keysOf, narrow } from './masks.js';
-import { isTree, memberOf } from './plan-json.js';
 import type { Redactor } from './redactor.js';
 
 const MAX_PATH_LENGTH = 500;

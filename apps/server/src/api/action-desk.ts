@@ -9,6 +9,7 @@ import type { Principal } from '../auth/principal.js';
 import { isRefusal } from '../commands/command-handler.js';
 import { ConsoleAction } from '../commands/console-action.entity.js';
 import { ConsoleActions, type NewAction } from '../commands/console-actions.js';
+import { whyLeftOut } from '../common/left-out-command.js';
 import { isDriftFix, pullName, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -45,9 +46,8 @@ export class ActionDesk {
     reason: string | null = null,
   ) {
     const command: Command = { ...what, selector: { exactly: refOf(plan) } };
-    const acting = this.runtime.settings.allowedCommands.includes(command.name)
-      ? await actingUser(caller, plan.repoId, { fresh: true })
-      : { whyNot: `The server's --allow-commands leaves out ${command.name}.` };
+    const whyNot = whyLeftOut(this.runtime.settings, command.name);
+    const acting = whyNot ? { whyNot } : await actingUser(caller, plan.repoId, { fresh: true });
     if ('user' in acting) {
       return this.submit(plan, {
         origin: originOf(caller, acting.user),

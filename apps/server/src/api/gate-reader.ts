@@ -12,6 +12,7 @@ import { WHAT_IF } from '../applying/what-if.js';
 import { ApproverReader } from '../approvals/approver-reader.js';
 import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import type { Principal } from '../auth/principal.js';
+import { whyLeftOut } from '../common/left-out-command.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { ProjectConfig } from '../planning/project-config.js';
@@ -130,8 +131,8 @@ export class GateReader {
     const { policies } = this.config.settingsOf(plan.repoId, plan);
     const isWaiting = plan.status !== 'spent' && plan.commentId !== null && stands(plan);
     if (!view.survey || !policies || !isWaiting) return 'This plan is not waiting for approval.';
-    if (!this.runtime.settings.allowedCommands.includes('approve_policies'))
-      return "The server's --allow-commands leaves out approve_policies.";
+    const leftOut = whyLeftOut(this.runtime.settings, 'approve_policies');
+    if (leftOut) return leftOut;
     if (approvers.some((approver) => sameUser(approver, user))) return 'Your approval counts.';
     const rule = ruleOf(policies, set);
     const person = await this.approverReader.read(

@@ -8,7 +8,7 @@ import { approvalPolicyOf } from '../approvals/given-approvals.js';
 import type { Principal } from '../auth/principal.js';
 import { isDriftFix, type PullAddress } from '../common/pull-address.js';
 import { Database, type Transaction } from '../database/database.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { isAfterMerge } from '../planning/merge-rules.js';
 import { ProjectConfig } from '../planning/project-config.js';
 import { isOpenToApproval, isSettled } from '../plans/plan-rules.js';
@@ -44,7 +44,7 @@ export class InboxReader {
     private readonly plans: Plans,
     private readonly approvals: Approvals,
     private readonly policyApprovals: PolicyApprovals,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly config: ProjectConfig,
   ) {}
 

@@ -11,6 +11,7 @@ import { toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
 import { requireFreezing } from '../freeze/freeze-switch.js';
 import { Freeze } from '../freeze/freeze.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { ProjectLock } from '../locks/lock.entities.js';
 import { Locks } from '../locks/locks.js';
 import { Visibility } from '../repositories/visibility.js';
@@ -27,6 +28,7 @@ export class LocksController {
     private readonly database: Database,
     private readonly visibility: Visibility,
     private readonly locks: Locks,
+    private readonly lockReader: LockReader,
     private readonly freeze: Freeze,
     private readonly desk: ActionDesk,
     @InjectRuntime() private readonly runtime: Runtime,
@@ -73,7 +75,9 @@ export class LocksController {
   ) {
     const lock = await this.require(caller, id);
     return this.database.transaction(async (tx) => {
-      const waiter = (await this.locks.queueFor(tx, lock)).find(({ number }) => number === pull);
+      const waiter = (await this.lockReader.queueFor(tx, lock)).find(
+        ({ number }) => number === pull,
+      );
       if (!waiter)
         throw new ConflictException(`${pullName(pull)} is not waiting for this lock. Look again.`);
       await this.locks.promote(tx, waiter, originOf(caller), reason);
@@ -97,13 +101,13 @@ export class LocksController {
   private async require(caller: Principal, id: string): Promise<ProjectLock> {
     return this.visibility.require(
       caller,
-      await this.database.read((tx) => this.locks.find(tx, keyOf(id))),
+      await this.database.read((tx) => this.lockReader.find(tx, keyOf(id))),
     );
   }
 
   private async view(tx: Transaction, lock: ProjectLock): Promise<Output<'promoteWaiter'>> {
     const queue = [];
-    for (const waiter of await this.locks.queueFor(tx, lock))
+    for (const waiter of await this.lockReader.queueFor(tx, lock))
       queue.push(await viewPull(tx, waiter));
     return {
       id: toUrlId(lock.key),

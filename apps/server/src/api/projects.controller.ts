@@ -7,7 +7,7 @@ import { Given, Route } from '../auth/route.js';
 import { iso } from '../common/iso-time.js';
 import { toUrlId } from '../common/url-ids.js';
 import { Database, type Transaction } from '../database/database.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
@@ -30,7 +30,7 @@ export class ProjectsController {
     private readonly visibility: Visibility,
     private readonly plans: Plans,
     private readonly records: ProjectRecords,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
   ) {}
 
   @Route('listProjects')

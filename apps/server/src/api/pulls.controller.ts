@@ -6,7 +6,7 @@ import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { whereLive } from '../proposals/awaited-merge.js';
 import { Proposal } from '../proposals/proposal.entity.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -25,7 +25,7 @@ export class PullsController {
     private readonly database: Database,
     private readonly visibility: Visibility,
     private readonly proposals: Proposals,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly inbox: InboxReader,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}

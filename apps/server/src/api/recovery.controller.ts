@@ -5,7 +5,7 @@ import type { RecoveryRequest } from '#core/recovery';
 import { Caller, type Principal } from '../auth/principal.js';
 import { Given, Route } from '../auth/route.js';
 import { Database, type Transaction } from '../database/database.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { findManagedLock, recallLock } from '../planning/lock-sightings.js';
 import { Plan } from '../plans/plan.entity.js';
 import { ProjectRecords } from '../projects/project-records.js';
@@ -29,7 +29,7 @@ export class RecoveryController {
     private readonly plans: PlanReader,
     private readonly proposals: Proposals,
     private readonly projects: ProjectRecords,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly desk: ActionDesk,
   ) {}
 

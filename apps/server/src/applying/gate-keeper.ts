@@ -15,7 +15,7 @@ import {
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { Freeze } from '../freeze/freeze.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { mayApplyTo } from '../planning/merge-finder.js';
 import { carriesThePull, isAfterMerge } from '../planning/merge-rules.js';
 import { Planner } from '../planning/planner.js';
@@ -69,7 +69,7 @@ export class GateKeeper {
     private readonly approvals: Approvals,
     private readonly approverReader: ApproverReader,
     private readonly policyApprovals: PolicyApprovals,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly freeze: Freeze,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}

@@ -11,6 +11,7 @@ import type { Request, Response } from 'express';
 import { Access } from '../auth/access.js';
 import { Callers } from '../auth/callers.js';
 import { readJson } from '../auth/route.js';
+import { whyLeftOut } from '../common/left-out-command.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { ApiCommands } from './api-commands.js';
 import { parseApiRequest } from './api-request.js';
@@ -43,8 +44,8 @@ export class CommandsController {
     const left = new AbortController();
     response.once('close', () => left.abort());
     await this.callers.requireApiSecret(request);
-    if (!this.runtime.settings.allowedCommands.includes(name))
-      throw new ForbiddenException(`The server's --allow-commands leaves out ${name}.`);
+    const leftOut = whyLeftOut(this.runtime.settings, name);
+    if (leftOut) throw new ForbiddenException(leftOut);
     const asked = parseApiRequest(await readJson(request, response));
     const pull = await this.pulls.find(name, asked);
     const results = await this.commands[name](pull, asked, left.signal);

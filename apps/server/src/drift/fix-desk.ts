@@ -5,6 +5,7 @@ import type { CommandName } from '#core/command';
 import { actingUser, originOf } from '../api/acting-user.js';
 import { AuditLog } from '../audit/audit-log.js';
 import type { Principal } from '../auth/principal.js';
+import { whyLeftOut } from '../common/left-out-command.js';
 import { pullName } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
@@ -45,9 +46,8 @@ export class FixDesk {
 
   /** Starting counts as a `plan`, and withdrawing as an `unlock`. */
   acting(caller: Principal, repoId: string, command: CommandName, options?: { fresh: boolean }) {
-    return this.runtime.settings.allowedCommands.includes(command)
-      ? actingUser(caller, repoId, options)
-      : Promise.resolve({ whyNot: `The server's --allow-commands leaves out ${command}.` });
+    const whyNot = whyLeftOut(this.runtime.settings, command);
+    return whyNot ? Promise.resolve({ whyNot }) : actingUser(caller, repoId, options);
   }
 
   async start(caller: Principal, check: DriftCheck, kind: FixKind): Promise<DriftFix> {

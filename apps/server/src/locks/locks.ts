@@ -1,10 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, Not } from 'typeorm';
-import type { LockMode } from '#config/overridable';
-import { resolveProject } from '#config/resolve';
+import { In } from 'typeorm';
 import { canonicalJson } from '#core/digest';
-import type { GateFacts } from '#core/gate/gate';
-import type { ProjectRef } from '#core/project';
 import { SYSTEM, type AuditAction, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { pullSubject } from '../audit/subjects.js';
@@ -13,90 +9,22 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
 import { Outbox } from '../outbox/outbox.js';
 import type { Plan } from '../plans/plan.entity.js';
-import { ProjectRecord } from '../projects/project-record.entity.js';
-import { isSame, type KeyedProject } from '../projects/project-records.js';
 import { isLive } from '../proposals/awaited-merge.js';
-import { isGivenUp, Proposals } from '../proposals/proposals.js';
-import {
-  decideLocks,
-  describeWait,
-  mergeAhead,
-  mergesFirst,
-  nextInLine,
-  type LockTable,
-  type Wait,
-} from './lock-rules.js';
+import { Proposals } from '../proposals/proposals.js';
+import { LockReader } from './lock-reader.js';
+import { decideLocks, describeWait, nextInLine, type LockTable } from './lock-rules.js';
 import { LockWaiter, ProjectLock } from './lock.entities.js';
 
+/** Takes, hands on and releases locks. */
 @Injectable()
 export class Locks {
   constructor(
+    private readonly reader: LockReader,
     private readonly proposals: Proposals,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}
-
-  find(tx: Transaction, key: string): Promise<ProjectLock | null> {
-    return tx.findOneBy(ProjectLock, { key });
-  }
-
-  modeOf(plan: ProjectRef & Pick<Plan, 'repoId'>): LockMode {
-    return resolveProject(this.runtime.settings.repoConfig, plan.repoId, plan).lockMode;
-  }
-
-  /**
-   * False for a merged pull with nothing that is meant to be applied after the merge. It may lie
-   * there for ever, so it holds up nobody, and locks as under `on_apply`.
-   */
-  async areKeptBy(tx: Transaction, pull: PullAddress): Promise<boolean> {
-    if (!(await this.proposals.find(tx, pull))?.awaited) return true;
-    const { repoConfig } = this.runtime.settings;
-    return (await this.proposals.members(tx, pull)).some(
-      ({ project }) => resolveProject(repoConfig, pull.repoId, project).applyWhen === 'after_merge',
-    );
-  }
-
-  private async modeFor(tx: Transaction, pull: PullAddress, mode: LockMode): Promise<LockMode> {
-    return mode === 'on_plan' && !(await this.areKeptBy(tx, pull)) ? 'on_apply' : mode;
-  }
-
-  /** Whether the pull may write to the project now. In no mode do two applies run at once. */
-  async standingOf(
-    tx: Transaction,
-    pull: PullAddress,
-    project: KeyedProject,
-    mode: LockMode,
-  ): Promise<GateFacts['lock']> {
-    const lock = await this.find(tx, project.projectKey);
-    if (lock ? lock.number !== pull.number : (await this.modeFor(tx, pull, mode)) === 'on_plan') {
-      const isMerged = lock && (await this.proposals.find(tx, lock))?.awaited;
-      return { held: false, holder: lock?.number ?? null, ...(isMerged && { merged: true }) };
-    }
-    if ((await this.proposals.find(tx, pull))?.awaited) {
-      const earlier = mergeAhead(
-        await this.table(tx, pull.repoId),
-        pull.number,
-        project.projectKey,
-      );
-      if (earlier !== undefined) return { held: false, holder: earlier, merged: true };
-    }
-    const open = { repoId: pull.repoId, openRunId: Not(IsNull()), unresolved: IsNull() };
-    const running = (await tx.findBy(ProjectRecord, open)).find((one) => isSame(one, project));
-    return running
-      ? { held: false, holder: running.lastPullNumber, applying: true }
-      : { held: true, holder: lock?.number ?? null };
-  }
-
-  async waitOf(tx: Transaction, pull: PullAddress): Promise<Wait | null> {
-    return describeWait(await this.table(tx, pull.repoId), pull.number);
-  }
-
-  /** From the front. */
-  async queueFor(tx: Transaction, lock: ProjectLock): Promise<LockWaiter[]> {
-    const { waiters } = await this.table(tx, lock.repoId);
-    return waiters.filter(({ number, keys }) => number !== lock.number && keys.includes(lock.key));
-  }
 
   async promote(
     tx: Transaction,
@@ -104,7 +32,7 @@ export class Locks {
     origin: Origin,
     reason: string,
   ): Promise<void> {
-    const { waiters } = await this.table(tx, waiter.repoId);
+    const { waiters } = await this.reader.table(tx, waiter.repoId);
     await tx.update(LockWaiter, waiter.id, {
       priority: Math.max(0, ...waiters.map(({ priority }) => priority)) + 1,
     });
@@ -132,9 +60,9 @@ export class Locks {
   /** Under `on_apply` this takes the lock, which the gate has just found free. */
   async markAppliedUnder(tx: Transaction, plan: Plan): Promise<void> {
     const key = plan.projectKey;
-    const mode = await this.modeFor(tx, plan, this.modeOf(plan));
-    if (mode === 'on_apply' && !(await this.find(tx, key))) {
-      const before = await this.table(tx, plan.repoId);
+    const mode = await this.reader.modeFor(tx, plan, this.reader.modeOf(plan));
+    if (mode === 'on_apply' && !(await this.reader.find(tx, key))) {
+      const before = await this.reader.table(tx, plan.repoId);
       await this.take(tx, plan, [key]);
       await this.refreshChangedWaits(tx, plan.repoId, before);
     }
@@ -143,7 +71,7 @@ export class Locks {
 
   /** Gives the pull exactly the locks it wants, or a place in the queue, and hands on the rest. */
   async settle(tx: Transaction, pull: PullAddress, wanted: string[]): Promise<{ waits: boolean }> {
-    const before = await this.table(tx, pull.repoId);
+    const before = await this.reader.table(tx, pull.repoId);
     const { waits, take, release } = decideLocks(before, pull.number, wanted);
     const waiter = before.waiters.find(({ number }) => number === pull.number);
     await this.drop(tx, pull, release, SYSTEM);
@@ -169,7 +97,7 @@ export class Locks {
     origin: Origin,
     keys?: string[],
   ): Promise<string[]> {
-    const before = await this.table(tx, pull.repoId);
+    const before = await this.reader.table(tx, pull.repoId);
     const own = before.locks.filter(({ number }) => number === pull.number);
     const released = own.map(({ key }) => key).filter((key) => keys?.includes(key) ?? true);
     await this.drop(tx, pull, released, origin);
@@ -180,16 +108,16 @@ export class Locks {
   }
 
   private async handOn(tx: Transaction, repoId: string): Promise<void> {
-    let table = await this.table(tx, repoId);
+    let table = await this.reader.table(tx, repoId);
     for (let next = nextInLine(table); next; next = nextInLine(table)) {
       await this.grant(tx, next, decideLocks(table, next.number, next.keys).take);
-      table = await this.table(tx, repoId);
+      table = await this.reader.table(tx, repoId);
     }
   }
 
   /** Any move of one pull can change another's holder, place or deadlock, which its status shows. */
   private async refreshChangedWaits(tx: Transaction, repoId: string, before: LockTable) {
-    const after = await this.table(tx, repoId);
+    const after = await this.reader.table(tx, repoId);
     for (const waiter of after.waiters) {
       const [was, is] = [before, after].map((table) =>
         canonicalJson(describeWait(table, waiter.number)),
@@ -221,14 +149,14 @@ export class Locks {
     await tx.delete(ProjectLock, { key: In(keys) });
     await this.record(tx, 'lock.release', pull, keys, origin);
     // Those without locks are in no queue, and what held this one may have done their work.
-    for (const { number, keys: theirs } of (await this.table(tx, pull.repoId)).merges) {
+    for (const { number, keys: theirs } of (await this.reader.table(tx, pull.repoId)).merges) {
       if (number !== pull.number && theirs.some((key) => keys.includes(key)))
         await this.outbox.sync(tx, { repoId: pull.repoId, number });
     }
   }
 
   private async tellOfDeadlock(tx: Transaction, pull: PullAddress): Promise<void> {
-    const other = (await this.waitOf(tx, pull))?.deadlockWith;
+    const other = (await this.reader.waitOf(tx, pull))?.deadlockWith;
     if (!other) return;
     await this.outbox.notify(tx, pull, { kind: 'deadlock', withPull: other });
     const otherPull = { repoId: pull.repoId, number: other };
@@ -250,19 +178,5 @@ export class Locks {
       subject: pullSubject(pull),
       details,
     });
-  }
-
-  private async table(tx: Transaction, repoId: string) {
-    const merges = [];
-    for (const pull of await this.proposals.listAwaited(tx, repoId)) {
-      const members = (await this.proposals.members(tx, pull)).filter((one) => !isGivenUp(one));
-      merges.push({ number: pull.number, keys: members.map(({ project }) => project.projectKey) });
-    }
-    const waiters = await tx.find(LockWaiter, {
-      where: { repoId },
-      order: { priority: 'DESC', id: 'ASC' },
-    });
-    const locks = await tx.findBy(ProjectLock, { repoId });
-    return { locks, waiters: mergesFirst(waiters, merges), merges };
   }
 }

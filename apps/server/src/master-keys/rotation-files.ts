@@ -3,7 +3,7 @@ import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { codeOf } from '#core/errors';
-import { parseJson } from '#review/plan-json';
+import { parseJson } from '#core/json';
 
 // SQLite takes one writer, so `planlock keys rotate` has a running server do the work. The two
 // speak through files in the data dir, which hold no key.

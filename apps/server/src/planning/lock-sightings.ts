@@ -1,7 +1,7 @@
 import { In } from 'typeorm';
 import { z } from 'zod';
+import { parseJson } from '#core/json';
 import { LOCK_ID, type LockHolder, type RecoveryInput } from '#core/recovery';
-import { parseJson } from '#review/plan-json';
 import type { Transaction } from '../database/database.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Run } from '../runs/run.entity.js';

@@ -8,6 +8,7 @@ import { pullSubject } from '../audit/subjects.js';
 import type { PullAddress } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
 import { HookRecords } from '../hooks/hook-records.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { Locks } from '../locks/locks.js';
 import { Announcer } from '../notifications/announcer.js';
 import { Outbox } from '../outbox/outbox.js';
@@ -33,6 +34,7 @@ export class MergedPulls {
     private readonly planner: Planner,
     private readonly approvals: Approvals,
     private readonly locks: Locks,
+    private readonly lockReader: LockReader,
     private readonly hooks: HookRecords,
     private readonly config: ProjectConfig,
     private readonly announcer: Announcer,
@@ -70,7 +72,7 @@ export class MergedPulls {
     const missed = left.filter((member) => problem !== null || !this.isAfterMerge(pull, member));
     if (missed.length === 0 && !problem) return;
     const projects = missed.map(({ project }) => refOf(project));
-    const keepsLocks = await this.locks.areKeptBy(tx, pull);
+    const keepsLocks = await this.lockReader.areKeptBy(tx, pull);
     // A later change of `apply_when` must not apply what its merger never asked for.
     await this.proposals.leaveToCommand(tx, pull, missed);
     await this.outbox.notify(tx, pull, {

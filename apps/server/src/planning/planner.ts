@@ -9,6 +9,7 @@ import { AuditLog } from '../audit/audit-log.js';
 import { ownedBy, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { Locks } from '../locks/locks.js';
 import { Outbox } from '../outbox/outbox.js';
 import { planSubject, wantsLock } from '../plans/plan-rules.js';
@@ -43,6 +44,7 @@ export class Planner {
     private readonly plans: Plans,
     private readonly runs: Runs,
     private readonly locks: Locks,
+    private readonly lockReader: LockReader,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
@@ -117,7 +119,7 @@ export class Planner {
   async settleLocks(tx: Transaction, pull: PullAddress): Promise<{ waits: boolean }> {
     const members = await this.proposals.members(tx, pull);
     const isMerged = Boolean((await this.proposals.find(tx, pull))?.awaited);
-    const needLocks = (await this.locks.areKeptBy(tx, pull)) ? members : [];
+    const needLocks = (await this.lockReader.areKeptBy(tx, pull)) ? members : [];
     const wanted = needLocks.flatMap((member) => {
       // A merge that keeps its locks does so whatever becomes of its plans.
       const wants = isMerged ? !isGivenUp(member) : member.plan && wantsLock(member.plan);
@@ -126,7 +128,7 @@ export class Planner {
         projectKey: member.project.projectKey,
         repoId: pull.repoId,
       };
-      return wants && this.locks.modeOf(project) === 'on_plan' ? project.projectKey : [];
+      return wants && this.lockReader.modeOf(project) === 'on_plan' ? project.projectKey : [];
     });
     await this.outbox.refreshStatuses(tx, pull);
     return this.locks.settle(tx, pull, [...new Set(wanted)]);

@@ -5,7 +5,7 @@ import { Approvals } from '../approvals/approvals.js';
 import { SYSTEM } from '../audit/audit-event.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { Outbox } from '../outbox/outbox.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { ProjectRecords } from '../projects/project-records.js';
@@ -39,7 +39,7 @@ export class PullFollower {
     private readonly approvals: Approvals,
     private readonly projects: ProjectRecords,
     private readonly runs: Runs,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly teams: AutoplanAccess,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,

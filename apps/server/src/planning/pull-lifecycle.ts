@@ -8,6 +8,7 @@ import { pullSubject } from '../audit/subjects.js';
 import { proposalIdOf } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
 import { HookRecords } from '../hooks/hook-records.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { Locks } from '../locks/locks.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Plans } from '../plans/plans.js';
@@ -38,6 +39,7 @@ export class PullLifecycle {
     private readonly plans: Plans,
     private readonly approvals: Approvals,
     private readonly locks: Locks,
+    private readonly lockReader: LockReader,
     private readonly merged: MergedPulls,
     private readonly renames: Renames,
     private readonly audit: AuditLog,
@@ -88,7 +90,7 @@ export class PullLifecycle {
       if (isInterrupted) await this.approvals.endAll(tx, view, 'retarget');
       await this.hooks.retire(tx, view);
       await this.merged.begin(tx, view, view.merge.awaited, isMergedAsKnown(known, view));
-      if (!(await this.locks.areKeptBy(tx, view)))
+      if (!(await this.lockReader.areKeptBy(tx, view)))
         await this.releaseAll(tx, view, await this.proposals.members(tx, view));
       return;
     }

@@ -4,7 +4,7 @@ import type { Pull } from '#forge/forge';
 import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { Outbox } from '../outbox/outbox.js';
 import { MergeFinder } from '../planning/merge-finder.js';
 import { Proposals } from '../proposals/proposals.js';
@@ -35,7 +35,7 @@ export class ForgePoller {
     private readonly proposals: Proposals,
     private readonly installation: Installation,
     private readonly merges: MergeFinder,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,
   ) {}

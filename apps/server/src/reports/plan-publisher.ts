@@ -16,7 +16,7 @@ import { AuditLog } from '../audit/audit-log.js';
 import { consoleLinks } from '../common/console-links.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import type { Delivery } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
 import { isAfterMerge, triggerOf } from '../planning/merge-rules.js';
@@ -52,7 +52,7 @@ export class PlanPublisher {
     private readonly policyApprovals: PolicyApprovals,
     private readonly carried: CarriedApprovals,
     private readonly verbose: VerboseLogs,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly audit: AuditLog,
     private readonly outbox: Outbox,
     @InjectRuntime() private readonly runtime: Runtime,

@@ -9,7 +9,7 @@ import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
 import { HookRecords } from '../hooks/hook-records.js';
 import { hookStatuses } from '../hooks/hook-statuses.js';
-import { Locks } from '../locks/locks.js';
+import { LockReader } from '../locks/lock-reader.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Messages } from '../outbox/messages.js';
 import { Outbox } from '../outbox/outbox.js';
@@ -40,7 +40,7 @@ export class StatusReporter implements OnModuleInit {
     private readonly repositories: Repositories,
     private readonly proposals: Proposals,
     private readonly projects: ProjectRecords,
-    private readonly locks: Locks,
+    private readonly locks: LockReader,
     private readonly approvals: Approvals,
     private readonly policyApprovals: PolicyApprovals,
     private readonly runs: Runs,

@@ -1,4 +1,4 @@
-import { isTree, memberOf } from '#review/plan-json';
+import { isTree, memberOf } from '#core/json';
 import { Redactor } from '#review/redactor';
 import { looksSecret } from '#review/secret-names';
 import { leavesOf, sensitiveValuesOfState } from '#review/sensitive-values';

@@ -1,6 +1,6 @@
 import { UserError } from '#core/errors';
 import type { StateStamp } from '#core/gate/state-write';
-import { isTree, memberOf, parseJson } from '#review/plan-json';
+import { isTree, memberOf, parseJson } from '#core/json';
 
 export const STATE_LIMIT = 256 * 1024 * 1024;
 

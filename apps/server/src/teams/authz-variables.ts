@@ -1,3 +1,4 @@
+import { commentArgsVariable } from '#core/comment/comment-args';
 import type { ProjectRef } from '#core/project';
 import { ownerAndName } from '#core/repo-name';
 import type { Pull } from '#forge/forge';
@@ -22,7 +23,7 @@ export function authzVariables(
     BASE_REPO_NAME: baseName,
     USER_NAME: user,
     COMMAND_NAME: command,
-    COMMENT_ARGS: args.map((arg) => arg.replaceAll(/./gsu, '\\$&')).join(','),
+    COMMENT_ARGS: commentArgsVariable(args),
     BASE_BRANCH_NAME: about?.pull.baseBranch ?? '',
     HEAD_BRANCH_NAME: about?.pull.headBranch ?? '',
     HEAD_COMMIT: about?.pull.headSha ?? '',

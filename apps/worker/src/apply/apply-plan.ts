@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { UserError } from '#core/errors';
+import { parseJson } from '#core/json';
 import { isAboutLock, isRecovery } from '#core/operation';
 import type { ApplyResult, ApplyRunSpec, RunGateway } from '#core/run-gateway';
 import { mayHaveWritten } from '#core/states';
 import { lineageOf } from '#engine/lineage';
 import { findCompleted } from '#review/apply-output';
-import { parseJson } from '#review/plan-json';
 import { sensitiveValuesOfState } from '#review/sensitive-values';
 import { openStream, sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';

@@ -1,12 +1,12 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { UserError } from '#core/errors';
+import { parseJson } from '#core/json';
 import type { LockHolder, RecoveryOperation } from '#core/recovery';
 import type { Step } from '#core/workflow';
 import { lineageOf } from '#engine/lineage';
 import { lineagePushArgs, statePushArgs } from '#engine/operations';
 import { forceUnlockArgs } from '#engine/state-lock';
-import { parseJson } from '#review/plan-json';
 import type { Manifest } from '../bundle/format.js';
 import { wrongLockId } from '../operation/lock-preview.js';
 import { setsVariables } from '../operation/operation-stages.js';

@@ -1,6 +1,6 @@
 import { UserError } from '#core/errors';
+import { parseJson } from '#core/json';
 import type { RecoveryInput } from '#core/recovery';
-import { parseJson } from '#review/plan-json';
 import { sensitiveValuesOfState } from '#review/sensitive-values';
 import type { Run } from '../run/run.js';
 import { previewPush } from './push-preview.js';

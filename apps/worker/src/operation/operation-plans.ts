@@ -1,4 +1,5 @@
 import { UserError } from '#core/errors';
+import { INSTANCE_KEY } from '#core/instance-key';
 import { actionOf } from '#review/changes';
 import type { PlanJson, ResourceChangeJson } from '#review/plan-json';
 
@@ -70,8 +71,9 @@ export function removalPreview(removed: string[], addresses: string[]): Preview 
   };
 }
 
-const KEY = String.raw`(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?`;
-const PARTS = new RegExp(String.raw`^((?:module\.[^.[]+${KEY}\.)*)(data\.)?([^.]+)\.`);
+const PARTS = new RegExp(
+  String.raw`^((?:module\.[^.[]+(?:${INSTANCE_KEY})?\.)*)(data\.)?([^.]+)\.`,
+);
 
 function forgotten(address: string): ResourceChangeJson {
   const [, module, data, type] = PARTS.exec(address) ?? [];

@@ -1,3 +1,4 @@
+import { commentArgsVariable } from '#core/comment/comment-args';
 import { UserError } from '#core/errors';
 import type { StateEdit } from '#core/operation';
 import type { RunSpec } from '#core/run-gateway';
@@ -75,5 +76,5 @@ export function commentArgsOf(operation: StateEdit): string {
     operation.kind === 'import'
       ? [...operation.args, operation.address, operation.id]
       : operation.addresses;
-  return words.map((word) => word.replace(/./gsu, '\\$&')).join(',');
+  return commentArgsVariable(words);
 }

@@ -1,7 +1,7 @@
 import { UserError } from '#core/errors';
+import { memberOf, parseJson } from '#core/json';
 import { STATE_PULL_ARGS } from '#engine/commands';
 import { lineageOf } from '#engine/lineage';
-import { memberOf, parseJson } from '#review/plan-json';
 import { sensitiveValuesOfState } from '#review/sensitive-values';
 import type { Env } from '../run/environment.js';
 import { queryEngine } from '../run/query-engine.js';

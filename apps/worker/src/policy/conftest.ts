@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '#review/plan-json';
+import { parseJson } from '#core/json';
 import type { CommandResult } from '#sandbox/sandbox';
 import { howItEnded } from '../run/faults.js';
 import { couldNotRun, type Verdict } from './verdict.js';

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { codeOf, messageOf, UnavailableError, UserError } from '#core/errors';
+import { parseJson } from '#core/json';
 import { LeaseLostError, TooLargeError } from '#core/run-gateway';
 import { LEASE_HEADER, STATUS_OF } from '#core/worker-protocol';
-import { parseJson } from '#review/plan-json';
 
 export interface Call {
   method?: 'GET' | 'POST' | 'PUT' | 'DELETE';

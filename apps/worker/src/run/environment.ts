@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
+import { commentArgsVariable } from '#core/comment/comment-args';
 import { engineWorkspaceOf } from '#core/engine-workspace';
 import type { ProjectRef } from '#core/project';
 import type { RunSpec } from '#core/run-gateway';
@@ -77,7 +78,7 @@ export function customStepVariables(spec: RunSpec, dir: string): Env {
     BASE_BRANCH_NAME: pull.baseBranch,
     BASE_REPO_NAME: base.name,
     BASE_REPO_OWNER: base.owner,
-    COMMENT_ARGS: args.map((arg) => arg.replace(/./gsu, '\\$&')).join(','),
+    COMMENT_ARGS: commentArgsVariable(args),
     HEAD_BRANCH_NAME: pull.headBranch,
     HEAD_COMMIT: pull.headSha,
     HEAD_REPO_NAME: head.name,

@@ -1,5 +1,5 @@
+import { parseJson } from '#core/json';
 import { STATE_PULL_ARGS } from '#engine/commands';
-import { parseJson } from '#review/plan-json';
 import type { CommandResult } from '#sandbox/sandbox';
 import type { Env } from './environment.js';
 import type { Run } from './run.js';

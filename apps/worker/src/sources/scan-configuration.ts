@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { sha256 } from '#core/digest';
+import { parseJson } from '#core/json';
 import { isEngineFile, isLocalSource } from '#projects/config-file';
 import {
   readHclNeeds,
@@ -11,7 +12,6 @@ import {
   type FileNeeds,
 } from '#projects/needs/file-needs';
 import { moduleNeeds, type ModuleNeeds } from '#projects/needs/module-needs';
-import { parseJson } from '#review/plan-json';
 import { isWithin } from '#sandbox/paths';
 import type { Run } from '../run/run.js';
 import { readPlainFile } from '../workspace/plain-files.js';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isTree, memberOf, parseJson } from '#review/plan-json';
+import { isTree, memberOf, parseJson } from '#core/json';
 import type { Rendered } from './rendered.js';
 
 /**

@@ -1,8 +1,9 @@
 import { UserError } from '../errors.js';
+import { INSTANCE_KEY } from '../instance-key.js';
 import { UNPRINTABLE } from '../project-names.js';
 import { inlineCode } from './inline-code.js';
 
-const PART = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_-]*(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?`;
+const PART = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_-]*(?:${INSTANCE_KEY})?`;
 const ADDRESS = new RegExp(String.raw`^${PART}(?:\.${PART})+$`, 'u');
 
 /** Only the outline: the engine judges the rest. No address can be read as a flag. */

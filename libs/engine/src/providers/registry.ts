@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '#review/plan-json';
+import { parseJson } from '#core/json';
 import { PLATFORM } from '../downloads/download-dir.js';
 import { fetchDocument, followLink, NotFetchedError } from '../downloads/http.js';
 import type { SignedChecksums } from '../downloads/signed-checksums.js';

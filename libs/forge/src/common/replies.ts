@@ -35,14 +35,6 @@ export function oldestFirst<T extends { id: number }>(items: T[]): T[] {
   );
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Names the first field at fault, and never quotes a value. */
 export function describeMismatch(error: z.ZodError): string {
   return `${error.issues[0]?.path.join('.') || 'the body'} is missing or not valid`;

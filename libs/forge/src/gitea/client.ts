@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { ForgeSettings } from '#config/settings';
+import { parseJson } from '#core/json';
 import { type Budget, withinBudget } from '../budget.js';
 import { Failures, parseRetryAfter } from '../common/failures.js';
 import { checkName, splitRepo } from '../common/names.js';
-import { parseJson } from '../common/replies.js';
 
 const PAGE_SIZE = 50;
 const errorReply = z.object({ message: z.string() });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { parseJson } from '#core/json';
 import { fullSha } from '../common/names.js';
-import { oldestFirst, parseJson } from '../common/replies.js';
+import { oldestFirst } from '../common/replies.js';
 import { withStanding } from '../common/review-standing.js';
 import type { Pull, PullHistory, Push, Review } from '../forge.js';
 import type { PullReply, ReviewReply, TimelineReply } from './replies.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '../common/replies.js';
+import { parseJson } from '#core/json';
 import { isSigned } from '../common/signature.js';
 import { type PayloadDialect, readPayload } from '../common/webhook-payloads.js';
 import type { WebhookReading, WebhookRequest } from '../forge.js';

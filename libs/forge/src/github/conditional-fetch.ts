@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '#core/digest';
-import { parseJson } from '../common/replies.js';
+import { parseJson } from '#core/json';
 
 const MOST_CHARACTERS = 16 * 2 ** 20;
 const ENTRY_OVERHEAD = 500;

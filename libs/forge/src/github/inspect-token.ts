@@ -1,6 +1,7 @@
 import type { ForgeSettings } from '#config/settings';
+import { parseJson } from '#core/json';
 import { Failures } from '../common/failures.js';
-import { identityReply, parseJson } from '../common/replies.js';
+import { identityReply } from '../common/replies.js';
 import type { AccountFacts } from '../inspector.js';
 import { apiUrlOf } from './client.js';
 import { findRateLimitWait } from './rate-limit.js';

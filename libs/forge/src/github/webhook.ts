@@ -1,4 +1,4 @@
-import { parseJson } from '../common/replies.js';
+import { parseJson } from '#core/json';
 import { isSigned } from '../common/signature.js';
 import { type PayloadDialect, readPayload } from '../common/webhook-payloads.js';
 import type { WebhookReading, WebhookRequest } from '../forge.js';

@@ -2,9 +2,9 @@ import * as gitbeaker from '@gitbeaker/core';
 import { createRequesterFn, type RequestOptions } from '@gitbeaker/requester-utils';
 import { z } from 'zod';
 import { UnavailableError } from '#core/errors';
+import { parseJson } from '#core/json';
 import { type Budget, withinBudget } from '../budget.js';
 import { Failures, parseRetryAfter } from '../common/failures.js';
-import { parseJson } from '../common/replies.js';
 import { ForgeRefusedError, type Quota } from '../forge.js';
 
 export const ALL_PAGES = { perPage: 100 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { parseJson } from '#core/json';
 import { fullSha } from '../common/names.js';
-import { describeMismatch, parseJson, positiveId } from '../common/replies.js';
+import { describeMismatch, positiveId } from '../common/replies.js';
 import type { WebhookEvent, WebhookReading, WebhookRequest } from '../forge.js';
 import { projectPath } from './names.js';
 import { isAuthentic } from './signature.js';

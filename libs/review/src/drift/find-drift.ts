@@ -1,10 +1,11 @@
 import type { DriftAttribute, DriftFinding } from '#core/drift';
+import { memberOf } from '#core/json';
 import type { ChangeGraph, PlanReview } from '#core/plan-review';
 import { actionOf } from '../changes.js';
 import { blockOf } from '../configuration.js';
 import { doesOnly } from '../hazards/actions.js';
 import { groupBy } from '../hazards/group-by.js';
-import { memberOf, type PlanJson, type ResourceChangeJson } from '../plan-json.js';
+import type { PlanJson, ResourceChangeJson } from '../plan-json.js';
 import type { Redactor } from '../redactor.js';
 import { ROOM } from '../review-resources.js';
 import { showDifference } from '../show-difference.js';

@@ -1,5 +1,6 @@
+import { isTree, memberOf } from '#core/json';
 import { canonical } from '../hazards/canonical.js';
-import { isTree, memberOf, type ResourceChangeJson } from '../plan-json.js';
+import type { ResourceChangeJson } from '../plan-json.js';
 import type { ThreeWay } from './three-ways.js';
 
 /**

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isTree, memberOf } from '#core/json';
 import { canonical } from '../hazards/canonical.js';
 import { hasMark, keysOf, narrow, unionOf } from '../masks.js';
-import { isTree, memberOf, type ResourceChangeJson } from '../plan-json.js';
+import type { ResourceChangeJson } from '../plan-json.js';
 import { echoesSecret } from '../sensitive-values.js';
 
 /** One place in an object: in the state, as found, and as planned. Not redacted. */

@@ -1,6 +1,7 @@
+import { INSTANCE_KEY } from '#core/instance-key';
 import type { ResourceChangeJson } from '../plan-json.js';
 
-const KEY = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
+const KEY = new RegExp(INSTANCE_KEY, 'g');
 
 /** The same for all items of a `count` list, of resources or of modules. */
 export function withoutIndexes(address: string): string {

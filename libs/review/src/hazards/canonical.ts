@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isTree, parseJson } from '../plan-json.js';
+import { isTree, parseJson } from '#core/json';
 
 /**
  * Equal for values that mean the same to a provider, and empty for one that is not set. Providers

@@ -1,4 +1,5 @@
-import { entriesOf, memberOf, type PlanJson } from '../plan-json.js';
+import { entriesOf, memberOf } from '#core/json';
+import type { PlanJson } from '../plan-json.js';
 
 /** The blocks of all modules, by their addresses, which have no keys. */
 export interface Configuration {

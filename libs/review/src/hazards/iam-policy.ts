@@ -1,4 +1,4 @@
-import { entriesOf, isTree, memberOf } from '../plan-json.js';
+import { entriesOf, isTree, memberOf } from '#core/json';
 import { openJson } from './canonical.js';
 import type { Place } from './place.js';
 

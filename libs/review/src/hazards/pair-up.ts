@@ -1,5 +1,6 @@
+import { entriesOf, memberOf } from '#core/json';
 import { blockOf } from '../configuration.js';
-import { entriesOf, memberOf, type ResourceChangeJson as Resource } from '../plan-json.js';
+import type { ResourceChangeJson as Resource } from '../plan-json.js';
 import { keysIn, localAddressOf, moduleOf } from './addresses.js';
 import { canonical, shortKey } from './canonical.js';
 import { knowledgeOf } from './clouds/knowledge.js';

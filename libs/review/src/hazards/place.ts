@@ -1,5 +1,6 @@
+import { isTree, memberOf } from '#core/json';
 import { hasMark, keysOf, narrow } from '../masks.js';
-import { isTree, memberOf, type ResourceChangeJson } from '../plan-json.js';
+import type { ResourceChangeJson } from '../plan-json.js';
 import { echoesSecret } from '../sensitive-values.js';
 import { canonical, openJson } from './canonical.js';
 import type { Test } from './clouds/cloud.js';

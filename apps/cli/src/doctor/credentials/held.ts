@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { RIVAL_VARIABLES, rivalsOf, type Identities } from '#core/identity';
+import { parseJson } from '#core/json';
 import type { Credentials, CredentialSource } from '#core/workflow';
-import { parseJson } from '#forge/common/replies';
 import { looksLikeLabel, looksSecret, passwordsInUrls } from '#review/secret-names';
 
 /** Something that lets a run in. */

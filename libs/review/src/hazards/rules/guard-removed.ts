@@ -1,4 +1,4 @@
-import { memberOf } from '../../plan-json.js';
+import { memberOf } from '#core/json';
 import { does, doesOnly } from '../actions.js';
 import { knowledgeOf } from '../clouds/knowledge.js';
 import { Place } from '../place.js';

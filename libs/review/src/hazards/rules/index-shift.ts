@@ -1,4 +1,5 @@
-import { isTree, type ResourceChangeJson } from '../../plan-json.js';
+import { isTree } from '#core/json';
+import type { ResourceChangeJson } from '../../plan-json.js';
 import { doesOnly, writes } from '../actions.js';
 import { withoutIndexes } from '../addresses.js';
 import { canonical, shortKey } from '../canonical.js';

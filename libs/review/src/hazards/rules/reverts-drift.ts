@@ -1,4 +1,5 @@
-import { isTree, memberOf, type ResourceChangeJson } from '../../plan-json.js';
+import { isTree, memberOf } from '#core/json';
+import type { ResourceChangeJson } from '../../plan-json.js';
 import { doesOnly, writes } from '../actions.js';
 import { canonical, openJson } from '../canonical.js';
 import { Place } from '../place.js';

@@ -1,6 +1,6 @@
+import { entriesOf, memberOf } from '#core/json';
 import { PROGRAM_SOURCES } from '#core/source-changes';
 import { blockOf } from '../../configuration.js';
-import { entriesOf, memberOf } from '../../plan-json.js';
 import { does } from '../actions.js';
 import type { Facts, Found, Rule } from '../rule.js';
 import { code, listOf } from '../wording.js';

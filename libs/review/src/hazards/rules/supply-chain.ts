@@ -1,5 +1,5 @@
+import { memberOf } from '#core/json';
 import type { SourceChanges } from '#core/source-changes';
-import { memberOf } from '../../plan-json.js';
 import type { Found, Rule } from '../rule.js';
 import { code } from '../wording.js';
 

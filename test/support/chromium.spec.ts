@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { scratchDir } from '../../../../../test/support/scratch-dir.js';
 import { ensureChromium } from './chromium.js';
+import { scratchDir } from './scratch-dir.js';
 
 function machineWith(programs, { isRoot = false } = {}) {
   const bin = scratchDir();

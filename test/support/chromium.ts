@@ -1,6 +1,6 @@
 import { UserError } from '#core/errors';
-import { findOnPath, isExecutable, run, type Host } from './host.js';
-import { installSystemPackage } from './system-package.js';
+import { findOnPath, isExecutable, run, type Host } from '#cli/demo/tools/host';
+import { installSystemPackage } from '#cli/demo/tools/system-package';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const MAC_APPS = ['Chromium', 'Google Chrome'].map(
