@@ -31,12 +31,13 @@ afterEach(() => {
 /** Git's smart HTTP protocol, behind a password. */
 async function hostedOrigin() {
   const origin = createOrigin();
-  const sent = { requests: 0, bytes: 0 };
+  const sent = { requests: 0, trips: 0, bytes: 0 };
   const hooks = { send: (response, body) => response.end(body) };
   async function answer(request, response) {
     sent.requests++;
     if (request.headers.authorization !== authorization) return response.writeHead(401).end();
     const isGreeting = request.method === 'GET';
+    if (isGreeting) sent.trips++;
     const { stdout } = spawnSync(
       'git',
       ['upload-pack', '--stateless-rpc', ...(isGreeting ? ['--advertise-refs'] : []), origin.dir],
@@ -89,6 +90,43 @@ it('serves overlapping fetches into a mirror that does not exist yet', async () 
 
   for (const head of heads) expect(await mirrors[0].mergeBase(base, head)).toBe(base);
   expect(fs.readdirSync(join(dir, '..'))).toEqual(['infra.git']);
+});
+
+/** Asks for `first`, and for the others while the remote is answering. */
+async function fetchBehind({ hooks, dir, remote }, first, others) {
+  const mirror = new Mirror(dir);
+  const held = [];
+  const { send } = hooks;
+  hooks.send = (...answer) => held.push(answer);
+  const fetches = [mirror.fetch(remote, [first])];
+  await vi.waitFor(() => expect(held).toHaveLength(1), { timeout: 60_000 });
+  hooks.send = send;
+  fetches.push(...others.map((sha) => mirror.fetch(remote, [sha])));
+  send(...held[0]);
+  return { mirror, ends: await Promise.allSettled(fetches) };
+}
+
+it('makes one trip for all the fetches that were waiting', async () => {
+  const hosted = await hostedOrigin();
+  const base = hosted.origin.commit({ a: '0' });
+  const heads = ['1', '2', '3', '4'].map((a) => hosted.origin.commit({ a }, base));
+
+  const { mirror } = await fetchBehind(hosted, base, heads);
+
+  expect(hosted.sent.trips).toBe(2);
+  expect(await mirror.has(heads)).toBe(true);
+});
+
+it('fails only the waiting fetch whose commit the remote lacks', async () => {
+  const hosted = await hostedOrigin();
+  const base = hosted.origin.commit({ a: '0' });
+  const [one, two] = ['1', '2'].map((a) => hosted.origin.commit({ a }, base));
+  const unknown = 'a'.repeat(40);
+
+  const { mirror, ends } = await fetchBehind(hosted, base, [one, unknown, two]);
+
+  expect(ends.map(({ reason }) => reason?.shas ?? reason ?? [])).toEqual([[], [], [unknown], []]);
+  expect(await mirror.has([one, two])).toBe(true);
 });
 
 it('names the commit that the remote lacks, and takes no other object for one', async () => {

@@ -22,16 +22,12 @@ export async function notPlainlyKept(repository: Repository, shas: string[]): Pr
 
 /** Keeps those of `shas` that are complete in the repository, and returns the rest. */
 export function keepCommits(repository: Repository, shas: string[]): Promise<string[]> {
-  return keepIf(
-    repository,
-    shas,
-    async (sha) => (await isCommit(repository, sha)) && isComplete(repository, sha),
-  );
+  return keepIf(repository, shas, (sha) => isComplete(repository, sha));
 }
 
 /** The same after a fetch that succeeded, by which git has found them complete. */
 export function keepFetched(repository: Repository, shas: string[]): Promise<string[]> {
-  return keepIf(repository, shas, (sha) => isCommit(repository, sha));
+  return keepIf(repository, shas, () => true);
 }
 
 /** For a commit that is known to be complete. Written as git would, without starting it. */
@@ -52,19 +48,24 @@ export async function keep(repository: Repository, sha: string): Promise<void> {
 async function keepIf(
   repository: Repository,
   shas: string[],
-  isFit: (sha: string) => Promise<boolean>,
+  isFit: (sha: string) => boolean | Promise<boolean>,
 ): Promise<string[]> {
+  const doubtful = await notPlainlyKept(repository, shas);
+  const types = await typesOf(repository, doubtful);
   const missing: string[] = [];
-  for (const sha of await notPlainlyKept(repository, shas)) {
-    if (await isFit(sha)) await keep(repository, sha);
+  for (const [index, sha] of doubtful.entries()) {
+    if (types[index] === 'commit' && (await isFit(sha))) await keep(repository, sha);
     else missing.push(sha);
   }
   return missing;
 }
 
-async function isCommit(repository: Repository, sha: string): Promise<boolean> {
-  const type = await repository.run(['cat-file', '-t', sha], { answers: [0, 128] });
-  return type.stdout.toString().trim() === 'commit';
+/** A line for each. */
+async function typesOf(repository: Repository, shas: string[]): Promise<string[]> {
+  if (shas.length === 0) return [];
+  const input = `${shas.join('\n')}\n`;
+  const lines = await repository.quietly(['cat-file', '--batch-check=%(objecttype)'], { input });
+  return lines.split('\n');
 }
 
 /** A fetch that was killed can leave a commit without its files. */

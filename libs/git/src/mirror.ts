@@ -37,6 +37,7 @@ interface MirrorOptions {
 export class Mirror {
   private readonly repository: Repository;
   private lastDownload: Promise<unknown> = Promise.resolve();
+  private readonly wanted = new Set<string>();
   private repackRestsUntil = 0;
 
   constructor(
@@ -54,8 +55,9 @@ export class Mirror {
     await this.create(first);
     const missing = await notPlainlyKept(this.repository, [...new Set(shas)]);
     if (missing.length === 0) return;
+    for (const sha of missing) this.wanted.add(sha);
     // One at a time, so that the pulls of a new repository do not each download all of it.
-    const download = this.lastDownload.then(() => this.download(remote, missing));
+    const download = this.lastDownload.then(() => this.downloadWithOthers(remote, missing));
     this.lastDownload = download.catch(() => {});
     await download;
   }
@@ -166,6 +168,16 @@ export class Mirror {
   /** For `checkoutFrom`. */
   get objectsDir(): string {
     return join(this.repository.gitDir, 'objects');
+  }
+
+  /** Brings along what the callers behind this one want, which saves each a trip. */
+  private async downloadWithOthers(remote: Remote, shas: string[]): Promise<void> {
+    const others = [...this.wanted].filter((sha) => !shas.includes(sha));
+    this.wanted.clear();
+    await this.download(remote, [...shas, ...others]).catch((error: unknown) => {
+      if (others.length === 0 || !(error instanceof CommitMissingError)) throw error;
+      return this.download(remote, shas);
+    });
   }
 
   private async download(remote: Remote, shas: string[]): Promise<void> {
