@@ -1,7 +1,8 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const ALL = '{apps,libs,test}/**/*.spec.ts';
+const UNIT = '{apps,libs}/**/*.spec.ts';
+const WITH_RIGS = 'test/**/*.spec.ts';
 const SLOW = '{apps,libs,test}/**/*.slow.spec.ts';
 
 /** The end-to-end suites that do not look into one machine's data dir or process. */
@@ -22,8 +23,10 @@ const LONG = /\/test\/(?:property\/promise|browser\/|faults\/faults|forge\/contr
 /** Vitest goes by file size, and so would leave some of the longest suites to run last and alone. */
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const rank = ({ moduleId }: TestSpecification) =>
-      LONG.test(moduleId) ? Number(moduleId.includes('/test/e2e/')) : 2;
+    const rank = ({ moduleId, project }: TestSpecification) => {
+      if (project.name === 'unit') return 3;
+      return LONG.test(moduleId) ? Number(moduleId.includes('/test/e2e/')) : 2;
+    };
     return files.toSorted((a, b) => rank(a) - rank(b));
   }
 }
@@ -44,6 +47,8 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
     name,
     include,
     exclude: ['**/node_modules/**', ...exclude],
+    // Loading the server anew for each file would take longer than the unit tests do.
+    isolate: name !== 'unit',
     provide: { scaled: name === 'scaled' },
     testTimeout: 180_000,
     hookTimeout: 180_000,
@@ -56,7 +61,11 @@ export default defineConfig(({ mode }) => ({
     projects:
       mode === 'slow'
         ? [project('single', [SLOW]), project('scaled', ON_A_CLUSTER.slice(1))]
-        : [project('single', [ALL], [SLOW]), project('scaled', ON_A_CLUSTER.slice(0, 1))],
+        : [
+            project('unit', [UNIT], [SLOW]),
+            project('single', [WITH_RIGS], [SLOW]),
+            project('scaled', ON_A_CLUSTER.slice(0, 1)),
+          ],
     globalSetup: ['test/support/install-tools.ts'],
     sequence: { sequencer: LongFirst },
     maxWorkers: 2,
