@@ -1,5 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { Mirror } from '#git/mirror';
 import { startGithubRig } from '../support/forge/index.js';
 import { projectFiles, ScriptedRuns } from '../support/scripted-runs.js';
 
@@ -41,4 +42,22 @@ it('reads no more for each project of a large pull than of a small one', async (
   for (const step of ['discovery', 'plans', 'gate'])
     expect(large[step] / 90, `the rows of ${step}`).toBeLessThan((small[step] / 15) * 1.25);
   expect(large.claim).toBeLessThan(90);
+});
+
+it('does not merge again for a second look at a dozen open pulls', async () => {
+  const rig = await startGithubRig();
+  const merge = vi.spyOn(Mirror.prototype, 'merge');
+  onTestFinished(() => rig.stop().finally(() => merge.mockRestore()));
+  const repo = await rig.createRepo();
+  const runs = await ScriptedRuns.start(rig, repo);
+  const pulls = [];
+  for (const [path, code] of Object.entries(projectFiles(12)))
+    pulls.push(await repo.openPull({ files: { [path]: code } }));
+  await runs.work('plan');
+
+  for (const pull of pulls) await pull.comment('atlantis plan');
+  await runs.work('plan');
+
+  expect(runs.specs).toHaveLength(24);
+  expect(merge).toHaveBeenCalledTimes(12);
 });

@@ -79,6 +79,10 @@ export class ProjectIndex {
     });
   }
 
+  get fileCount(): number {
+    return this.layout.tree.source.entries.size;
+  }
+
   get units(): Units {
     return this.layout.modules.units;
   }

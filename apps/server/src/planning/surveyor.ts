@@ -29,13 +29,24 @@ export interface Surveyed extends PullView {
 }
 
 const MOST_CONFLICTS_NAMED = 20;
-const SURVEYS_KEPT = 8;
+const FILES_KEPT = 20_000;
+const SURVEYS_KEPT = { least: 8, most: 64 };
+
+/** A survey's memory grows with its repository, so more are kept of small ones. */
+function weightOf(result: Survey | PullProblem): number {
+  const files = result instanceof Survey ? result.found.merged.fileCount : 0;
+  const [lightest, heaviest] = [FILES_KEPT / SURVEYS_KEPT.most, FILES_KEPT / SURVEYS_KEPT.least];
+  return Math.floor(Math.min(Math.max(files, lightest), heaviest));
+}
 
 /** Finds a pull's projects from git objects alone. Nothing is checked out or executed. */
 @Injectable()
 export class Surveyor {
   // One command leads to several looks at the same two commits in quick succession.
-  private readonly recent = new LRUCache<string, Survey | PullProblem>({ max: SURVEYS_KEPT });
+  private readonly recent = new LRUCache<string, Survey | PullProblem>({
+    maxSize: FILES_KEPT,
+    sizeCalculation: weightOf,
+  });
 
   constructor(
     private readonly preHooks: PreHooks,
