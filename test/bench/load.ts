@@ -39,6 +39,12 @@ async function peakDuring(server, work: () => Promise<unknown>) {
   return { 'before, MB': before, 'peak, MB': megabytes(server, 'VmHWM') };
 }
 
+function percentilesOf(answers) {
+  const times = answers.map(({ ms }) => ms).toSorted((a, b) => a - b);
+  const at = (share: number) => Math.round(times[Math.ceil(times.length * share) - 1]);
+  return { 'p50, ms': at(0.5), 'p99, ms': at(0.99), 'most, ms': at(1) };
+}
+
 it('webhooks', async () => {
   const [perSecond, seconds] = [100, 20];
   const { rig, server } = await start();
@@ -56,9 +62,10 @@ it('webhooks', async () => {
   const sender = new Worker(new URL('send-webhooks.js', import.meta.url), { workerData });
   const [answers] = await once(sender, 'message');
 
-  const times = answers.map(({ ms }) => ms).toSorted((a, b) => a - b);
-  const at = (share: number) => Math.round(times[Math.ceil(times.length * share) - 1]);
-  console.table({ webhooks: { 'p50, ms': at(0.5), 'p99, ms': at(0.99), 'most, ms': at(1) } });
+  console.table({
+    all: percentilesOf(answers),
+    'after the first two seconds': percentilesOf(answers.slice(2 * perSecond)),
+  });
   expect(answers.filter(({ status }) => status !== 200)).toEqual([]);
   expect(stored() - before).toBe(answers.length);
   database.close();

@@ -11,6 +11,9 @@ import { PlanSources } from '../sources/plan-sources.js';
 import { isPlainFile } from '../workspace/plain-files.js';
 import { channelEnvOf } from './provider-links.js';
 
+/** Spares `init` a sixth of its work. The other commands hold schemas, and would take far more memory. */
+const RARER_COLLECTIONS = { GOGC: '400' };
+
 export class PlanRules implements StageRules {
   readonly foreknowledge = 'none';
   /** What the last built-in `plan` step was given beside Planlock's own arguments. */
@@ -26,7 +29,8 @@ export class PlanRules implements StageRules {
 
   async beforeCommand(step: Step, env: Env): Promise<Env> {
     const channel = step.kind === 'plan' ? await channelEnvOf(this.run) : {};
-    return this.sources.beforeCommand(step, { ...channel, ...env });
+    const tuning = step.kind === 'init' ? RARER_COLLECTIONS : {};
+    return this.sources.beforeCommand(step, { ...channel, ...tuning, ...env });
   }
 
   async engineArgs(step: EngineStep, extraArgs: string[]): Promise<string[]> {
