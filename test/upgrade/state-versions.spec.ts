@@ -6,6 +6,9 @@ import { StateVersion } from '#server/state/state.entities';
 import { withStorage } from '#server/storage';
 import { releasedDataDir, RELEASES } from './releases.js';
 
+/** Later releases keep the writer with the version itself. */
+const WRITER_ONLY_IN_RUN = ['75ffc83', '6b0f911'];
+
 it.each(RELEASES)('lists a state version of release %s, with or without its run', (commit) =>
   withStorage(releasedDataDir(commit), 'owner', ({ database }) =>
     database.transaction(async (tx) => {
@@ -19,7 +22,8 @@ it.each(RELEASES)('lists a state version of release %s, with or without its run'
         runId: expect.any(String),
       });
       await tx.delete(Run, row.runId);
-      expect(await viewVersion(tx, row)).toMatchObject({ ...known, actor: null, runId: null });
+      const actor = WRITER_ONLY_IN_RUN.includes(commit) ? null : 'alice';
+      expect(await viewVersion(tx, row)).toMatchObject({ ...known, actor, runId: null });
     }),
   ),
 );
