@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
@@ -40,4 +41,20 @@ it('keeps a shorter start and end if it cannot have a file', async () => {
   const text = await spooled(join(scratchDir(), 'gone'), lines, { ...SIZES, inMemory: 8 });
 
   expect(text).toBe('first\n[20 bytes of output left out]\nlast\n');
+});
+
+it('holds no file open for an output that is short enough for memory', async () => {
+  const dir = scratchDir();
+  const openInDir = async () => {
+    const links = readdirSync('/proc/self/fd').map((fd) => `/proc/self/fd/${fd}`);
+    const paths = await Promise.all(links.map((link) => readlink(link).catch(() => '')));
+    return paths.filter((path) => path.startsWith(`${dir}/`));
+  };
+  const spool = await SpooledOutput.open(dir);
+  spool.write(Buffer.from('short\n'));
+  expect(await openInDir()).toHaveLength(1);
+
+  expect(spool.text()).toBe('short\n');
+
+  await expect.poll(openInDir).toEqual([]);
 });

@@ -51,8 +51,10 @@ export class SpooledOutput {
 
   /** Once all is written. Pieces can be read until `close`. */
   text(): LogText {
-    const { file, brief } = this;
-    if (!file || brief.isWhole) return brief.text();
+    // A workflow can have any number of steps, and all runs share the worker's descriptors.
+    if (this.brief.isWhole) void this.close();
+    const { file } = this;
+    if (!file) return this.brief.text();
     return { [Symbol.asyncIterator]: () => this.pieces(file) };
   }
 
