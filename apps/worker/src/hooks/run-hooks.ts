@@ -7,13 +7,12 @@ import { encodeGenerated } from '#core/generated-files';
 import { keepsFiles, type Hook, type HookOrder, type HooksResult } from '#core/hooks';
 import type { RunGateway } from '#core/run-gateway';
 import { LiveFilter } from '#review/live-filter';
-import { sealStream } from '#seal/cipher';
 import { takeSnapshot, type Snapshot } from '../bundle/snapshot.js';
 import { customStepVariables, type Env } from '../run/environment.js';
 import { howInterrupted, howItEnded } from '../run/faults.js';
 import type { Run } from '../run/run.js';
 import { shellCommand } from '../run/shell-command.js';
-import { upload } from '../run/transfers.js';
+import { uploadBundle } from '../run/transfers.js';
 import { readPlainFile } from '../workspace/plain-files.js';
 import { collectGenerated } from './collect-generated.js';
 
@@ -86,7 +85,6 @@ async function uploadFiles(run: Run, before: Snapshot, gateway: RunGateway) {
   if (leftOut.length > 0) run.record('Not passed on to the runs', leftOut.join('\n'));
   if (files.length === 0) return null;
   const bytes = encodeGenerated(files);
-  const seal = () => sealStream(Readable.from([bytes]), run.spec.bundleKey);
-  await upload(run, seal, (sealed) => gateway.writeBundle(run.spec.lease, sealed));
+  await uploadBundle(run, gateway, () => Readable.from([bytes]));
   return sha256(bytes);
 }

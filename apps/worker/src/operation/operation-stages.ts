@@ -3,8 +3,8 @@ import { UserError } from '#core/errors';
 import type { StateEdit } from '#core/operation';
 import type { RunSpec } from '#core/run-gateway';
 import type { Step } from '#core/workflow';
-import { FIXED_VARIABLES } from '../run/environment.js';
 import type { Stage } from '../run/stage.js';
+import { refuseFixedVariables } from '../run/workflow-checks.js';
 
 export interface OperationStages {
   /** Ends in the built-in step, which there only looks. */
@@ -64,10 +64,7 @@ function refuseUnfit(name: string, steps: Step[]): void {
       `The ${name} stage may have one ${name} step, and no step of another stage.`,
     );
   }
-  for (const step of steps) {
-    if ('name' in step && FIXED_VARIABLES.includes(step.name))
-      throw new UserError(`Planlock sets ${step.name} itself. Remove the env step that sets it.`);
-  }
+  refuseFixedVariables(steps);
 }
 
 /** `$COMMENT_ARGS` as Atlantis writes it for these commands. */

@@ -6,13 +6,11 @@ import { DEFAULT_WORKSPACE } from '#core/project';
 import type { PlanResult, PlanRunSpec, RunGateway } from '#core/run-gateway';
 import { initArgs } from '#engine/commands';
 import { findWorkspaces, WORKSPACE_LIST_ARGS } from '#engine/operations';
-import { BACKEND_RECORD_FILE, parseBackendRecord } from '#engine/state-location';
 import { secretsOfVariable } from '#review/secret-names';
 import { freezeFiles } from '../bundle/freeze.js';
 import { takeSnapshot } from '../bundle/snapshot.js';
-import { locateRunState } from '../plan/find-state.js';
+import { locateRunState, readBackendRecord } from '../plan/find-state.js';
 import type { Run } from '../run/run.js';
-import { readPlainFile } from '../workspace/plain-files.js';
 import {
   BACKEND_DIR,
   backendEnv,
@@ -62,10 +60,7 @@ export async function proposeWorkspace(
       `The backend has no workspace ${workspace}, and creating it takes ${why}. Run "workspace new ${workspace}" by hand, then plan again.`,
     );
   }
-  const record = await readPlainFile(
-    join(run.workspace.home, BACKEND_DIR, 'data', BACKEND_RECORD_FILE),
-  );
-  const resolved = parseBackendRecord(record?.toString() ?? '');
+  const resolved = await readBackendRecord(join(run.workspace.home, BACKEND_DIR, 'data'));
   if (!resolved) return null;
 
   const result = await sealOperation(run, spec, gateway, {

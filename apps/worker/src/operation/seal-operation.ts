@@ -1,13 +1,12 @@
 import type { PlanResult, PlanRunSpec, RunGateway, StateLocation } from '#core/run-gateway';
 import { reviewPlan } from '#review/review-plan';
-import { sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';
 import type { FrozenFiles } from '../bundle/freeze.js';
 import { secretsForApply } from '../plan/frozen-secrets.js';
 import { checkPolicies } from '../policy/check-policies.js';
 import type { Env } from '../run/environment.js';
 import type { Run } from '../run/run.js';
-import { upload } from '../run/transfers.js';
+import { uploadBundle } from '../run/transfers.js';
 import type { Preview } from './operation-plans.js';
 
 export interface Proposed extends Preview {
@@ -38,8 +37,7 @@ export async function sealOperation(
     expectsNewSecrets: true,
     ...rest.manifest,
   };
-  const seal = () => sealStream(files(manifest), spec.bundleKey);
-  if (!spec.check) await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
+  if (!spec.check) await uploadBundle(run, gateway, () => files(manifest));
   return {
     outcome: 'changes',
     review,

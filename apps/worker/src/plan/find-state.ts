@@ -39,9 +39,14 @@ export function locateRunState(run: Run, backend: Backend, env: Env) {
   });
 }
 
+/** The backend as `init` resolved it, from a `TF_DATA_DIR` on the host. */
+export async function readBackendRecord(dataDir: string): Promise<Backend | null> {
+  const record = await readPlainFile(join(dataDir, BACKEND_RECORD_FILE));
+  return parseBackendRecord(record?.toString() ?? '');
+}
+
 async function findBackend(run: Run, hasPlan: boolean): Promise<Backend> {
-  const record = await readPlainFile(join(run.workspace.data, BACKEND_RECORD_FILE));
-  const backend = parseBackendRecord(record?.toString() ?? '');
+  const backend = await readBackendRecord(run.workspace.data);
   if (backend) return backend;
   // With no backend block `init` records nothing. A workflow that runs no engine has no state to lose.
   const dir = run.onHost('.');

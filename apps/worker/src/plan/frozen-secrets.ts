@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import type { FrozenSecret } from '#core/plan-review';
-import { BACKEND_RECORD_FILE, parseBackendRecord } from '#engine/state-location';
 import { findVariableOptions } from '#engine/variables';
 import { findFrozenSecrets } from '#review/frozen-secrets';
 import type { PlanJson } from '#review/plan-json';
@@ -8,7 +6,7 @@ import { looksLikeLabel, secretsOfVariable } from '#review/secret-names';
 import type { Env } from '../run/environment.js';
 import { signatureOf } from '../run/run-identity.js';
 import type { Run } from '../run/run.js';
-import { readPlainFile } from '../workspace/plain-files.js';
+import { readBackendRecord } from './find-state.js';
 
 const MOST_NAMED = 20;
 
@@ -25,10 +23,9 @@ export async function frozenSecretsOf(
   const named = Object.entries(env)
     .filter(([name]) => !/^TF_VAR_|_(?:FILE|PATH)$/.test(name))
     .flatMap((entry) => secretsOfVariable(...entry));
-  const record = await readPlainFile(join(run.workspace.data, BACKEND_RECORD_FILE));
   const found = findFrozenSecrets({
     plan,
-    backendConfig: parseBackendRecord(record?.toString() ?? '')?.config,
+    backendConfig: (await readBackendRecord(run.workspace.data))?.config,
     credentials: [...fetched, ...named, ...run.identity.tokens],
     givenVariables: [
       ...Object.keys(env).flatMap((name) => /^TF_VAR_(.+)/.exec(name)?.[1] ?? []),

@@ -11,7 +11,6 @@ import type { PlanJson } from '#review/plan-json';
 import { tidyPlanText } from '#review/plan-text';
 import { reviewPlan } from '#review/review-plan';
 import { hasUnknownSecrets } from '#review/sensitive-values';
-import { sealStream } from '#seal/cipher';
 import type { Manifest } from '../bundle/format.js';
 import { freezeFiles, type FrozenFiles } from '../bundle/freeze.js';
 import { takeSnapshot, type Snapshot } from '../bundle/snapshot.js';
@@ -21,7 +20,7 @@ import { checkPolicies } from '../policy/check-policies.js';
 import { failureOutcome, interruptionOf } from '../run/interruption.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
-import { upload } from '../run/transfers.js';
+import { uploadBundle } from '../run/transfers.js';
 import { checkWorkflow, UNVERIFIED_REMEDY } from '../run/workflow-checks.js';
 import {
   inspectUnit,
@@ -122,8 +121,7 @@ export async function makePlan(
       : { options: [], env: {} },
     ...(unit && { terragrunt: unit.manifest(plan) }),
   };
-  const seal = () => sealStream(files(manifest), spec.bundleKey);
-  await upload(run, seal, (sealed) => gateway.writeBundle(spec.lease, sealed));
+  await uploadBundle(run, gateway, () => files(manifest));
   return { outcome: 'changes', ...found };
 }
 

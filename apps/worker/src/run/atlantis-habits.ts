@@ -4,11 +4,10 @@ import { engineWorkspaceOf, refuseOtherWorkspace, selectsWorkspace } from '#core
 import { UserError } from '#core/errors';
 import { DEFAULT_WORKSPACE } from '#core/project';
 import type { Step } from '#core/workflow';
+import { LOCK_FILE } from '#engine/providers/lock-file';
 import { isLinkFree, isPlainFile, readPlainFile } from '../workspace/plain-files.js';
 import type { Env } from './environment.js';
 import type { Run } from './run.js';
-
-const LOCK_FILE = '.terraform.lock.hcl';
 
 /** Keeps working what workflows take for granted under Atlantis, and would otherwise fail here. */
 export class AtlantisHabits {

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '#core/errors';
 import type { RunGateway, RunSpec } from '#core/run-gateway';
 import { checkoutFrom, checkoutPack } from '#git/checkout';
+import { sealStream } from '#seal/cipher';
 import type { RunHost } from '../run-host.js';
 import type { Workspace } from '../workspace/workspaces.js';
 
@@ -56,14 +57,14 @@ export async function download(run: Run, request: () => Promise<Readable>): Prom
   return file.createReadStream();
 }
 
-/** `produce` is called for each attempt. */
-export function upload(
+/** Seals and stores what the run leaves. `produce` is called for each attempt. */
+export function uploadBundle(
   run: Run,
+  gateway: RunGateway,
   produce: () => Readable,
-  send: (data: Readable) => Promise<void>,
 ): Promise<void> {
   return outlastOutage(run, () => {
-    const data = produce();
-    return send(data).finally(() => data.destroy());
+    const sealed = sealStream(produce(), run.spec.bundleKey);
+    return gateway.writeBundle(run.spec.lease, sealed).finally(() => sealed.destroy());
   });
 }

@@ -24,11 +24,7 @@ export function checkWorkflow(workflow: Workflow, unverifiedApply: boolean): boo
   if (workflow.plan.some((step) => step.kind === 'apply')) {
     throw new UserError('The plan stage has an apply step. Move it to the apply stage.');
   }
-  for (const step of [...workflow.plan, ...workflow.apply]) {
-    if ('name' in step && FIXED_VARIABLES.includes(step.name)) {
-      throw new UserError(`Planlock sets ${step.name} itself. Remove the env step that sets it.`);
-    }
-  }
+  refuseFixedVariables([...workflow.plan, ...workflow.apply]);
   const verified = workflow.apply.some(usesSavedPlan);
   if (verified || unverifiedApply) return verified;
   throw new UserError(
@@ -36,4 +32,12 @@ export function checkWorkflow(workflow: Workflow, unverifiedApply: boolean): boo
       'nobody approved. Use the built-in apply step, or give $PLANFILE to a run step, as in ' +
       `"terraform apply $PLANFILE". ${UNVERIFIED_REMEDY}`,
   );
+}
+
+export function refuseFixedVariables(steps: Step[]): void {
+  for (const step of steps) {
+    if ('name' in step && FIXED_VARIABLES.includes(step.name)) {
+      throw new UserError(`Planlock sets ${step.name} itself. Remove the env step that sets it.`);
+    }
+  }
 }
