@@ -14,6 +14,7 @@ const spare: { readFd: number; writeFd: number }[] = [];
 /**
  * One real pipe for a command's standard output and error. Node's own "pipes" are sockets: two of
  * them lose the order of writes, and a script cannot open `/dev/stderr` on one.
+ * Pipes for other runs are made in `dir` too, so no living process of a run may be able to see it.
  */
 export async function openOutputPipe(dir: string): Promise<{ reader: Socket; writeFd: number }> {
   let pipe = spare.pop();
