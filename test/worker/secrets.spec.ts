@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { DEFAULT_WORKFLOW } from '#core/workflow';
 import { HELD_BACK } from '#review/live-filter';
 import { APPLY, ENGINE_NAMES, INIT, PLAN, sh, startRig, workflow } from './rig.js';
 
@@ -106,4 +107,31 @@ it('names a missing credential, and does not start an apply without it', async (
   expect(planned.result.output).toMatch(/credential KEY comes from the file .*absent.*ENOENT/);
   expect(applied.result.outcome).toBe('not-started');
   expect(applied.result.output).toContain('STATE_WRITE, which is not set');
+});
+
+it("scrubs a sensitive variable from an import's preview that is refused once it has run", async () => {
+  const rig = await startRig();
+  const main = `
+    variable "password" {
+      default   = "correct-horse"
+      sensitive = true
+    }
+    resource "random_integer" "n" {
+      min = 1
+      max = 9
+    }`;
+  const copyProvider = sh('l=$(find $TF_DATA_DIR -type l); cp -rL $l copy; rm $l; mv copy $l');
+  const steps = [INIT, sh('grep default main.tf'), copyProvider, { kind: 'import', extraArgs: [] }];
+
+  const refused = await rig.plan(
+    { 'app/main.tf': main },
+    {
+      workflow: { ...DEFAULT_WORKFLOW, import: steps },
+      operation: { kind: 'import', address: 'random_integer.n', id: '7,1,9', args: [] },
+    },
+  );
+
+  expect(refused.result.output).toContain('is not a link into the provider mirror');
+  expect(refused.log).toContain('default   = "(redacted)"');
+  expect(everything(refused)).not.toContain('correct-horse');
 });

@@ -9,7 +9,7 @@ import { takeSnapshot } from '../bundle/snapshot.js';
 import { contentDigestOf } from '../plan/content-digest.js';
 import { findState } from '../plan/find-state.js';
 import { prepareProjectDir, reportFailure } from '../plan/make-plan.js';
-import { showPlan } from '../plan/show-plan.js';
+import { learnSecretsOfFailure, showPlan } from '../plan/show-plan.js';
 import type { Run } from '../run/run.js';
 import { runStage, shownOutput, type StageResult } from '../run/stage.js';
 import { checkWorkflow } from '../run/workflow-checks.js';
@@ -45,9 +45,10 @@ export async function previewOperation(
   if (stage.failure) return reportFailure(run, stage, stage.failure.output);
   const { version } = rules;
   if (!version) throw new Error('the preview ended without its built-in step');
-  run.confinement.watchdog.breached.throwIfAborted();
-  await rules.sources.afterStage();
-  const { plan, text } = await readPreview(run, operation, stage);
+  const { plan, text } = await readPreview(run, rules, operation, stage).catch(async (error) => {
+    await learnSecretsOfFailure(run, stage);
+    throw error;
+  });
   await rules.removeTraces();
 
   const ownOutput = shownOutput({ ...stage, executed: stage.executed.slice(0, -1) });
@@ -82,7 +83,14 @@ export async function refuseUnfitProject(run: Run, spec: PlanRunSpec): Promise<v
   }
 }
 
-async function readPreview(run: Run, operation: StateEdit, stage: StageResult): Promise<Preview> {
+async function readPreview(
+  run: Run,
+  rules: PreviewRules,
+  operation: StateEdit,
+  stage: StageResult,
+): Promise<Preview> {
+  run.confinement.watchdog.breached.throwIfAborted();
+  await rules.sources.afterStage();
   if (operation.kind === 'import')
     return importPreview((await showPlan(run, stage.variables, run.stop)).plan, operation.address);
   const { output = '' } = stage.executed.at(-1) ?? {};
