@@ -120,6 +120,7 @@ describe('network policies', () => {
   it.each(['plan-worker', 'apply-worker'])('keep a %s from cloud metadata', (worker) => {
     const blocked = ['169.254.169.254', '169.254.170.23', 'fd00:ec2::254', 'fd00:ec2::23'];
     blocked.push('fd20:ce::254', '168.63.129.16', '10.9.0.5', 'fd12::5');
+    blocked.push('192.0.0.192', 'fd00:42::42', 'fd00:a9fe:a9fe::1');
     const open = ['203.0.113.7', '10.1.2.3', '2001:db8::7'];
 
     expect([...blocked, ...open].filter((address) => allows(worker, address, 80))).toEqual(open);

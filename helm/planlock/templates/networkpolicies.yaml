@@ -2,10 +2,11 @@
 {{- $policy := .Values.networkPolicy }}
 {{- $components := include "planlock.components" . | fromJson }}
 {{- $workers := list $components.planWorker $components.applyWorker }}
-{{- /* Link-local addresses, and the others of Azure, Alibaba, AWS, Google and Oracle. */}}
+{{- /* Link-local addresses, and the others of Azure, Alibaba, AWS, Google, Oracle, Scaleway and Akamai. */}}
 {{- $metadata := list
-  "169.254.0.0/16" "168.63.129.16/32" "100.100.100.200/32"
-  "fe80::/10" "fd00:ec2::/32" "fd20:ce::254/128" "fd00:c1::a9fe:a9fe/128" }}
+  "169.254.0.0/16" "168.63.129.16/32" "100.100.100.200/32" "192.0.0.192/32"
+  "fe80::/10" "fd00:ec2::/32" "fd20:ce::254/128" "fd00:c1::a9fe:a9fe/128"
+  "fd00:42::42/128" "fd00:a9fe:a9fe::1/128" }}
 {{- $blocked := concat $metadata ($policy.blockedCidrs | default list) }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
