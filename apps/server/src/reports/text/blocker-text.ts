@@ -5,7 +5,16 @@ import { quoteWord } from '#core/comment/shell-words';
 import type { ApplySummary } from '#core/states';
 import { isDriftFix, pullName } from '../../common/pull-address.js';
 import { hookFailureText } from './hook-text.js';
-import { bullets, code, counted, listed, paragraphs, shortSha, type Say } from './markdown.js';
+import {
+  bullets,
+  code,
+  counted,
+  listed,
+  listedOf,
+  paragraphs,
+  shortSha,
+  type Say,
+} from './markdown.js';
 import { orderBlockerText } from './order-text.js';
 import { worldText } from './world-text.js';
 import { blockedAdvice } from './recovery-text.js';
@@ -75,8 +84,7 @@ export function completedText({ completed, outcome }: ApplySummary): string {
 }
 
 function foundText({ rule, count, addresses }: Extract<Blocker, { rule: unknown }>): string {
-  const more = count > addresses.length ? [`${count - addresses.length} more`] : [];
-  return `The plan has the hazard ${code(rule)} at ${listed([...addresses.map(code), ...more])}.`;
+  return `The plan has the hazard ${code(rule)} at ${listedOf(addresses.map(code), count)}.`;
 }
 
 /** What blocks, then the next step. */

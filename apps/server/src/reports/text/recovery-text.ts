@@ -2,7 +2,7 @@ import type { Unresolved } from '#core/gate/blocker';
 import type { ProjectRef } from '#core/project';
 import { describeLock, type LockHolder, type RecoveryOperation } from '#core/recovery';
 import type { ApplySummary, UnresolvedCause } from '#core/states';
-import { bullets, code, listed, type Say } from './markdown.js';
+import { bullets, code, listed, listedOf, type Say } from './markdown.js';
 
 const MOST_NAMED = 20;
 
@@ -46,10 +46,7 @@ export function leftoversText({ outcome, completed, ...found }: ApplySummary): s
   const isUnknown = outcome === 'unknown';
   const steps = (list: { address: string; action: string }[], count = list.length) => {
     const shown = list.slice(0, MOST_NAMED).map((one) => `${code(one.address)} (${one.action})`);
-    return listed(
-      count > shown.length ? [...shown, `${count - shown.length} more`] : shown,
-      Infinity,
-    );
+    return listedOf(shown, count);
   };
   return bullets(
     [

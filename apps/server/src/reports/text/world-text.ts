@@ -1,5 +1,5 @@
 import type { WorldBlocker } from '#core/gate/world';
-import { code, listed } from './markdown.js';
+import { code, listedOf } from './markdown.js';
 
 const LINES_SHOWN = 8;
 
@@ -10,10 +10,9 @@ export function worldText(blocker: WorldBlocker, planAgain: string): string {
     return `**Not checked.** The fresh plan that ${code('verify_before_apply')} asks for could not be made: ${said}. Mend that, then apply again.`;
   }
   const { addresses, count } = blocker;
-  const more = count > addresses.length ? [`${count - addresses.length} more`] : [];
   const where =
     count > 0
-      ? `at ${listed([...addresses.map(code), ...more])}, so something has changed outside this pull`
+      ? `at ${listedOf(addresses.map(code), count)}, so something has changed outside this pull`
       : 'in a sensitive value, a variable, what it would only record in the state, or a module or provider that is not pinned';
   return `**Stale.** A fresh plan differs from this one ${where}. ${planAgain}`;
 }
