@@ -1,11 +1,9 @@
 import { Module } from '@nestjs/common';
 import { ApplyingModule } from '../applying/applying.module.js';
-import { ApprovalsModule } from '../approvals/approvals.module.js';
 import { HooksModule } from '../hooks/hooks.module.js';
 import { IdentityModule } from '../identity/identity.module.js';
 import { LogsModule } from '../logs/logs.module.js';
 import { PlanningModule } from '../planning/planning.module.js';
-import { PlansModule } from '../plans/plans.module.js';
 import { ProposalsModule } from '../proposals/proposals.module.js';
 import { RepositoriesModule } from '../repositories/repositories.module.js';
 import { RunsModule } from '../runs/runs.module.js';
@@ -20,12 +18,10 @@ import { WorkersController } from './workers.controller.js';
 @Module({
   imports: [
     ApplyingModule,
-    ApprovalsModule,
     HooksModule,
     IdentityModule,
     LogsModule,
     PlanningModule,
-    PlansModule,
     ProposalsModule,
     RepositoriesModule,
     RunsModule,

@@ -85,7 +85,6 @@ import { Surveyor } from './surveyor.js';
     RunSpecs,
     PlanPhase,
     PlanRuns,
-    SourceReview,
     PreHooks,
     PostHooks,
   ],
