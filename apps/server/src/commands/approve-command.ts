@@ -19,7 +19,7 @@ import { isOpenToApproval, isUnchangedWithGatedHazard } from '../plans/plan-rule
 import type { Plan } from '../plans/plan.entity.js';
 import { ProjectRecords } from '../projects/project-records.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
-import { reply, type CommandRequest, type Effect } from './command-handler.js';
+import { reply, withoutSurvey, type CommandRequest, type Effect } from './command-handler.js';
 
 type Request = CommandRequest<Extract<Command, { name: 'approve' }>>;
 
@@ -50,11 +50,8 @@ export class ApproveCommand {
 
   async prepare(request: Request): Promise<Effect> {
     const { view, command, origin } = request;
-    const { survey, problem } = view;
-    if (!survey)
-      return reply(
-        problem ? { kind: 'problem', problem } : { kind: 'pull-closed', command: 'approve' },
-      );
+    const { survey } = view;
+    if (!survey) return withoutSurvey(view, 'approve');
     const everything = selectsAll(command.selector);
     const members = (
       await this.database.transaction((tx) => this.proposals.members(tx, view))

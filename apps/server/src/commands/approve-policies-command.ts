@@ -18,7 +18,7 @@ import { stands } from '../plans/plan-rules.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { PolicyApprovals } from '../policies/policy-approvals.js';
 import { Proposals, type Member } from '../proposals/proposals.js';
-import { reply, type CommandRequest, type Effect } from './command-handler.js';
+import { withoutSurvey, type CommandRequest, type Effect } from './command-handler.js';
 
 const NAME = 'approve_policies';
 
@@ -49,9 +49,8 @@ export class ApprovePoliciesCommand {
 
   async prepare(request: Request): Promise<Effect> {
     const { view, command, origin } = request;
-    const { survey, problem } = view;
-    if (!survey)
-      return reply(problem ? { kind: 'problem', problem } : { kind: 'pull-closed', command: NAME });
+    const { survey } = view;
+    if (!survey) return withoutSurvey(view, NAME);
     const policies = resolvePossiblePolicies(this.runtime.settings.repoConfig, view.repoId);
     if (!policies)
       throw new UserError("The server's repos.yaml has no policies for this repository.");

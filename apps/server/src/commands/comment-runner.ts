@@ -24,7 +24,7 @@ export class CommentRunner {
     private readonly outbox: Outbox,
   ) {}
 
-  /** False if it has to wait for an apply. */
+  /** False if it has to wait for an apply or for hooks. */
   async run(view: Surveyed, comment: PendingComment, followed: boolean): Promise<boolean> {
     const { parsed, author: user } = comment;
     const origin: Origin = { actor: user, source: 'comment' };

@@ -59,7 +59,7 @@ export class ConsoleActions {
     });
   }
 
-  /** False if it has to wait for an apply. */
+  /** False if it has to wait for an apply or for hooks. */
   run(view: Surveyed, action: ConsoleAction, followed: boolean): Promise<boolean> {
     const { id, command, origin, reason, planId } = action;
     const answer = async (tx: Transaction, reply: Notice | null) => {

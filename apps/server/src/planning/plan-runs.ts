@@ -32,6 +32,8 @@ import { Removals } from './removals.js';
 import { RunSpecs } from './run-specs.js';
 import { SourceReview } from './source-review.js';
 
+type Planned = Extract<PlanResult, { review: unknown }>;
+
 type Prepared = Pick<
   PlanRunSpec,
   'sourceChanges' | 'initAccess' | 'policies' | 'recovery' | 'stateToCarry'
@@ -163,18 +165,14 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     }
   }
 
-  private async judge(
-    tx: Transaction,
-    plan: Plan,
-    result: Extract<PlanResult, { review: unknown }>,
-  ) {
+  private async judge(tx: Transaction, plan: Plan, result: Planned) {
     const outcome = this.success(plan, result);
     if (!plan.removal || outcome.status !== 'no-changes') return outcome;
     const failure = await this.removals.whyDoubtEmpty(tx, plan, outcome.state);
     return failure === null ? outcome : ({ status: 'failed', failure } as const);
   }
 
-  identify(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
+  identify(plan: Plan, result: Planned) {
     // All managed states share one address, so the worker cannot tell them apart.
     const location = plan.managedState ? stateKeyOf(plan) : result.state.locationDigest;
     const state = {
@@ -188,7 +186,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
     return { state, fingerprint: this.installation.keyedDigest(parts) };
   }
 
-  private success(plan: Plan, result: Extract<PlanResult, { review: unknown }>) {
+  private success(plan: Plan, result: Planned) {
     return {
       status: result.outcome === 'changes' ? 'ready' : 'no-changes',
       operation: proposedBy(result) ?? plan.operation,
@@ -205,7 +203,7 @@ export class PlanRuns implements PlanPhaseKind, OnModuleInit {
 }
 
 /** What the run offers in place of a plan. */
-function proposedBy(result: Extract<PlanResult, { review: unknown }>): Operation | null {
+function proposedBy(result: Planned): Operation | null {
   if (result.createsWorkspace) return { kind: 'create-workspace' };
   const version = result.carriesVersion;
   return version ? { kind: 'state-push', source: { kind: 'managed', version } } : null;

@@ -155,16 +155,10 @@ export class Surveyor {
     const untracked = repo.flags.includeUntracked
       ? checkout.filesBeyond(await mirror.tree(commitSha))
       : [];
-    const changed = await checkout.findChanged([...diff.map(({ path }) => path), ...untracked]);
-    merged.refuseMistypedDirs(
-      base,
-      diff.map(({ path }) => path),
-      changed.length,
-    );
-    if (base) {
-      const files = diff.map(({ path }) => path);
-      await refuseDroppedProjects({ base, merged, files, configFile: repo.configFile });
-    }
+    const files = diff.map(({ path }) => path);
+    const changed = await checkout.findChanged([...files, ...untracked]);
+    merged.refuseMistypedDirs(base, files, changed.length);
+    if (base) await refuseDroppedProjects({ base, merged, files, configFile: repo.configFile });
     // Inspecting can refuse a project, which is better said now than met on every later look.
     let hasProjects = false;
     for (const { project } of changed) {

@@ -1,8 +1,6 @@
 import type { ApplyTrigger, Notice } from '#core/notice';
 import type { ProjectRef } from '#core/project';
-import { code, listed, paragraphs, projectTitle, shortSha, type Say } from './markdown.js';
-
-const titles = (projects: ProjectRef[]) => listed(projects.map(projectTitle), 30);
+import { code, paragraphs, projectTitles, shortSha, type Say } from './markdown.js';
 
 export function mergedUnappliedText(
   { by, projects, keepsLocks }: Extract<Notice, { kind: 'merged-unapplied' }>,
@@ -10,7 +8,7 @@ export function mergedUnappliedText(
 ): string {
   const merged = by === null ? 'This pull was merged' : `${code(by)} merged this pull`;
   const what =
-    projects.length > 0 ? `it was applied to ${titles(projects)}` : 'it could be planned';
+    projects.length > 0 ? `it was applied to ${projectTitles(projects)}` : 'it could be planned';
   return paragraphs(
     '## :warning: Merged but not applied',
     `${merged} before ${what}. **The base branch may now be ahead of the infrastructure.**`,
@@ -22,7 +20,7 @@ export function mergedUnappliedText(
 }
 
 export function calledOffText(projects: ProjectRef[], say: Say): string {
-  return `This merge is no longer applied by itself to ${titles(projects)}. Comment ${say('apply')} to go on, or ${say('unlock')} to give it up.`;
+  return `This merge is no longer applied by itself to ${projectTitles(projects)}. Comment ${say('apply')} to go on, or ${say('unlock')} to give it up.`;
 }
 
 /** What is left to do for an approved plan. */
@@ -34,7 +32,7 @@ export function lastStep(trigger: ApplyTrigger, say: Say): string {
 }
 
 export function givenUpText(projects: ProjectRef[]): string {
-  const what = projects.length > 0 ? ` to ${titles(projects)}` : '';
+  const what = projects.length > 0 ? ` to ${projectTitles(projects)}` : '';
   return `**Given up.** What is left of this merged pull will not be applied${what} from here, and holds no locks. The base branch still has its changes, so **the next pull there will plan and apply them** unless they are reverted.`;
 }
 

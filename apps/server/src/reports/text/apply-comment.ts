@@ -9,7 +9,16 @@ import { clickedBy } from './clicked-by.js';
 import { outputBlock } from './excerpts.js';
 import { fitComment, type Section } from './fit-comment.js';
 import { logPart } from './log-part.js';
-import { bullets, code, folded, link, paragraphs, projectTitle, type Say } from './markdown.js';
+import {
+  bullets,
+  code,
+  counted,
+  folded,
+  link,
+  paragraphs,
+  projectTitle,
+  type Say,
+} from './markdown.js';
 import { operationOutcome } from './operation-text.js';
 import { laterText } from './order-text.js';
 import { leftoversText, lockText, unresolvedAdvice, wordsOf } from './recovery-text.js';
@@ -49,15 +58,14 @@ const HEADLINES: Record<ApplyOutcome, string> = {
 };
 
 export function applyComment(report: ApplyReport, say: Say, limit: number): string {
-  const succeeded = report.applied.filter(({ apply }) => apply.outcome === 'applied').length;
+  const done = report.applied
+    .filter(({ apply }) => apply.outcome === 'applied')
+    .map(({ project }) => dependencyName(project));
   const total = report.applied.length + report.refusals.length;
   const heading =
     report.applied.length === 0
       ? 'Apply refused'
-      : `Applied ${succeeded} of ${total} project${total === 1 ? '' : 's'}`;
-  const done = report.applied
-    .filter(({ apply }) => apply.outcome === 'applied')
-    .map(({ project }) => dependencyName(project));
+      : `Applied ${done.length} of ${counted(total, 'project')}`;
   const waiting = report.refusals.filter(({ blockers }) =>
     blockers.some((one) => one.kind === 'dependency-pending' && done.includes(one.project)),
   );

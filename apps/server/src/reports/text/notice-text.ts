@@ -15,6 +15,7 @@ import {
   listed,
   paragraphs,
   projectTitle,
+  projectTitles,
   shortSha,
   type Say,
 } from './markdown.js';
@@ -39,8 +40,6 @@ const NOTHING_TO_DO: Record<CommandName, string> = {
   import: 'This pull has no project. Choose one with `-d` or `-p`.',
   state: 'This pull has no project. Choose one with `-d` or `-p`.',
 };
-
-const titles = (projects: ProjectRef[]) => listed(projects.map(projectTitle), 30);
 
 function answerList<Answer extends { project: ProjectRef }>(
   answers: Answer[],
@@ -106,17 +105,17 @@ export function noticeText(notice: Notice, say: Say): string {
       return paragraphs(
         '### Cancelled',
         notice.plans.length > 0 &&
-          `Planning was stopped for ${titles(notice.plans)}. Comment ${say('plan')} to start again.`,
+          `Planning was stopped for ${projectTitles(notice.plans)}. Comment ${say('plan')} to start again.`,
         notice.applies.length > 0 &&
-          `The apply of ${titles(notice.applies)} had not started; the plan can still be applied.`,
+          `The apply of ${projectTitles(notice.applies)} had not started; the plan can still be applied.`,
         notice.interrupted.length > 0 &&
-          `The apply of ${titles(notice.interrupted)} is being interrupted. The engine saves its state first, and its result follows.`,
+          `The apply of ${projectTitles(notice.interrupted)} is being interrupted. The engine saves its state first, and its result follows.`,
         notice.calledOff !== undefined && calledOffText(notice.calledOff, say),
       );
     case 'abandonment':
       return abandonText(notice.user, notice.answers, say);
     case 'resolved':
-      return `**Resolved.** ${code(notice.user)} vouches that the state of ${titles(notice.projects)} matches the real infrastructure. Open pulls are planned again, and can be applied once approved.`;
+      return `**Resolved.** ${code(notice.user)} vouches that the state of ${projectTitles(notice.projects)} matches the real infrastructure. Open pulls are planned again, and can be applied once approved.`;
     case 'released':
       return notice.givenUp ? givenUpText(notice.givenUp) : releasedText(notice, say);
     case 'merged-unapplied':
@@ -187,12 +186,12 @@ export function answerText(answer: ApprovalAnswer, say: Say): string {
 }
 
 function releasedText(notice: Extract<Notice, { kind: 'released' }>, say: Say): string {
-  const what = notice.projects.length > 0 ? ` for ${titles(notice.projects)}` : '';
+  const what = notice.projects.length > 0 ? ` for ${projectTitles(notice.projects)}` : '';
   return paragraphs(
     notice.appliedNotMerged.length > 0 &&
       paragraphs(
         '## :warning: Applied but not merged',
-        `This pull was applied, in whole or in part, to ${titles(notice.appliedNotMerged)}, and the base branch does not have its changes. **The next apply from another pull will undo them.** Merge this pull, or revert its changes here and apply that.`,
+        `This pull was applied, in whole or in part, to ${projectTitles(notice.appliedNotMerged)}, and the base branch does not have its changes. **The next apply from another pull will undo them.** Merge this pull, or revert its changes here and apply that.`,
       ),
     `Locks were released and plans discarded${what}.${notice.by === 'unlock' ? ` Comment ${say('plan')} to take them again.` : ''}`,
   );
