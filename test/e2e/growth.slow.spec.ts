@@ -61,3 +61,40 @@ it('does not merge again for a second look at a dozen open pulls', async () => {
   expect(runs.specs).toHaveLength(24);
   expect(merge).toHaveBeenCalledTimes(12);
 });
+
+/** How SQLite finds the rows of each query that `work` makes at least `times` times. */
+async function searchesRepeatedBy(work, times) {
+  const all = vi.spyOn(statements, 'all');
+  await work();
+  const queries = all.mock.contexts.map(({ database, source }, index) => ({
+    database,
+    source,
+    values: all.mock.calls[index],
+  }));
+  all.mockRestore();
+  const steps = queries
+    .filter(({ source }) => queries.filter((other) => other.source === source).length >= times)
+    .flatMap(({ database, source, values }) =>
+      database.prepare(`EXPLAIN QUERY PLAN ${source}`).all(...values),
+    );
+  return [...new Set(steps.map(({ detail }) => detail))];
+}
+
+it("searches no pull's approvals and no repository's projects for each project at the gate", async () => {
+  const rig = await startGithubRig();
+  onTestFinished(() => rig.stop());
+  const repo = await rig.createRepo();
+  const runs = await ScriptedRuns.start(rig, repo);
+  const pull = await repo.openPull({ files: projectFiles(10) });
+  await runs.work('plan');
+  await pull.approve();
+  await runs.pass();
+
+  const gate = () => pull.comment('atlantis apply').then(() => runs.pass());
+  const searches = (await searchesRepeatedBy(gate, 10)).filter((step) =>
+    /^(?:SCAN|SEARCH) (?:Approval|ProjectRecord)\b/.test(step),
+  );
+
+  expect(searches.length).toBeGreaterThan(3);
+  expect(searches.filter((step) => /^SCAN|\((?:repoId|proposalId)=\?\)$/.test(step))).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { In, IsNull, LessThan, Not } from 'typeorm';
+import { In, LessThan } from 'typeorm';
 import type { Input, Output } from '#api/endpoints';
 import { steersPlan } from '#core/comment/plan-args';
 import { OPERATION_TITLES } from '#core/operation';
@@ -8,6 +8,7 @@ import { Given, Route } from '../auth/route.js';
 import { isDriftFix } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { Plan } from '../plans/plan.entity.js';
 import { PullProject } from '../proposals/pull-project.entity.js';
 import { planCaveats, serverCaveats } from '../reports/text/caveats.js';
@@ -144,7 +145,7 @@ export class PlansController {
       proposalId,
       projectKey,
       createdAt: LessThan(createdAt),
-      fingerprint: Not(IsNull()),
+      fingerprint: IsSet(),
     };
     const previous =
       fingerprint === null

@@ -1,5 +1,6 @@
-import { IsNull, Not, Raw } from 'typeorm';
+import { Raw } from 'typeorm';
 import type { Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { Run } from '../runs/run.entity.js';
 
 /** A condition on runs. */
@@ -14,7 +15,7 @@ export function ofProject(projectKey: string) {
 
 export function findLatestApply(tx: Transaction, projectKey: string): Promise<Run | null> {
   return tx.findOne(Run, {
-    where: { ...ofProject(projectKey), phase: 'apply', startedAt: Not(IsNull()) },
+    where: { ...ofProject(projectKey), phase: 'apply', startedAt: IsSet() },
     order: { startedAt: 'DESC', id: 'ASC' },
   });
 }

@@ -5,6 +5,7 @@ import { BigIntegerColumn, JsonColumn, TextColumn } from '../database/columns.js
 /** Someone approved a plan. Whether that counts is decided by the gate, each time. */
 @Entity('approvals')
 @Index('approvals_proposal', ['proposalId'])
+@Index('approvals_project', ['proposalId', 'projectKey'])
 export class Approval {
   @PrimaryGeneratedColumn('increment') id!: number;
   @TextColumn() proposalId!: string;

@@ -9,6 +9,7 @@ import { Conversation1798520000800 } from './migrations/conversation.js';
 import { DriftFixes1798530000700 } from './migrations/drift-fixes.js';
 import { Drift1798530000600 } from './migrations/drift.js';
 import { ForgeBudget1798530000100 } from './migrations/forge-budget.js';
+import { GateIndices1798540000000 } from './migrations/gate-indices.js';
 import { MergeQueue1798530000200 } from './migrations/merge-queue.js';
 import { HookRuns1798520000100 } from './migrations/hook-runs.js';
 import { IdentityAndKeys1798520000600 } from './migrations/identity-and-keys.js';
@@ -50,6 +51,7 @@ const MIGRATIONS = [
   StateHistory1798530000500,
   Drift1798530000600,
   DriftFixes1798530000700,
+  GateIndices1798540000000,
 ];
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull, Not } from 'typeorm';
+import { IsNull } from 'typeorm';
 import type { FixEnding } from '#api/drift-fixes';
 import { SYSTEM, type Origin } from '../audit/audit-event.js';
 import { AuditLog } from '../audit/audit-log.js';
@@ -7,6 +7,7 @@ import { projectSubject } from '../audit/subjects.js';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { Outbox } from '../outbox/outbox.js';
 import { Plan } from '../plans/plan.entity.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
@@ -93,7 +94,7 @@ export class DriftFixes {
       unresolved: await tx.existsBy(ProjectRecord, {
         repoId,
         lastPullNumber,
-        unresolved: Not(IsNull()),
+        unresolved: IsSet(),
       }),
       overdue: this.runtime.now() >= fix.expiresAt,
     });

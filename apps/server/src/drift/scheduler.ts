@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull, LessThanOrEqual, Not } from 'typeorm';
+import { LessThanOrEqual } from 'typeorm';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { Run } from '../runs/run.entity.js';
 import { Checks, PENDING } from './checks.js';
 import { DriftCheck, DriftWatch } from './drift.entities.js';
@@ -44,7 +45,7 @@ export class Scheduler {
 
   private async makeWay(tx: Transaction): Promise<void> {
     const started = await tx.find(DriftCheck, {
-      where: { status: PENDING, runId: Not(IsNull()) },
+      where: { status: PENDING, runId: IsSet() },
       order: { createdAt: 'DESC' },
     });
     if (started.length === 0) return;

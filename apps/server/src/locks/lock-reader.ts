@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull, Not } from 'typeorm';
+import { IsNull } from 'typeorm';
 import type { LockMode } from '#config/overridable';
 import { resolveProject } from '#config/resolve';
 import type { GateFacts } from '#core/gate/gate';
@@ -7,6 +7,7 @@ import type { ProjectRef } from '#core/project';
 import type { PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import type { Plan } from '../plans/plan.entity.js';
 import { ProjectRecord } from '../projects/project-record.entity.js';
 import { isSame, type KeyedProject } from '../projects/project-records.js';
@@ -66,7 +67,7 @@ export class LockReader {
       );
       if (earlier !== undefined) return { held: false, holder: earlier, merged: true };
     }
-    const open = { repoId: pull.repoId, openRunId: Not(IsNull()), unresolved: IsNull() };
+    const open = { repoId: pull.repoId, openRunId: IsSet(), unresolved: IsNull() };
     const running = (await tx.findBy(ProjectRecord, open)).find((one) => isSame(one, project));
     return running
       ? { held: false, holder: running.lastPullNumber, applying: true }

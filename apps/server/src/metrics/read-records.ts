@@ -1,12 +1,6 @@
-import {
-  In,
-  IsNull,
-  Not,
-  type EntityTarget,
-  type FindOptionsWhere,
-  type ObjectLiteral,
-} from 'typeorm';
+import { In, Not, type EntityTarget, type FindOptionsWhere, type ObjectLiteral } from 'typeorm';
 import type { Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { countProjectsByDrift } from '../drift/drift-readings.js';
 import { isLive, type Moment } from '../fleet/fleet-rules.js';
 import { FleetNode } from '../fleet/node.entity.js';
@@ -41,7 +35,7 @@ export async function readRecords(tx: Transaction, moment: Moment): Promise<Read
   // Those topics are late on purpose.
   const late = Object.keys(TOPICS).filter((topic) => topic.endsWith('-later'));
   const outbox = await tally(OutboxMessage, 'createdAt', { topic: Not(In(late)) });
-  const unresolved = await tx.countBy(ProjectRecord, { unresolved: Not(IsNull()) });
+  const unresolved = await tx.countBy(ProjectRecord, { unresolved: IsSet() });
   const readings: Reading[] = [
     { name: 'servers', value: servers.length },
     { name: 'locks', value: locks.count },

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull, Not } from 'typeorm';
 import { resolveHooks } from '#config/resolve-hooks';
 import { digestOf } from '#core/digest';
 import type { StateLocation } from '#core/run-gateway';
@@ -8,6 +7,7 @@ import { AuditLog } from '../audit/audit-log.js';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import type { Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { bundleOf, planSubject, stands } from '../plans/plan-rules.js';
 import { Plan } from '../plans/plan.entity.js';
 import { Plans } from '../plans/plans.js';
@@ -78,7 +78,7 @@ export class Removals {
 
   /** After a plan has ended. Only `init` can tell that two directories use one state. */
   async recogniseMoves(tx: Transaction, pull: PullAddress): Promise<void> {
-    const removal = { proposalId: proposalIdOf(pull), removal: Not(IsNull()) };
+    const removal = { proposalId: proposalIdOf(pull), removal: IsSet() };
     // Few pulls delete a directory, and reading every plan after every plan is quadratic.
     if (!(await tx.existsBy(Plan, removal))) return;
     const plans = (await this.proposals.members(tx, pull)).flatMap(({ plan }) =>

@@ -6,6 +6,11 @@ import { IntegerColumn, TextColumn } from '../database/columns.js';
 /** What we know of a project across pulls. It exists from the project's first apply. */
 @Entity('projects')
 @Index('projects_repo', ['repoId'])
+@Index('projects_dir', ['repoId', 'dir'])
+@Index('projects_open', ['repoId', 'openRunId'])
+@Index('projects_unresolved', ['repoId', 'unresolved'])
+@Index('projects_location', ['locationDigest'])
+@Index('projects_lineage', ['lineage'])
 export class ProjectRecord implements ProjectRef {
   @TextColumn({ primary: true }) key!: string;
   @TextColumn() repoId!: string;

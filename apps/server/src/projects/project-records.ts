@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, Not } from 'typeorm';
+import { In, Not } from 'typeorm';
 import type { Unresolved } from '#core/gate/blocker';
 import type { StateHistory } from '#core/gate/state-safety';
 import { isAboutLock, type Operation } from '#core/operation';
@@ -8,6 +8,7 @@ import type { StateLocation } from '#core/run-gateway';
 import { mayHaveWritten, unresolvedCauseOf, type ApplySummary } from '#core/states';
 import type { PullAddress } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { projectKeyOf } from './project-key.js';
 import { ProjectRecord } from './project-record.entity.js';
 
@@ -21,12 +22,12 @@ export class ProjectRecords {
 
   /** Those of `keys` whose apply is running or unresolved. */
   async withOpenApply(tx: Transaction, keys: string[]): Promise<string[]> {
-    const records = await tx.findBy(ProjectRecord, { key: In(keys), openRunId: Not(IsNull()) });
+    const records = await tx.findBy(ProjectRecord, { key: In(keys), openRunId: IsSet() });
     return records.map(({ key }) => key);
   }
 
   listUnresolved(tx: Transaction, repoId: string): Promise<ProjectRecord[]> {
-    return tx.findBy(ProjectRecord, { repoId, unresolved: Not(IsNull()) });
+    return tx.findBy(ProjectRecord, { repoId, unresolved: IsSet() });
   }
 
   async findUnresolved(

@@ -1,4 +1,4 @@
-import { IsNull, Not } from 'typeorm';
+import { IsSet } from '../database/is-set.js';
 
 /** What is kept of a merge for as long as it awaits its apply. */
 export interface AwaitedMerge {
@@ -29,6 +29,6 @@ export function isLive(proposal: { state: string; awaited?: AwaitedMerge | null 
 export function whereLive<Also extends object>(also: Also) {
   return [
     { ...also, state: 'open' as const },
-    { ...also, awaited: Not(IsNull()) },
+    { ...also, awaited: IsSet() },
   ];
 }

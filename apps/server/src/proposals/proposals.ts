@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, Not } from 'typeorm';
+import { In } from 'typeorm';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import type { Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { Plan } from '../plans/plan.entity.js';
 import { whereLive, type AwaitedMerge } from './awaited-merge.js';
 import { Proposal } from './proposal.entity.js';
@@ -39,7 +40,7 @@ export class Proposals {
   /** The merged pulls that await their apply, in the order of their merges. */
   async listAwaited(tx: Transaction, repoId: string): Promise<Proposal[]> {
     const found = await tx.find(Proposal, {
-      where: { repoId, state: 'merged', awaited: Not(IsNull()) },
+      where: { repoId, state: 'merged', awaited: IsSet() },
       order: { number: 'ASC' },
     });
     return found.toSorted((a, b) => (a.awaited?.position ?? 0) - (b.awaited?.position ?? 0));

@@ -1,10 +1,11 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { IsNull, Not } from 'typeorm';
+import { IsNull } from 'typeorm';
 import { ForgeRefusedError } from '#forge/forge';
 import { ForgeBudget } from '../budget/forge-budget.js';
 import { proposalIdOf, type PullAddress } from '../common/pull-address.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database, type Transaction } from '../database/database.js';
+import { IsSet } from '../database/is-set.js';
 import { Dispatcher } from '../outbox/dispatcher.js';
 import type { Messages } from '../outbox/messages.js';
 import { Plan } from '../plans/plan.entity.js';
@@ -69,7 +70,7 @@ export class CommentTrimmings implements OnModuleInit {
     }
     const published = await tx.find(Plan, {
       select: { id: true, batchId: true, commentId: true },
-      where: { proposalId, commentId: Not(IsNull()) },
+      where: { proposalId, commentId: IsSet() },
     });
     return new Map(
       published.flatMap(({ batchId, commentId }) =>
