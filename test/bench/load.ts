@@ -1,6 +1,6 @@
 // Webhooks under load, memory, and growth with the number of projects. It reads /proc, so needs Linux.
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
@@ -74,7 +74,11 @@ it('webhooks', async () => {
 it('memory when idle, and over 1,000 runs', async () => {
   const { rig, server } = await start();
   await sleep(IDLE_MS);
-  const readings = { idle: megabytes(server) };
+  const held = () => ({
+    'resident, MB': megabytes(server),
+    'open files': readdirSync(`/proc/${server.pid}/fd`).length,
+  });
+  const readings = { idle: held() };
   const files = Object.fromEntries(
     Array.from({ length: 20 }, (_, index) => [`p${index}/main.tf`, valueProject('a')]),
   );
@@ -82,10 +86,10 @@ it('memory when idle, and over 1,000 runs', async () => {
   await planned(pull);
   for (let runs = 40; runs <= 1000; runs += 20) {
     expect(await ask(pull, 'atlantis plan')).toContain('Plan for 20 projects');
-    if (runs % 200 === 0) readings[`after ${runs} runs`] = megabytes(server);
+    if (runs % 200 === 0) readings[`after ${runs} runs`] = held();
   }
   await sleep(IDLE_MS);
-  console.table({ 'resident, MB': { ...readings, 'idle again': megabytes(server) } });
+  console.table({ ...readings, 'idle again': held() });
 });
 
 it('memory with a bundle and a log of 100 MB', async () => {
