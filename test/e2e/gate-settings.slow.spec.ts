@@ -90,6 +90,16 @@ describe("the server's settings", () => {
     await applied(pull);
   });
 
+  it('do not let the bot approve by misnaming its user', async () => {
+    const pull = await plannedPull({ 'gitea-user': 'someone-else' });
+    await pull.requestChanges();
+    await pull.approve(rig.settings.user);
+
+    expect(await refusal(pull)).toEqual([
+      expect.stringContaining("it is from Planlock's own account"),
+    ]);
+  });
+
   it('ask for an updated branch, under branch checkout, once the base changes the inputs', async () => {
     const pull = await plannedPull({ 'checkout-strategy': 'branch' });
     const stale = starting(

@@ -165,6 +165,7 @@ export class TokenRejectedError extends UnavailableError {}
 export interface Forge {
   /** The first part of a repository id: lower case, without port. */
   readonly host: string;
+  /** As configured, which may not be the token's owner. */
   readonly botUser: string;
   /** The longest comment, in characters. */
   readonly commentLimit: number;
@@ -179,6 +180,8 @@ export interface Forge {
   gitRemote(repo: string): Promise<GitRemote>;
   /** As the last reply gave it. Null if the forge has named none. Does no I/O. */
   lastQuota(): Quota | null;
+  /** The account that the bot's writes appear under; `botUser` if the forge will not say. */
+  ownLogin(repo: string): Promise<string>;
 
   getPull(pull: PullRef): Promise<Pull>;
   listOpenPulls(repo: string): Promise<Pull[]>;

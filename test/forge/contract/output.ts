@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
+import { createForge } from '#forge/create-forge';
 import type { Subject } from './subject.js';
 
 export function describeOutput(the: Subject) {
@@ -17,6 +18,19 @@ export function describeOutput(the: Subject) {
       expect(own.body === body, 'the body is unchanged').toBe(true);
       expect(edited).toMatchObject({ author: 'bob', body: 'atlantis apply', edited: true });
       expect(edited.id).toBeGreaterThan(id);
+    });
+
+    it('knows its own comments and issues though its user is misnamed', async () => {
+      const misnamed = createForge({ ...the.rig.settings, user: 'someone-else' });
+      const pull = await the.repo.openPull();
+      await misnamed.createComment(pull.ref, 'Mine');
+      const text = { title: 'Drift', body: 'Mine' };
+      const issue = await misnamed.issues.open(the.repo.name, text);
+
+      const [{ author }] = await misnamed.listComments(pull.ref);
+      expect(await misnamed.ownLogin(the.repo.name)).toBe(author);
+      expect(await misnamed.issues.listOpen(the.repo.name)).toContainEqual(issue);
+      await misnamed.issues.edit(the.repo.name, issue.number, text, { close: true });
     });
 
     it('replaces a status, and shortens a long context as Atlantis does', async () => {

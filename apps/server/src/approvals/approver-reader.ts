@@ -35,7 +35,7 @@ export class ApproverReader {
       user,
       isAuthor,
       isPusher: !isAuthor && (await this.pushers.hasPushed(repository, pull, baseSha, user)),
-      isBot: sameUser(user, forge.botUser),
+      isBot: sameUser(user, forge.botUser) || sameUser(user, await forge.ownLogin(name)),
       // Write access was shown when the approval was given; this catches its loss since.
       canWrite: (await forge.canWrite(name, user)) !== false,
       inTeam: teams.length === 0 || memberships.includes(true),

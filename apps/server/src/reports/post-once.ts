@@ -15,8 +15,9 @@ export async function postOnce(
   const pull = { repo: name, number };
   const mark = `\n\n<!-- planlock:${delivery.key} -->`;
   if (delivery.isRetry) {
+    const bot = await forge.ownLogin(name);
     const posted = (await forge.listComments(pull)).find(
-      ({ author, body }) => sameUser(author, forge.botUser) && body.includes(mark.trim()),
+      ({ author, body }) => sameUser(author, bot) && body.includes(mark.trim()),
     );
     if (posted) return posted.id;
   }

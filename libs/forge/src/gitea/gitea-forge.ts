@@ -1,7 +1,14 @@
 import type { ForgeSettings } from '#config/settings';
 import type { Budget } from '../budget.js';
 import { checkSha, remoteOf } from '../common/names.js';
-import { commentReply, defaultBranchReply, oldestFirst, withId } from '../common/replies.js';
+import { rememberLogin } from '../common/own-login.js';
+import {
+  commentReply,
+  defaultBranchReply,
+  identityReply,
+  oldestFirst,
+  withId,
+} from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
 import {
   RECENT_PULLS,
@@ -30,6 +37,7 @@ export class GiteaForge implements Forge {
   readonly commentLimit = 65_536;
   readonly actions: GiteaActions;
   readonly issues: GiteaIssues;
+  readonly ownLogin: () => Promise<string>;
   private readonly client: GiteaClient;
 
   constructor(
@@ -40,7 +48,11 @@ export class GiteaForge implements Forge {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
     this.client = new GiteaClient(settings, timeoutMs, budget);
-    this.issues = new GiteaIssues(this.client, settings.user);
+    this.ownLogin = rememberLogin(
+      settings.user,
+      async () => (await this.client.get('/user', identityReply)).login,
+    );
+    this.issues = new GiteaIssues(this.client, this.ownLogin);
     this.actions = new GiteaActions(this.client);
   }
 

@@ -6,13 +6,14 @@ import { listOf, repoPath, type GiteaClient } from './client.js';
 export class GiteaIssues implements Issues {
   constructor(
     private readonly client: GiteaClient,
-    private readonly botUser: string,
+    private readonly ownLogin: () => Promise<string>,
   ) {}
 
   async listOpen(repo: string) {
-    const query = { state: 'open', type: 'issues', created_by: this.botUser };
+    const creator = await this.ownLogin();
+    const query = { state: 'open', type: 'issues', created_by: creator };
     const all = await this.client.getPages(repoPath(repo, 'issues'), listOf(issueReply), query);
-    return all.filter(({ user }) => sameUser(user, this.botUser)).map(toIssue);
+    return all.filter(({ user }) => sameUser(user, creator)).map(toIssue);
   }
 
   async open(repo: string, text: IssueText) {

@@ -2,7 +2,14 @@ import type { ForgeSettings } from '#config/settings';
 import type { Budget } from '../budget.js';
 import { unseenTeam, whenRefused } from '../common/failures.js';
 import { checkName, checkSha, remoteOf, splitRepo } from '../common/names.js';
-import { commentReply, defaultBranchReply, oldestFirst, withId } from '../common/replies.js';
+import { rememberLogin } from '../common/own-login.js';
+import {
+  commentReply,
+  defaultBranchReply,
+  identityReply,
+  oldestFirst,
+  withId,
+} from '../common/replies.js';
 import { statusBody } from '../common/status-body.js';
 import {
   RECENT_PULLS,
@@ -42,6 +49,7 @@ export class GithubForge implements Forge {
   readonly queues: GithubMergeQueues;
   private readonly client: GithubClient;
   private readonly tokens: Tokens;
+  private readonly tokenOwner: () => Promise<string>;
 
   constructor(
     private readonly settings: ForgeSettings,
@@ -53,17 +61,24 @@ export class GithubForge implements Forge {
     this.app = bot.app;
     this.tokens = bot.tokens;
     this.client = bot.client;
-    this.issues = new GithubIssues(this.client, async (repo) => {
-      // An App learns its own name with its first token.
-      await this.gitRemote(repo);
-      return this.botUser;
-    });
+    this.tokenOwner = rememberLogin(
+      settings.user,
+      async () => (await this.client.call('GET /user', {}, identityReply)).login,
+    );
+    this.issues = new GithubIssues(this.client, (repo) => this.ownLogin(repo));
     this.actions = new GithubActions(this.client);
     this.queues = new GithubMergeQueues(this.client, this);
   }
 
   get botUser() {
     return this.app?.botUser ?? this.settings.user;
+  }
+
+  async ownLogin(repo: string) {
+    if (!this.app) return this.tokenOwner();
+    // An App learns its own name with its first token.
+    await this.gitRemote(repo);
+    return this.botUser;
   }
 
   readWebhook(request: WebhookRequest) {

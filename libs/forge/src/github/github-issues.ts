@@ -10,11 +10,11 @@ const ISSUES = '/repos/{owner}/{repo}/issues';
 export class GithubIssues implements Issues {
   constructor(
     private readonly client: GithubClient,
-    private readonly botUser: (repo: string) => Promise<string>,
+    private readonly ownLogin: (repo: string) => Promise<string>,
   ) {}
 
   async listOpen(repo: string) {
-    const creator = await this.botUser(repo);
+    const creator = await this.ownLogin(repo);
     const params = { ...splitRepo(repo), state: 'open', creator };
     const all = await this.client.getPages(`GET ${ISSUES}`, params, issueReply);
     // To GitHub every pull is an issue.

@@ -22,7 +22,7 @@ const awardsReply = z.array(z.object({ name: z.string(), user: userReply }));
 export class GitlabActions implements PullActions {
   constructor(
     private readonly client: GitlabClient,
-    private readonly botUser: string,
+    private readonly ownLogin: () => Promise<string>,
   ) {}
 
   async react(repo: string, id: number, emoji: string, number: number) {
@@ -30,8 +30,8 @@ export class GitlabActions implements PullActions {
     const given = await this.client.call('reactions', awardsReply, (api) =>
       api.emoji.all(checkProject(repo), number, id),
     );
-    if (given.some((award) => award.name === name && sameUser(award.user.username, this.botUser)))
-      return;
+    const bot = await this.ownLogin();
+    if (given.some((award) => award.name === name && sameUser(award.user.username, bot))) return;
     await this.client.call('a reaction', withId, (api) => api.emoji.award(repo, number, id, name));
   }
 

@@ -3,6 +3,7 @@ import type { ForgeSettings } from '#config/settings';
 import type { Budget } from '../budget.js';
 import { whenRefused } from '../common/failures.js';
 import { checkName, fullSha } from '../common/names.js';
+import { rememberLogin } from '../common/own-login.js';
 import { withId } from '../common/replies.js';
 import {
   RECENT_PULLS,
@@ -20,7 +21,7 @@ import { GitlabIssues } from './gitlab-issues.js';
 import { findObstacles, readMergeFacts } from './merge-obstacles.js';
 import { GitlabMergeTrains } from './merge-trains.js';
 import { checkProject, projectPath } from './names.js';
-import { getProject, listNotes, listVersions } from './reads.js';
+import { getOwnUser, getProject, listNotes, listVersions } from './reads.js';
 import * as replies from './replies.js';
 import { listReviews } from './reviews.js';
 import { setStatus } from './statuses.js';
@@ -38,6 +39,7 @@ export class GitlabForge implements Forge {
   readonly actions: GitlabActions;
   readonly issues: GitlabIssues;
   readonly queues: GitlabMergeTrains;
+  readonly ownLogin: () => Promise<string>;
   private readonly client: GitlabClient;
 
   constructor(
@@ -48,8 +50,12 @@ export class GitlabForge implements Forge {
     this.host = new URL(settings.baseUrl).hostname;
     this.botUser = settings.user;
     this.client = new GitlabClient(settings, timeoutMs, budget);
+    this.ownLogin = rememberLogin(
+      settings.user,
+      async () => (await getOwnUser(this.client)).username,
+    );
     this.issues = new GitlabIssues(this.client);
-    this.actions = new GitlabActions(this.client, settings.user);
+    this.actions = new GitlabActions(this.client, this.ownLogin);
     this.queues = new GitlabMergeTrains(this.client);
   }
 
@@ -122,8 +128,8 @@ export class GitlabForge implements Forge {
     return (await listNotes(this.client, pull)).filter(({ system }) => !system).map(toComment);
   }
 
-  listReviews(pull: PullRef) {
-    return listReviews(this.client, pull, this.botUser);
+  async listReviews(pull: PullRef) {
+    return listReviews(this.client, pull, await this.ownLogin());
   }
 
   async findMergeObstacles(pull: Pull, isOwnStatus: (context: string) => boolean) {

@@ -7,8 +7,7 @@ import type { AccountFacts, ForgeInspector, Hook, Needs } from '../inspector.js'
 import { memberAccess } from './access.js';
 import { ALL_PAGES, GitlabClient } from './client.js';
 import { checkProject } from './names.js';
-import { getProject } from './reads.js';
-import { userReply } from './replies.js';
+import { getOwnUser, getProject } from './reads.js';
 
 const MAINTAINER = 40;
 const EVENTS = ['push_events', 'note_events', 'merge_requests_events', 'pipeline_events'];
@@ -81,7 +80,7 @@ export class GitlabInspector implements ForgeInspector {
     const token = await this.client
       .call('the token', tokenReply, (api) => api.tokens.show())
       .catch(whenRefused([400, 403, 404], null));
-    const user = await this.readUser().catch(whenRefused([403], null));
+    const user = await getOwnUser(this.client).catch(whenRefused([403], null));
     const expiry = token?.expires_at ? Date.parse(token.expires_at) : 'never';
     return {
       login: user?.username ?? null,
@@ -96,7 +95,7 @@ export class GitlabInspector implements ForgeInspector {
   async readAccess(repo: string, needs: Needs) {
     const project = await getProject(this.client, repo);
     const { archived, issues_enabled } = await this.readSettings(repo);
-    const access = await memberAccess(this.client, repo, (await this.readUser()).id);
+    const access = await memberAccess(this.client, repo, (await getOwnUser(this.client)).id);
     const issues = { name: 'the Issues feature', purpose: 'drift issues', held: issues_enabled };
     return {
       defaultBranch: project.default_branch,
@@ -161,10 +160,6 @@ export class GitlabInspector implements ForgeInspector {
       }),
       unseen: seen.protected && !rule ? ['who else may push'] : [],
     };
-  }
-
-  private readUser() {
-    return this.client.call('the bot', userReply, (api) => api.users.showCurrentUser());
   }
 
   private readSettings(repo: string) {

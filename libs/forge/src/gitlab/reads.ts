@@ -56,3 +56,7 @@ export function getApprovals(client: GitlabClient, { repo, number }: PullRef) {
     api.approvals.showConfiguration(checkProject(repo), { mergerequestIId: number }),
   );
 }
+
+export function getOwnUser(client: GitlabClient) {
+  return client.call('the bot', replies.userReply, (api) => api.users.showCurrentUser());
+}

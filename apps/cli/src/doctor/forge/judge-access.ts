@@ -42,7 +42,7 @@ function judgeLogin(login: string | null, user: string): Verdict[] {
   if (sameUser(login, user)) return [];
   return [
     failure(
-      `The token belongs to ${login}, but the bot's user is given as ${user}. The server would not know its own comments and reviews.`,
+      `The token belongs to ${login}, but the bot's user is given as ${user}. Comments that start with @${login} are not taken as commands.`,
       `Give ${login} as the forge's user, or use a token of ${user}.`,
     ),
   ];
