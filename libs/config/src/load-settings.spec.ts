@@ -34,6 +34,25 @@ const withCredentials = (env) =>
     repos: [{ id: '/.*/', rules: [{ dir: '**', credentials: { apply: { env } } }] }],
   });
 
+it('warns of allow-list entries and repo config entries that are for no served repository', async () => {
+  const warningsFor = async (allowlist, ...ids) => {
+    const repos = JSON.stringify({ repos: ids.map((id) => ({ id })) });
+    return (await load({ 'repo-allowlist': allowlist, 'repo-config-json': repos })).warnings;
+  };
+
+  const served = 'Gitea.com/acme/infra,*.com/other/*,!github.com/acme/infra';
+  expect(await warningsFor(served, 'gitea.com/acme/infra', '/other/')).toEqual([]);
+  expect(await warningsFor('github.com/acme/*')).toEqual([
+    "--repo-allowlist: `github.com/acme/*` has no effect. It must start with the forge's host (gitea.com).",
+  ]);
+  expect(
+    await warningsFor('*/acme/infra', 'github.com/acme/infra', 'gitea.com/acme/infar'),
+  ).toEqual([
+    expect.stringContaining('The entry for `github.com/acme/infra` has no effect.'),
+    expect.stringContaining('The entry for `gitea.com/acme/infar` has no effect.'),
+  ]);
+});
+
 it('starts from a forge and an allow-list', async () => {
   const { settings, warnings } = await load();
   expect(warnings).toEqual([]);

@@ -26,6 +26,7 @@ import {
   type ServerSettings,
   type StorageSettings,
 } from './settings.js';
+import { warnOfUnserved } from './unserved.js';
 
 type GivenFlags = Record<string, string | boolean>;
 
@@ -116,6 +117,7 @@ export async function loadServerSettings(
   warnOfUnknownVariables(env, reservedEnv, problems);
   // Remote workers read their own variables.
   if (settings.embeddedWorkers) warnOfUnsetCredentials(env, reservedEnv, problems);
+  warnOfUnserved(settings, problems);
   problems.throwIfAny();
   return { settings, warnings: problems.warnings };
 }

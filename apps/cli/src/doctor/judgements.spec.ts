@@ -111,28 +111,6 @@ it('chooses the served repositories that it knows of, or those named', () => {
   expect(chooseRepositories(settings, many, []).ids).toHaveLength(30);
 });
 
-it('warns of an entry of the repo config that is for no served repository', () => {
-  const verdictsFor = (...ids) => {
-    const settings: any = {
-      forges: [{ baseUrl: 'https://git.test' }],
-      repoAllowlist: ['git.test/acme/infra'],
-      repoConfig: { repos: ids.map((id) => ({ id })) },
-    };
-    return chooseRepositories(settings, [], []).verdicts;
-  };
-
-  expect(verdictsFor('git.test/acme/infra', /other/)).toEqual([]);
-  expect(
-    verdictsFor('github.com/acme/infra', 'git.test/acme/infra', 'git.test/acme/infar'),
-  ).toEqual([
-    {
-      outcome: 'warning',
-      message: expect.stringContaining('github.com/acme/infra, git.test/acme/infar.'),
-      remedy: expect.stringContaining('git.test'),
-    },
-  ]);
-});
-
 it('judges the key file by who else can reach it', () => {
   const modes = [0o600, 0o400, 0o440, 0o620, 0o604].map((mode) =>
     outcomes(judgeKeyMode('k', mode, true)),

@@ -1,7 +1,7 @@
 import { forgeOf, hostOf } from '#config/forge-host';
 import { isRepoAllowed, repoIdProblem } from '#config/repo-allowlist';
 import type { ServerSettings } from '#config/settings';
-import { failure, listed, unchecked, warning, type Verdict } from '../finding.js';
+import { failure, listed, unchecked, type Verdict } from '../finding.js';
 
 /** Each takes about ten requests, out of the quota that the running server needs. */
 const MOST_UNNAMED = 25;
@@ -38,13 +38,6 @@ export function chooseRepositories(settings: Settings, named: string[], heardFro
   const configured = repoConfig.repos.flatMap(({ id }) => (typeof id === 'string' ? id : []));
   const ids = distinct([...exact, ...configured, ...heardFrom]).filter(isServed);
   const verdicts = faultsOf(exact.filter((id) => isRepoAllowed(repoAllowlist, id)));
-  const unused = distinct(configured).filter((id) => !isServed(id));
-  if (unused.length > 0) {
-    const message = `The repo config has entries without effect, as the server does not serve ${listed(unused)}.`;
-    const hosts = listed(settings.forges.map(hostOf));
-    const fix = `Correct the \`id\`: it must start with the forge's host (${hosts}), and be on --repo-allowlist.`;
-    verdicts.push(warning(message, fix));
-  }
   const remedy = 'Name them with --repo HOST/OWNER/NAME.';
   const wildcards = allowed.filter((entry) => entry.includes('*'));
   if (wildcards.length > 0) {
