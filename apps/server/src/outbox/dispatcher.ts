@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { messageOf, UnavailableError } from '#core/errors';
+import { UnavailableError } from '#core/errors';
+import { faultForLog } from '../common/fault-for-log.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { claimDue, keepClaimed, tendClaims, whileClaimed } from './claims.js';
@@ -123,7 +124,7 @@ export class Dispatcher {
       const { delayMs, parked } = planRetry(error, attempts);
       const facts = { topic, lane, attempts, retryInMs: delayMs };
       if (error instanceof UnavailableError) this.runtime.logger.warn(facts, error.message);
-      else this.runtime.logger.error({ ...facts, err: error }, messageOf(error));
+      else this.runtime.logger.error({ ...facts, err: error }, faultForLog(error));
       const notBefore = this.runtime.now() + delayMs;
       await this.database.transaction((tx) =>
         tx.update(OutboxMessage, whileClaimed(message), { claimed: false, notBefore, parked }),

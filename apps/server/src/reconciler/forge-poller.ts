@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { messageOf, UnavailableError } from '#core/errors';
+import { UnavailableError } from '#core/errors';
 import type { Pull } from '#forge/forge';
 import type { PullAddress } from '../common/pull-address.js';
+import { faultForLog } from '../common/fault-for-log.js';
 import { InjectRuntime, type Runtime } from '../common/runtime.js';
 import { Database } from '../database/database.js';
 import { LockReader } from '../locks/lock-reader.js';
@@ -54,7 +55,7 @@ export class ForgePoller {
             this.pausedUntil.set(host, this.runtime.now() + (error.retryAfterMs ?? 0));
           this.runtime.logger.warn(
             { repo: repository.id },
-            `Could not look for missed changes: ${messageOf(error)}`,
+            `Could not look for missed changes: ${faultForLog(error)}`,
           );
         });
     }

@@ -26,7 +26,8 @@ const SYNTAX_REMEDIES: Partial<Record<ErrorCode, string>> = {
   BAD_INDENT: 'Line up the items of each list and the keys of each map, and close all brackets.',
   BAD_SCALAR_START: 'Put quotes around a value that starts with a special character.',
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put quotes around a value that has a colon.',
-  MISSING_CHAR: 'A closing quote or bracket, a comma, a colon or a dash is missing.',
+  MISSING_CHAR:
+    'The indentation is off, or a closing quote or bracket, a comma, a colon or a dash is missing.',
   MULTIPLE_DOCS: 'Keep one document: remove the `---`.',
   RESOURCE_EXHAUSTION: 'It is nested too deeply.',
   TAB_AS_INDENT: 'Indent with spaces, not tabs.',
