@@ -150,10 +150,13 @@ it('spends few requests on a pull with one project, and none on watching it', as
   await runs.pass();
   await pull.comment('atlantis apply');
   await runs.work('apply', () => runs.pass());
+  // Whose the token is, a server asks once in its life and not for each pull.
+  const once = rig.api.calls.filter(({ path }) => path.endsWith('/user')).length;
+  expect(once).toBe(1);
   // The figures in docs/forges.md.
-  expect(rig.api.calls.length).toBeLessThanOrEqual(48);
+  expect(rig.api.calls.length - once).toBeLessThanOrEqual(48);
   // The pull shows up to five versions: new, reviewed, commented on, green, and with its result.
-  expect(limits.counted.length).toBeLessThanOrEqual(26);
+  expect(limits.counted.length - once).toBeLessThanOrEqual(26);
   expect((await pull.statuses())['atlantis/apply']).toMatchObject({ state: 'success' });
 
   await runs.server.poll();
