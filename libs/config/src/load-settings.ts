@@ -17,7 +17,7 @@ import { readStorage } from './flags/storage-settings.js';
 import { readTimes } from './flags/time-settings.js';
 import { readWorkerAccess } from './flags/worker-access.js';
 import { Problems } from './problems.js';
-import { repoIdProblem } from './repo-allowlist.js';
+import { repoIdProblem, withoutLogin } from './repo-allowlist.js';
 import { credentialReferences } from './repos/credentials.js';
 import { readRepoConfig } from './repos/repo-config.js';
 import {
@@ -37,8 +37,7 @@ function readAllowlist(values: FlagValues): string[] {
   }
   for (const entry of entries) {
     const problem = repoIdProblem(entry.replace(/^!/, ''));
-    // A pasted clone URL may hold a token.
-    const shown = inlineCode(entry.replace(/[^/]*@/, ''));
+    const shown = inlineCode(withoutLogin(entry));
     if (problem !== null) values.refuse('repo-allowlist', `entry ${shown} ${problem}.`);
   }
   return entries;

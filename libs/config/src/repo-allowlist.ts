@@ -19,3 +19,8 @@ export function repoIdProblem(id: string): string | null {
   }
   return null;
 }
+
+/** For messages: a clone URL pasted as an id may hold a token. */
+export function withoutLogin(id: string): string {
+  return id.replace(/[^/]*@/, '');
+}

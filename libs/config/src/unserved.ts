@@ -1,7 +1,7 @@
 import { inlineCode } from '#core/comment/inline-code';
 import { hostOf } from './forge-host.js';
 import type { Problems } from './problems.js';
-import { isRepoAllowed } from './repo-allowlist.js';
+import { isRepoAllowed, withoutLogin } from './repo-allowlist.js';
 import type { ServerSettings } from './settings.js';
 
 type Settings = Pick<ServerSettings, 'forges' | 'repoAllowlist' | 'repoConfig'>;
@@ -28,5 +28,4 @@ export function warnOfUnserved(settings: Settings, problems: Problems): void {
 
 const hostPart = (id: string) => id.replace(/\/.*/s, '').toLowerCase();
 
-/** A pasted clone URL may hold a token. */
-const shown = (id: string) => inlineCode(id.replace(/[^/]*@/, ''));
+const shown = (id: string) => inlineCode(withoutLogin(id));

@@ -1,5 +1,5 @@
 import { forgeOf, hostOf } from '#config/forge-host';
-import { isRepoAllowed, repoIdProblem } from '#config/repo-allowlist';
+import { isRepoAllowed, repoIdProblem, withoutLogin } from '#config/repo-allowlist';
 import type { ServerSettings } from '#config/settings';
 import { failure, listed, unchecked, type Verdict } from '../finding.js';
 
@@ -15,8 +15,7 @@ function distinct(ids: string[]): string[] {
 
 function faultOf({ forges, repoAllowlist }: Settings, id: string): Verdict | null {
   const problem = id.includes('*') ? 'must not have a `*`' : repoIdProblem(id);
-  // A pasted clone URL may hold a token.
-  const shown = id.replace(/[^/]*@/, '');
+  const shown = withoutLogin(id);
   if (problem !== null) return failure(`${shown} ${problem}.`, 'Correct --repo.');
   if (!forgeOf(forges, id)) {
     const remedy = `Start the id with one of: ${listed(forges.map(hostOf))}.`;
