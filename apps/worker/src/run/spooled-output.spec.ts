@@ -30,6 +30,7 @@ it('keeps the same whole lines as memory would, however the output is cut', asyn
 
       expect(await spooled(dir, chunks)).toBe(inMemory.text());
     }),
+    { examples: [[['é', '││││aé│a']]] },
   );
 
   expect(readdirSync(dir)).toEqual([]);

@@ -52,7 +52,7 @@ export class SpooledOutput {
   /** Once all is written. Pieces can be read until `close`. */
   text(): LogText {
     // A workflow can have any number of steps, and all runs share the worker's descriptors.
-    if (this.brief.isWhole) void this.close();
+    if (this.brief.isWhole && this.total <= 2 * this.sizes.onDisk) void this.close();
     const { file } = this;
     if (!file) return this.brief.text();
     return { [Symbol.asyncIterator]: () => this.pieces(file) };
